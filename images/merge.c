@@ -219,7 +219,7 @@ static int apply_member(const struct merging *merging, struct member *member, st
 	else
 		place = tree_place(merging->tree, dir, path_base(path), inode);
 	place->supplier = merging->layer->name;
-	return 0;
+	return limit_check(merging->tree->most_places, merging->tree->places, err);
 }
 
 int tree_apply(struct tree *tree, struct layer *layer, struct err *err)

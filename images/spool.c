@@ -19,21 +19,40 @@ struct trailer {
 	char index_hash[DIGEST_HEX_LEN];
 };
 
-static int spend(struct budget *budget, uint64_t bytes, struct err *err)
+static int spend(struct budget *budget, const struct cost *cost, struct err *err)
 {
-	const struct limit *size = &budget->limits[LIMIT_IMAGE_SIZE];
+	uint64_t bytes = budget->bytes += cost->bytes, entries = budget->entries += cost->entries;
 
-	if (limit_check(size, bytes, err) < 0 ||
-	    limit_check(size, atomic_fetch_add(&budget->bytes, bytes) + bytes, err) < 0)
+	/* One huge size could make the sum wrap around. */
+	if (limit_check(&budget->limits[LIMIT_IMAGE_SIZE],
+			bytes < cost->bytes ? cost->bytes : bytes, err) < 0)
 		return -1;
-	return limit_check(&budget->limits[LIMIT_IMAGE_ENTRIES],
-			   atomic_fetch_add(&budget->entries, 1) + 1, err);
+	return limit_check(&budget->limits[LIMIT_IMAGE_ENTRIES], entries, err);
 }
 
 int spool_create(struct spool *spool, const char *path, struct budget *budget, struct err *err)
 {
-	*spool = (struct spool){ file_open(path, O_WRONLY | O_CREAT | O_EXCL, err), budget };
-	return spool->fd < 0 ? -1 : 0;
+	const int flags = O_WRONLY | O_CREAT | O_EXCL;
+
+	*spool = (struct spool){ file_open(path, flags, err), budget, .index_fd = -1,
+				 .index_hasher = hasher_new() };
+	buf_printf(&spool->index_path, "%s.index", path);
+	if (spool->fd >= 0)
+		spool->index_fd = file_open(spool->index_path.data, flags, err);
+	return spool->index_fd < 0 ? -1 : 0;
+}
+
+/* Names and attributes count toward an image's size. */
+static int flush_index(struct spool *spool, struct err *err)
+{
+	size_t size = spool->index.len;
+
+	spool->index.len = 0;
+	spool->index_size += size;
+	hasher_add(&spool->index_hasher, spool->index.data, size);
+	if (spend(spool->budget, &(struct cost){ size }, err) < 0 || interrupt_check(err) < 0)
+		return -1;
+	return file_write_all(spool->index_fd, spool->index.data, size, err);
 }
 
 static void put_text(struct buf *index, const char *text)
@@ -69,7 +88,9 @@ int spool_add(struct spool *spool, const struct member *member, struct err *err)
 				    inode->minor,
 				    (uint32_t)inode->xattrs.len };
 
-	if (end_file(spool, err) < 0 || spend(spool->budget, fixed.size, err) < 0)
+	if (end_file(spool, err) < 0 ||
+	    spend(spool->budget, &(struct cost){ fixed.size, 1 }, err) < 0 ||
+	    (spool->index.len >= FILE_BLOCK && flush_index(spool, err) < 0))
 		return -1;
 	spool->count++;
 	buf_add(&spool->index, &fixed, sizeof fixed);
@@ -123,19 +144,25 @@ int spool_finish(struct spool *spool, struct digest *digest, struct err *err)
 	put_text(&spool->index, spool->control.data);
 	put_text(&spool->index, spool->scripts.data);
 	put_text(&spool->index, spool->loss.data);
-	trailer.index_size = spool->index.len;
+	trailer.index_size = spool->index_size + spool->index.len;
 	buf_add(&spool->index, &trailer, offsetof(struct trailer, index_hash));
-	hash = digest_bytes(spool->index.data, spool->index.len);
-	buf_puts(&spool->index, hash.hex);
+	if (flush_index(spool, err) < 0 || file_append(spool->fd, spool->index_path.data, err) < 0)
+		return -1;
+	hash = hasher_finish(&spool->index_hasher);
 	if (digest)
 		*digest = hash;
-	return file_write_all(spool->fd, spool->index.data, spool->index.len, err);
+	return file_write_all(spool->fd, hash.hex, DIGEST_HEX_LEN, err);
 }
 
 void spool_free(struct spool *spool)
 {
-	if (spool->budget)
+	if (spool->budget) {
 		close_fd(&spool->fd);
+		close_fd(&spool->index_fd);
+		unlink(spool->index_path.data);
+	}
+	hasher_free(&spool->index_hasher);
+	buf_free(&spool->index_path);
 	hasher_free(&spool->hasher);
 	buf_free(&spool->index);
 	buf_free(&spool->control);
@@ -176,15 +203,47 @@ static void take_member(struct arena *arena, const char **at, struct member *mem
 	}
 }
 
-static const char *read_index(struct arena *arena, int fd, struct trailer *trailer)
+/* Where the trailer starts, or -1 if there is none that could be right. */
+static off_t read_trailer(int fd, struct trailer *trailer)
 {
 	off_t end = lseek(fd, 0, SEEK_END) - (off_t)sizeof *trailer;
+
+	if (end < 0 || pread(fd, trailer, sizeof *trailer, end) != sizeof *trailer ||
+	    trailer->index_size > (uint64_t)end || trailer->count > trailer->index_size)
+		return -1;
+	return end;
+}
+
+bool budget_claim(struct budget *budget, const char *path, struct cost *cost)
+{
+	struct err ignored;
+	AUTO(close_fd) int fd = file_open(path, O_RDONLY, &ignored);
+	struct trailer trailer;
+	off_t size = fd < 0 ? -1 : read_trailer(fd, &trailer);
+
+	if (size < 0)
+		return false;
+	*cost = (struct cost){ (uint64_t)size, trailer.count };
+	if (spend(budget, cost, &ignored) == 0)
+		return true;
+	budget_refund(budget, cost);
+	return false;
+}
+
+void budget_refund(struct budget *budget, const struct cost *cost)
+{
+	budget->bytes -= cost->bytes;
+	budget->entries -= cost->entries;
+}
+
+static const char *read_index(struct arena *arena, int fd, struct trailer *trailer)
+{
+	off_t end = read_trailer(fd, trailer);
 	struct digest hash;
 	size_t size;
 	char *index;
 
-	if (end < 0 || pread(fd, trailer, sizeof *trailer, end) != sizeof *trailer ||
-	    trailer->index_size > (uint64_t)end)
+	if (end < 0)
 		return NULL;
 	size = trailer->index_size + offsetof(struct trailer, index_hash);
 	index = arena_alloc(arena, size);
@@ -225,7 +284,7 @@ static int add_to_hash(void *hasher, const char *bytes, size_t size, struct err 
 	return 0;
 }
 
-int spool_verify(const struct layer *layer, struct budget *budget, struct err *err)
+int spool_verify(const struct layer *layer, struct err *err)
 {
 	AUTO(content_end) struct content content = { 0 };
 
@@ -241,10 +300,6 @@ int spool_verify(const struct layer *layer, struct budget *budget, struct err *e
 		digest = hasher_finish(&hasher);
 		if (strcmp(digest.hex, member->inode.sha256) != 0)
 			return err_set(err, ERR_INTEGRITY, "%s is damaged", member->inode.holder);
-	}
-	VEC_EACH(member, &layer->members) {
-		if (spend(budget, member->inode.size, err) < 0)
-			return -1;
 	}
 	return 0;
 }

@@ -1,6 +1,7 @@
 /*
  * A spool is a decoded layer on disk: its files' bytes, an index of its entries, and a trailer with
- * the index's hash. It is only a cache, so its form may change with any version.
+ * the index's hash. It is only a cache, so its form may change with any version. Writing one takes
+ * constant memory, so that a layer that is past a limit is refused before any is loaded.
  */
 #pragma once
 
@@ -16,13 +17,27 @@ struct budget {
 	atomic_uint_fast64_t bytes, entries;
 };
 
+struct cost {
+	uint64_t bytes, entries;
+};
+
+/* Counts a spool that this command did not write. False if it is damaged or would pass a limit. */
+bool budget_claim(struct budget *budget, const char *path, struct cost *cost);
+void budget_refund(struct budget *budget, const struct cost *cost);
+
 /* A spool being written. Begin with spool_create, and end with AUTO(spool_free). */
 struct spool {
 	int fd;
 	struct budget *budget;
-	struct buf index, control, scripts, loss;
+	struct buf control, scripts, loss;
 	enum layer_rules rules;
 	uint64_t size, count;
+
+	/* The index is written beside the spool, and appended to it at the end. */
+	struct buf index, index_path; /* `index` is the part not yet written */
+	int index_fd;
+	uint64_t index_size;
+	struct hasher index_hasher;
 
 	struct hasher hasher; /* of the file that is being added */
 	uint64_t file_end;
@@ -42,5 +57,5 @@ void spool_free(struct spool *spool);
 
 /* Reads a spool, which must outlive the layer. */
 int spool_load(struct layer *layer, const char *path, struct err *err);
-/* For one that this command did not write: checks every file's bytes, and counts them. */
-int spool_verify(const struct layer *layer, struct budget *budget, struct err *err);
+/* For one that this command did not write: checks every file's bytes. */
+int spool_verify(const struct layer *layer, struct err *err);

@@ -15,6 +15,9 @@ struct load {
 	const struct input *input;
 	struct layer *layer;
 	const char *spool;
+	const char *cached; /* where the cache has that spool, or would */
+	struct cost claimed;
+	bool is_reused;
 };
 
 struct loading {
@@ -40,7 +43,7 @@ static int hash_blob(const struct blob *blob, struct digest *digest, struct err 
 	return 0;
 }
 
-static int load_directory(struct loading *loading, const struct load *load, struct err *err)
+static int spool_directory(struct loading *loading, const struct load *load, struct err *err)
 {
 	AUTO(spool_free) struct spool spool = { 0 };
 	int result = spool_create(&spool, load->spool, &loading->stack->budget, err);
@@ -48,65 +51,88 @@ static int load_directory(struct loading *loading, const struct load *load, stru
 	AUTO(privilege_lower) bool root = privilege_raise();
 
 	if (result < 0 ||
-	    decode_directory(load->input->blob.path, loading->lab->dir, &spool, err) < 0 ||
-	    spool_finish(&spool, &load->layer->digest, err) < 0)
+	    decode_directory(load->input->blob.path, loading->lab->dir, &spool, err) < 0)
 		return -1;
-	return spool_load(load->layer, load->spool, err);
+	return spool_finish(&spool, &load->layer->digest, err);
 }
 
 /* The cache is not flushed to disk, and needs no lock: whatever is read from it is checked. */
-static int load_archive(struct loading *loading, const struct load *load, struct err *err)
+static int spool_archive(struct loading *loading, struct load *load, struct err *err)
 {
 	AUTO(spool_free) struct spool spool = { 0 };
-	struct layer *layer = load->layer;
-	bool is_pinned = load->input->pinned.hex[0];
-	const char *cached = loading->cache
-				     ? arena_printf(&layer->arena, "%s/%s%s", loading->cache,
-						    layer->digest.hex, is_pinned ? ".pinned" : "")
-				     : NULL;
 
-	if (cached && file_exists(cached)) {
-		if (spool_load(layer, cached, err) == 0 &&
-		    spool_verify(layer, &loading->stack->budget, err) == 0)
-			return 0;
-		if (err->kind == ERR_INPUT || err->kind == ERR_INTERRUPTED)
-			return -1;
-	}
 	if (spool_create(&spool, load->spool, &loading->stack->budget, err) < 0 ||
-	    decode_archive(&load->input->blob, is_pinned, &spool, err) < 0 ||
+	    decode_archive(&load->input->blob, load->input->pinned.hex[0], &spool, err) < 0 ||
 	    spool_finish(&spool, NULL, err) < 0)
 		return -1;
-	return spool_load(layer, cached && rename(load->spool, cached) == 0 ? cached : load->spool,
-			  err);
+	if (load->cached && rename(load->spool, load->cached) == 0)
+		load->spool = load->cached;
+	return 0;
 }
 
-static int load_file(struct loading *loading, const struct load *load, struct err *err)
+static int spool_file(struct loading *loading, struct load *load, struct err *err)
 {
 	const struct input *input = load->input;
 	struct layer *layer = load->layer;
-	struct inode *program;
 
 	if (hash_blob(&input->blob, &layer->digest, err) < 0)
 		return -1;
 	if (input->pinned.hex[0] && !digest_equal(&layer->digest, &input->pinned))
 		return err_set(err, ERR_INPUT, "truncated or corrupt: its SHA-256 is %s, not %s",
 			       layer->digest.hex, input->pinned.hex);
-	if (input->kind != INPUT_PROGRAM)
-		return load_archive(loading, load, err);
-	program =
+	if (input->kind == INPUT_PROGRAM)
+		return 0;
+	if (loading->cache) {
+		load->cached =
+			arena_printf(&layer->arena, "%s/%s%s", loading->cache, layer->digest.hex,
+				     input->pinned.hex[0] ? ".pinned" : "");
+		load->is_reused =
+			budget_claim(&loading->stack->budget, load->cached, &load->claimed);
+	}
+	return load->is_reused ? 0 : spool_archive(loading, load, err);
+}
+
+static int spool_one(void *context, size_t index, struct err *err)
+{
+	struct loading *loading = context;
+	struct load *load = &loading->loads.at[index];
+
+	if (load->input->kind != INPUT_DIRECTORY && spool_file(loading, load, err) < 0)
+		return err_wrap(err, "%s", load->input->name);
+	return 0;
+}
+
+static void load_program(const struct input *input, struct layer *layer)
+{
+	struct inode *program =
 		layer_add(layer, path_join(&layer->arena, "usr/bin", input->name), S_IFREG | 0755);
+
 	program->holder = input->blob.path;
 	program->size = input->blob.size;
 	program->sha256 = layer->digest.hex;
-	return 0;
+}
+
+static int load_spool(struct loading *loading, struct load *load, struct err *err)
+{
+	if (load->is_reused) {
+		if (spool_load(load->layer, load->cached, err) == 0 &&
+		    spool_verify(load->layer, err) == 0)
+			return 0;
+		budget_refund(&loading->stack->budget, &load->claimed);
+		if (err->kind == ERR_INTERRUPTED || spool_archive(loading, load, err) < 0)
+			return -1;
+	}
+	return spool_load(load->layer, load->spool, err);
 }
 
 static int load_one(void *context, size_t index, struct err *err)
 {
 	struct loading *loading = context;
-	const struct load *load = &loading->loads.at[index];
+	struct load *load = &loading->loads.at[index];
 
-	if (load_file(loading, load, err) < 0)
+	if (load->input->kind == INPUT_PROGRAM)
+		load_program(load->input, load->layer);
+	else if (load_spool(loading, load, err) < 0)
 		return err_wrap(err, "%s", load->input->name);
 	if (load->input->kind == INPUT_TREE)
 		load->layer->rules = RULES_PLAIN;
@@ -138,15 +164,19 @@ static int load_all(struct stack *stack, const struct lab *lab, const struct inp
 
 		load.layer->purl = input->purl;
 		(layers++)->layer = load.layer;
-		if (input->kind != INPUT_DIRECTORY)
-			*VEC_PUSH(&stack->arena, &loading.loads) = load;
-		else if (load_directory(&loading, &load, err) < 0)
+		*VEC_PUSH(&stack->arena, &loading.loads) = load;
+		/* Not on a thread, since it changes the whole process's privileges. */
+		if (input->kind == INPUT_DIRECTORY && spool_directory(&loading, &load, err) < 0)
 			return err_wrap(err, "%s", input->name);
 	}
 	VEC_SORT(&loading.loads, compare_loads);
-	return parallel_for(loading.loads.len,
-			    stack->threads || threads < MOST_THREADS ? threads : MOST_THREADS,
-			    load_one, &loading, err);
+	if (!stack->threads && threads > MOST_THREADS)
+		threads = MOST_THREADS;
+	/* Nothing is read into memory until all the layers together are known to be within the
+	 * limits. */
+	if (parallel_for(loading.loads.len, threads, spool_one, &loading, err) < 0)
+		return -1;
+	return parallel_for(loading.loads.len, threads, load_one, &loading, err);
 }
 
 int stack_add(struct stack *stack, struct sourcing *sourcing, const struct inputs *inputs,
@@ -157,6 +187,7 @@ int stack_add(struct stack *stack, struct sourcing *sourcing, const struct input
 	if (!stack->spools)
 		stack->spools = lab_temporary(&stack->arena, sourcing->lab);
 	stack->budget.limits = sourcing->lab->settings->limits;
+	stack->tree.most_places = &stack->budget.limits[LIMIT_IMAGE_ENTRIES];
 	if (dir_create(stack->spools, err) < 0 ||
 	    load_all(stack, sourcing->lab, inputs, layers, err) < 0)
 		return -1;

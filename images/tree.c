@@ -24,8 +24,10 @@ struct place *tree_place(struct tree *tree, struct place *parent, const char *na
 
 	*place = (struct place){ parent ? parent : place, inode,
 				 .depth = parent ? parent->depth + 1 : 0 };
-	if (parent)
+	if (parent) {
 		map_put(&tree->arena, &parent->children, arena_strdup(&tree->arena, name), place);
+		tree->places++;
+	}
 	return place;
 }
 

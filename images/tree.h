@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/limit.h"
 #include "base/map.h"
 #include "images/layer.h"
 
@@ -20,6 +21,8 @@ struct place {
 struct tree {
 	struct arena arena;
 	struct place *root;
+	const struct limit *most_places; /* or NULL */
+	uint64_t places;	    /* made so far, with the directories that were only implied */
 	bool keeps_directory_links; /* for every layer, not only for packages */
 	struct strs
 		replaced_links; /* in words, each link to a directory that a directory replaced */

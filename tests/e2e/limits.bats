@@ -59,6 +59,23 @@ my_product() {
 	store_is_clean
 }
 
+@test "an image of too many entries, though no one layer has too many" {
+	mkdir "$(printf %099d 0)" && tar cf - 0* | head -c 512 >entries
+	for _ in {1..14}; do cat entries entries >twice && mv twice entries; done
+	zstd -q entries
+	for _ in {1..153}; do cat entries.zst; done >half.tar.zst # 2,506,752 entries
+	head -c 1024 /dev/zero | zstd -q >>half.tar.zst
+	refused 2 image-entries image build --format tar -o out half.tar.zst half.tar.zst --threads 1
+	[ ! -e out ]
+}
+
+@test "directories that are only implied, and long names, count toward an image's limits" {
+	touch file && tar cf deep.tar --transform "s,^,$(printf 'directory/%.0s' {1..200})," file
+	refused 2 image-entries image build --format tar -o out deep.tar --limit image-entries=200
+	refused 2 image-size image build --format tar -o out deep.tar --limit image-size=2000
+	pinlab image build --format tar -o out deep.tar --limit image-entries=201
+}
+
 @test "a guest that floods" {
 	echo "targets: {a: {driver: command, answered_by: host, exec: ['yes', '{command}']}}" >my.yaml
 	refused 3 guest-output run my.yaml --pass leakage
