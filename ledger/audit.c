@@ -210,12 +210,14 @@ static int check_ledger(struct walk *walk, struct rows *artifacts, struct err *e
 		return -1;
 	if (!readable)
 		return 0;
-	return check_chain(walk, err) < 0 ? -1
-					  : db_select(audit->lab->db, &audit->arena,
-						      "audit.artifacts", NO_PARAMS, artifacts, err);
+	if (check_chain(walk, err) < 0)
+		return -1;
+	return artifacts ? db_select(audit->lab->db, &audit->arena, "audit.artifacts", NO_PARAMS,
+				     artifacts, err)
+			 : 0;
 }
 
-/* Writers wait while the ledger is read, but not while the store is. */
+/* Writers wait while the ledger is read, but not while the store is. `artifacts` may be NULL. */
 static int read_ledger(struct walk *walk, struct rows *artifacts, struct err *err)
 {
 	struct db *db = walk->audit->lab->db;
@@ -238,9 +240,8 @@ int audit_lab(struct audit *audit, struct err *err)
 int audit_require(const struct lab *lab, struct err *err)
 {
 	AUTO(audit_free) struct audit audit = { lab };
-	struct rows artifacts;
 
-	if (read_ledger(&(struct walk){ &audit }, &artifacts, err) < 0)
+	if (read_ledger(&(struct walk){ &audit }, NULL, err) < 0)
 		return -1;
 	if (audit.problems.len == 0)
 		return 0;

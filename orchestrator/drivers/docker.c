@@ -92,14 +92,12 @@ static int add_guards(struct sandbox *box, struct strs *words, struct err *err)
 		[GUARD_PIDS_LIMIT] = arena_printf(arena, "--pids-limit=%d", GUARD_MOST_PIDS),
 	};
 	AUTO(json_release) json_t *filter = oci_stock_filter(box);
-	AUTO(buf_free) struct buf text = { 0 };
 
 	for (enum guard guard = 0; guard < GUARD_COUNT; guard++) {
 		if (flags[guard] && guard_take(box, guard))
 			strs_add(arena, words, flags[guard]);
 	}
-	json_write(filter, &text);
-	return file_write(sandbox_path(box, "seccomp.json"), text.data, text.len, 0644, err);
+	return sandbox_write_json(box, "seccomp.json", filter, err);
 }
 
 static int exec(struct sandbox *box, const struct request *request, struct output *output,

@@ -1,5 +1,4 @@
 /* Firecracker, from a configuration file: no API, no jailer, and its built-in filter. */
-#include "base/file.h"
 #include "orchestrator/drivers/engine.h"
 #include "orchestrator/drivers/machine.h"
 #include "orchestrator/drivers/sandbox.h"
@@ -7,8 +6,6 @@
 static int exec(struct sandbox *box, const struct request *request, struct output *output,
 		struct err *err)
 {
-	const char *path = sandbox_path(box, "machine.json");
-	AUTO(buf_free) struct buf text = { 0 };
 	struct machine machine;
 	struct strs words = { 0 };
 	json_t *config;
@@ -25,11 +22,11 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 			   "is_read_only", true, "machine-config", "vcpu_count", machine.cpus,
 			   "mem_size_mib", machine.memory_mib);
 	json_put(box->settings, "config", config);
-	json_write(config, &text);
-	if (file_write(path, text.data, text.len, 0644, err) < 0)
+	if (sandbox_write_json(box, "machine.json", config, err) < 0)
 		return -1;
 	guard_take(box, GUARD_SECCOMP); /* it is on unless a flag turns it off */
-	strs_add_all(&box->arena, &words, WORDS("--no-api", "--config-file", path));
+	strs_add_all(&box->arena, &words,
+		     WORDS("--no-api", "--config-file", sandbox_path(box, "machine.json")));
 	strs_add_all(&box->arena, &words, box->target->flags.at);
 	return machine_run(box, words.at, output, err);
 }

@@ -137,6 +137,13 @@ int sandbox_copy_in(struct sandbox *box, const struct artifact *file, const char
 	return file_append(fd, store_path(&box->arena, box->lab, &file->digest), err);
 }
 
+int sandbox_write_json(struct sandbox *box, const char *name, const json_t *json, struct err *err)
+{
+	const char *text = json_line(&box->arena, json);
+
+	return file_write(sandbox_path(box, name), text, strlen(text), 0644, err);
+}
+
 void sandbox_lend_variable(struct sandbox *box, const char *name, const char *value)
 {
 	strs_add(&box->arena, &box->lent, arena_printf(&box->arena, "%s=%s", name, value));

@@ -22,6 +22,8 @@ const char *sandbox_seen_path(struct sandbox *box, const char *name);
 /* Copies a file of the store into its directory, where it can be run. */
 int sandbox_copy_in(struct sandbox *box, const struct artifact *file, const char *name,
 		    struct err *err);
+/* Writes a new file in its directory. */
+int sandbox_write_json(struct sandbox *box, const char *name, const json_t *json, struct err *err);
 /* Passes one of the user's variables to the engine. Only its name is recorded. */
 void sandbox_lend_variable(struct sandbox *box, const char *name, const char *value);
 /* Unpacks the image as the directory "rootfs". */
