@@ -37,21 +37,27 @@ static const char *upstream_version(struct arena *arena, const struct pinned *pi
 	return arena_copy(arena, version, strcspn(version, "+-"));
 }
 
-/* The pin's own release, or else the highest that was out. `behind` counts those above the pin. */
+/*
+ * The pin's own release, or else the nearest that was out, from below if it can be. `behind` counts
+ * those above the pin.
+ */
 static const struct release *release_for(const struct lag *lag, const struct subject_row *row,
 					 int64_t *behind)
 {
 	const struct upstream *upstream = row->engine->upstream;
 	const struct release *own = row->version ? upstream_release(upstream, row->version) : NULL,
-			     *highest = NULL;
+			     *nearest = NULL;
 
 	VEC_EACH(release, &upstream->releases) {
+		bool is_above = row->version && version_compare(release->version, row->version) > 0;
+
 		if (!release->counts || date_to_day(release->tag.date) > lag->day)
 			continue;
-		highest = release;
-		*behind += row->version && version_compare(release->version, row->version) > 0;
+		if (!nearest || !is_above)
+			nearest = release;
+		*behind += is_above;
 	}
-	return own ? own : highest;
+	return own ? own : nearest;
 }
 
 static int write_engine(struct arena *arena, const struct lag *lag, const struct subject_row *row,
@@ -60,7 +66,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 	const struct upstream *upstream = row->engine->upstream;
 	const struct fuzzing *fuzzing = &upstream->fuzzing;
 	bool is_own = row->version && upstream_release(upstream, row->version);
-	int64_t behind = 0, in_range = 0;
+	int64_t behind = 0, in_range = 0, untagged = 0;
 	const struct release *release = release_for(lag, row, &behind);
 	const struct fuzz_tree *tree = release && fuzzing->trees.len
 					       ? &fuzzing->trees.at[release - upstream->releases.at]
@@ -70,10 +76,12 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 
 	VEC_EACH(change, &fuzzing->listings)
 		listing = date_to_day(change->date) <= lag->day ? *change : listing;
-	VEC_EACH(advisory, &row->engine->known)
+	VEC_EACH(advisory, &row->engine->known) {
+		untagged += advisory_has_untagged_fix(advisory, upstream);
 		in_range += advisory_judge(arena, advisory, upstream,
 					   &(struct pin_event){ .version = row->version })
 				    .verdict != VERDICT_CLEAR;
+	}
 	return entry_add(
 		entry, err, "desk.add_engine", value_text(row->name),
 		value_text(upstream->engine->name), value_text(upstream->engine->class),
@@ -85,8 +93,9 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 		value_text(tree && tree->files.len ? strs_join(arena, &tree->files, " ") : NULL),
 		value_text(listing.state), value_text(listing.state ? listing.commit.hex : NULL),
 		value_text(upstream->engine->fuzzing.dashboard),
-		value_text(upstream->engine->fuzzing.credited), value_text(upstream->complete_to),
-		value_integer(is_own));
+		value_text(upstream->engine->fuzzing.credited), value_text(upstream->coverage.from),
+		value_text(upstream->coverage.to), value_text(date_day(arena, upstream->tip.date)),
+		value_integer(untagged), value_integer(is_own));
 }
 
 static int write_subject(struct arena *arena, const struct lag *lag, const struct subject_row *row,

@@ -7,8 +7,9 @@ VALUES (?1, ?2, ?3, (SELECT count(*) + 1 FROM subject WHERE entry = ?1)) ON CONF
 -- name: desk.add_engine
 INSERT INTO subject_engine (entry, target, engine, class, version, releases_behind, in_range,
                             searched, fuzz_tag, harnesses, ci, fuzz_files, oss_fuzz,
-                            oss_fuzz_commit, dashboard, credited, searched_to, own_release)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING;
+                            oss_fuzz_commit, dashboard, credited, searched_from, searched_to,
+                            history_to, untagged_fixes, own_release)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING;
 
 -- name: desk.cves
 INSERT INTO finding (entry, target, axis, probe, outcome, value, reason, evidence)
@@ -25,9 +26,12 @@ recent AS (
 ),
 counted AS (
 	SELECT target, kind, probe, known.engine, searched, count(advisory) AS count,
-	       iif(searched_to < (SELECT as_of FROM run WHERE entry = ?1), searched_to, NULL) AS ends,
+	       iif(searched_from > date(as_of, '-24 months', '+1 day'),
+	           '; the catalogue begins on ' || searched_from, '') ||
+	       iif(searched_to < as_of, '; the catalogue ends on ' || searched_to, '') AS gaps,
 	       group_concat(advisory, ' ') AS ids, known.engine IN (SELECT engine FROM recent) AS any
-	FROM subject JOIN probes LEFT JOIN subject_engine AS known USING (entry, target)
+	FROM subject JOIN run USING (entry) JOIN probes
+	LEFT JOIN subject_engine AS known USING (entry, target)
 	LEFT JOIN recent ON recent.engine = known.engine
 	                AND recent.impact = coalesce(probes.impact, recent.impact)
 	WHERE entry = ?1 GROUP BY target, probe
@@ -35,15 +39,14 @@ counted AS (
 SELECT ?1, target, 'cves', probe,
        CASE WHEN kind = 'control' THEN 'not-applicable'
             WHEN searched IS NOT 1 THEN 'unmeasured' WHEN any THEN 'counted'
-            WHEN ends IS NULL THEN 'no-signal' ELSE 'unmeasured' END,
+            WHEN gaps = '' THEN 'no-signal' ELSE 'unmeasured' END,
        iif(searched AND any, count, NULL),
        CASE WHEN kind = 'control' THEN 'the control has no engine'
             WHEN engine IS NULL THEN 'the target names no engine'
             WHEN NOT searched THEN 'the set has no advisory records for ' || engine
             WHEN any THEN coalesce(ids, 'none of this class')
-            WHEN ends IS NOT NULL THEN 'none is on record'
-            ELSE 'none was published in 24 months, which does not show that there are none' END ||
-       coalesce('; the catalogue ends on ' || ends, ''),
+            WHEN gaps <> '' THEN 'none is on record'
+            ELSE 'none was published in 24 months, which does not show that there are none' END || gaps,
        (SELECT pinset FROM run WHERE entry = ?1)
 FROM counted;
 
@@ -61,11 +64,14 @@ upstream AS (
 ),
 facts AS (
 	SELECT target, kind, known.engine, known.version, known.releases_behind AS behind, in_range,
-	       iif(searched_to < (SELECT as_of FROM run WHERE entry = ?1), searched_to, NULL) AS ends,
-	       searched, state, open_advisories AS open, unknown_advisories, fixes, p50, p90,
+	       coalesce('; the catalogue begins on ' || searched_from, '') ||
+	       iif(searched_to < as_of, '; the catalogue ends on ' || searched_to, '') AS gaps,
+	       iif(history_to < as_of, '; the lock''s history ends on ' || history_to, '') AS stale,
+	       searched, state, open_advisories AS open, unknown_advisories, fixes, p50, p90, untagged_fixes,
+	       (SELECT count(*) FROM advisory WHERE entry = ?1 AND engine = known.engine) AS advisories,
 	       (SELECT max(downstream_lag_days) FROM exposure
 	        WHERE entry = ?1 AND product = target) AS longest
-	FROM subject LEFT JOIN subject_engine AS known USING (entry, target)
+	FROM subject JOIN run USING (entry) LEFT JOIN subject_engine AS known USING (entry, target)
 	LEFT JOIN standing ON standing.entry = ?1 AND product = target
 	LEFT JOIN upstream ON upstream.engine = known.engine
 	WHERE subject.entry = ?1
@@ -75,13 +81,13 @@ found (target, kind, engine, probe, outcome, value, reason) AS (
 	       coalesce(state, iif(behind IS NULL, 'unknown', iif(behind, 'behind', 'current'))), behind,
 	       coalesce(version || ' is ' || behind || ' releases behind',
 	                version || ' is newer than any release in the lock',
-	                'the pin has no upstream version')
+	                'the pin has no upstream version') || stale
 	FROM facts
 	UNION ALL
 	SELECT target, kind, engine, 'open_advisories',
 	       CASE WHEN NOT searched THEN 'unmeasured' WHEN open > 0 THEN 'exposed'
 	            WHEN iif(state IS NULL, in_range, open + unknown_advisories) = 0
-	                 AND ends IS NULL THEN 'clear'
+	                 AND gaps = '' THEN 'clear'
 	            ELSE 'unknown' END,
 	       open,
 	       CASE WHEN NOT searched THEN 'the set has no advisory records for ' || engine
@@ -90,19 +96,23 @@ found (target, kind, engine, probe, outcome, value, reason) AS (
 	                 ' unknown; the longest lag was ' || coalesce(longest, 0) || ' days'
 	            ELSE 'upstream''s ' || version || ' is in range of ' || in_range ||
 	                 iif(in_range, ', but a fix that the distribution backported cannot be seen', '') END ||
-	       coalesce('; the catalogue ends on ' || ends, '')
+	       gaps
 	FROM facts
 	UNION ALL
 	SELECT target, kind, engine, probe,
-	       CASE WHEN NOT searched THEN 'unmeasured' WHEN fixes IS NULL THEN 'no-signal'
+	       CASE WHEN NOT searched THEN 'unmeasured' WHEN is_blind THEN 'unknown'
+	            WHEN fixes IS NULL THEN 'no-signal'
 	            WHEN probe <> 'disclosure' THEN 'counted' WHEN p50 < -30 THEN 'silent-fix-first'
 	            WHEN p50 > 30 THEN 'disclosure-first' ELSE 'coordinated' END,
-	       iif(probe = 'upstream_lag.p90', p90, p50),
-	       coalesce('days from disclosure to fix, over ' || fixes || ' advisories',
+	       CASE WHEN is_blind THEN NULL WHEN probe = 'upstream_lag.p90' THEN p90 ELSE p50 END,
+	       coalesce(iif(is_blind, untagged_fixes || ' of ' || advisories ||
+	                    ' advisories name a fixed release that the lock lacks', NULL),
+	                'days from disclosure to fix, over ' || fixes || ' advisories',
 	                iif(searched, 'no fixed advisory is on record for ',
-	                    'the set has no advisory records for ') || engine)
-	FROM facts, (SELECT 'upstream_lag.p50' AS probe UNION ALL SELECT 'upstream_lag.p90'
-	             UNION ALL SELECT 'disclosure')
+	                    'the set has no advisory records for ') || engine) || stale
+	FROM (SELECT *, 2 * untagged_fixes > advisories AS is_blind FROM facts),
+	     (SELECT 'upstream_lag.p50' AS probe UNION ALL SELECT 'upstream_lag.p90'
+	      UNION ALL SELECT 'disclosure')
 )
 SELECT ?1, target, 'cadence', probe,
        CASE WHEN kind = 'control' THEN 'not-applicable' WHEN engine IS NULL THEN 'unmeasured'
@@ -117,7 +127,7 @@ FROM found;
 INSERT INTO finding (entry, target, axis, probe, outcome, value, reason, evidence)
 WITH facts AS (
 	SELECT *, engine || ' at ' || fuzz_tag ||
-	          iif(own_release, '', ', its newest release, since the lock has none for the pin') AS place
+	          iif(own_release, '', ', the nearest release to the pin that the lock has') AS place
 	FROM subject LEFT JOIN subject_engine USING (entry, target) WHERE entry = ?1
 ),
 found (target, kind, probe, outcome, value, reason) AS (

@@ -6,9 +6,8 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "ledger/entry.h"
+#include "pins/advisories/catalogue.h"
 #include "pins/download.h"
-
-#define CATALOGUE "pins/advisories/catalogue/"
 
 static const char osv_api[] = "https://api.osv.dev/v1/query";
 
@@ -144,22 +143,13 @@ static int read_local(struct gathering *gathering, const char *path, const char 
 	return 0;
 }
 
-static json_t *catalogue_dates(void)
+static int read_catalogue(struct gathering *gathering, const char *source, struct err *err)
 {
-	return json_loads(asset_find(CATALOGUE "complete-to.json")->data, 0, NULL);
-}
+	const char *folder = catalogue_folder(gathering->arena, source, err);
 
-static int read_catalogue(struct gathering *gathering, const char *engine, struct err *err)
-{
-	struct arena *arena = gathering->arena;
-	AUTO(json_release) json_t *dates = catalogue_dates();
-	struct strs engines = json_keys(arena, dates);
-	const char *prefix = arena_printf(arena, CATALOGUE "%s/", engine);
-
-	if (!strs_has(&engines, engine))
-		return err_set(err, ERR_INPUT, "the catalogue has no engine '%s'; %s", engine,
-			       text_suggest(arena, engine, engines.at));
-	for (const struct asset *file = NULL; (file = asset_next(prefix, file));) {
+	if (!folder)
+		return -1;
+	for (const struct asset *file = NULL; (file = asset_next(folder, file));) {
 		AUTO(buf_free) struct buf text = { 0 };
 
 		buf_add(&text, file->data, file->size);
@@ -167,13 +157,6 @@ static int read_catalogue(struct gathering *gathering, const char *engine, struc
 			return -1;
 	}
 	return 0;
-}
-
-const char *catalogue_complete_to(struct arena *arena, const char *source)
-{
-	AUTO(json_release) json_t *dates = catalogue_dates();
-
-	return json_copy_text(arena, dates, strchr(source, ':') + 1);
 }
 
 static int read_url(struct gathering *gathering, const char *address, struct err *err)
@@ -288,7 +271,7 @@ int records_gather(struct arena *arena, const struct lab *lab, const struct set 
 	int result;
 
 	if (kind == FEED_CATALOGUE)
-		result = read_catalogue(&gathering, strchr(source, ':') + 1, err);
+		result = read_catalogue(&gathering, source, err);
 	else if (kind == FEED_OSV_API)
 		result = query_api(&gathering, strchr(source, ':') + 1, err);
 	else if (url_local_path(address))
@@ -307,7 +290,7 @@ int catalogue_stock(const struct lab *lab, const char *source, struct err *err)
 	AUTO(arena_free) struct arena arena = { 0 };
 	AUTO(gathering_free) struct gathering gathering = { &arena, lab };
 
-	if (read_catalogue(&gathering, strchr(source, ':') + 1, err) < 0)
+	if (read_catalogue(&gathering, source, err) < 0)
 		return -1;
 	return record_artifacts(&gathering, source, err);
 }

@@ -22,5 +22,3 @@ int records_gather(struct arena *arena, const struct lab *lab, const struct set 
 /* Makes artifacts of the catalogue's records for a source "catalogue:ENGINE", if they are not yet.
  */
 int catalogue_stock(const struct lab *lab, const char *source, struct err *err);
-/* The day up to which advisories were searched for, for a source "catalogue:ENGINE". */
-const char *catalogue_complete_to(struct arena *arena, const char *source);

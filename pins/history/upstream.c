@@ -143,7 +143,8 @@ json_t *upstream_to_json(const struct upstream *upstream)
 		json_put(json, "fuzzing", fuzzing_to_json(upstream));
 	json_put_texts(json, "sources", &upstream->sources);
 	json_put_texts(json, "unread", &upstream->unread);
-	json_put_text(json, "complete_to", upstream->complete_to);
+	json_put_text(json, "complete_from", upstream->coverage.from);
+	json_put_text(json, "complete_to", upstream->coverage.to);
 	VEC_EACH(landmark, &upstream->landmarks)
 		json_put(json_child_object(json, "commits"), landmark->name,
 			 landmark_to_json(upstream, landmark));
@@ -185,7 +186,8 @@ bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream
 	}
 	upstream->sources = json_to_strs(arena, json_object_get(json, "sources"));
 	upstream->unread = json_to_strs(arena, json_object_get(json, "unread"));
-	upstream->complete_to = json_copy_text(arena, json, "complete_to");
+	upstream->coverage.from = json_copy_text(arena, json, "complete_from");
+	upstream->coverage.to = json_copy_text(arena, json, "complete_to");
 	return upstream->releases.len > 0 &&
 	       fuzzing_from_json(arena, json_object_get(json, "fuzzing"), upstream) &&
 	       tip_from_json(json, &upstream->tip);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "pins/advisories/catalogue.h"
 #include "pins/advisories/record.h"
 #include "pins/git/history.h"
 #include "pins/history/fuzzing.h"
@@ -33,9 +34,9 @@ struct upstream {
 	struct tip tip;
 	VEC(struct release) releases; /* lowest version first */
 	struct records records;
-	struct strs sources;	 /* the entries of `advisories` that it was made from */
-	struct strs unread;	 /* sources that needed the network, under --offline */
-	const char *complete_to; /* the catalogue's date, if it is a source */
+	struct strs sources;	  /* the entries of `advisories` that it was made from */
+	struct strs unread;	  /* sources that needed the network, under --offline */
+	struct coverage coverage; /* the catalogue's, if it is a source */
 	VEC(struct landmark) landmarks;
 	struct fuzzing fuzzing;
 };

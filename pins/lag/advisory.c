@@ -118,6 +118,18 @@ struct advisories advisories_of(struct arena *arena, const struct upstream *upst
 	return all;
 }
 
+bool advisory_has_untagged_fix(const struct advisory *advisory, const struct upstream *upstream)
+{
+	VEC_EACH(ref, &advisory->records) {
+		VEC_EACH(span, &ref->record->spans) {
+			if (span->kind == SPAN_VERSIONS && span->verdict == VERDICT_AFFECTED &&
+			    span->fixed.len > 0 && !upstream_release(upstream, span->fixed.at[0]))
+				return true;
+		}
+	}
+	return false;
+}
+
 /* A pre-release of the next version is above every range, even if it was cut before the fix. */
 static bool may_predate_fix(const struct advisory *advisory, const struct point *point)
 {

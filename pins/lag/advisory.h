@@ -25,6 +25,10 @@ struct advisories {
 /* An engine's advisories, sorted by id. */
 struct advisories advisories_of(struct arena *arena, const struct upstream *upstream);
 
+/* Whether a record names a fixed version that has no tag in the lock, and may be its earliest fix.
+ */
+bool advisory_has_untagged_fix(const struct advisory *advisory, const struct upstream *upstream);
+
 struct judgement {
 	enum verdict verdict;
 	bool has_fix;	    /* it is clear by being past the bug, not by being before it */

@@ -181,8 +181,12 @@ static void warn_of_records(struct lag *lag, const struct upstream *upstream, co
 				 arena,
 				 "%s: %s is not read under --offline, so advisories may be missing",
 				 name, *source));
-	if (upstream->complete_to && strcmp(upstream->complete_to, as_of) < 0)
-		strs_add(arena, stale, arena_printf(arena, "%s %s", name, upstream->complete_to));
+	if (upstream->coverage.from)
+		strs_add(arena, &lag->warnings,
+			 arena_printf(arena, "%s: the catalogue has no advisory from before %s",
+				      name, upstream->coverage.from));
+	if (upstream->coverage.to && strcmp(upstream->coverage.to, as_of) < 0)
+		strs_add(arena, stale, arena_printf(arena, "%s %s", name, upstream->coverage.to));
 }
 
 static int add_standing(struct lag *lag, const struct lock *lock, const struct timeline *timeline,

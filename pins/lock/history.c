@@ -61,8 +61,8 @@ static int gather_records(struct chronicler *chronicler, const struct upstream *
 
 		strs_add(arena, &upstream->sources, source);
 		if (feed_kind_of(source) == FEED_CATALOGUE)
-			upstream->complete_to =
-				keep ? before->complete_to : catalogue_complete_to(arena, source);
+			upstream->coverage =
+				keep ? before->coverage : catalogue_coverage(arena, source);
 		if (keep ? strs_has(&before->unread, source)
 			 : feed_kind_of(source) == FEED_OSV_API &&
 				    deriver->lab->settings->offline) {

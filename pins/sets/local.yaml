@@ -1,7 +1,7 @@
 # Four engines as this host's distribution ships them, each with its own default settings and no
 # network, beside the bare host as a control. Copy this file to start a set of your own.
 
-# Upstream's history, for the desk axes. QEMU's is not in the lock, so its are unmeasured.
+# Upstream's history, for the desk axes.
 engines:
   bubblewrap:
     class: container
@@ -25,6 +25,14 @@ engines:
     fuzzing:
       oss_fuzz: https://github.com/google/oss-fuzz
       dashboard: https://syzkaller.appspot.com/gvisor
+  qemu:
+    class: microvm # the driver starts its microvm machine, though the advisories are all of QEMU's
+    git: https://github.com/qemu/qemu
+    releases: '^v(?<version>[1-9]\d*\.\d+\.0)$' # feature releases, not the stable updates between
+    advisories: [catalogue:qemu]
+    fuzzing:
+      oss_fuzz: https://github.com/google/oss-fuzz
+      credited: CVE-2024-3447, whose fix (commit 9e4b27ca6bf4) cites an OSS-Fuzz report
 
 artifacts:
   runc:
@@ -65,6 +73,7 @@ targets:
     image: guest
   qemu:
     driver: qemu
+    engine: qemu
     runtime: qemu
     kernel: kernel
     image: guest

@@ -123,6 +123,31 @@ need_tracing() {
 	same "$(found product harnesses value) $(found product ci) $(found product oss_fuzz)" "3 builds built"
 }
 
+@test "a catalogue that begins late, or a history that ends early, is named and clears nothing" {
+	usual_engine
+	pins 01-10 v1.0.0
+	sources=catalogue:qemu write_set
+	pinlab lag my.yaml --as-of 2024-05-21 2>warnings
+	has "$(<warnings)" "no advisory from before 2024-05-22"
+	has "$(found product all 'outcome, reason')" unmeasured "begins on 2024-05-22"
+	same "$(found product open_advisories)" unknown
+	pinlab lag my.yaml --as-of 2026-05-21
+	has "$(found product pin reason)" "history ends on 2025-"
+	same "$(found product all "outcome, reason LIKE '%begins%'")" "counted 0"
+}
+
+@test "no lag is given when most fixes are in releases that the lock lacks" {
+	usual_engine
+	pins 01-10 v1.0.0
+	osv CVE-2025-1 2025-01-20 'introduced:0 fixed:1.1.0'
+	osv CVE-2025-2 2025-01-20 'introduced:0 fixed:1.0.2'
+	at 04-30 findings 1 >/dev/null
+	same "$(found product disclosure 'outcome, value')" "coordinated 12"
+	osv CVE-2025-3 2025-01-20 'introduced:0 fixed:1.0.3'
+	at 04-30 findings 1 >/dev/null
+	has "$(found product disclosure 'outcome, value IS NULL, reason')" "unknown 1 2 of 3 advisories"
+}
+
 @test "an operator can change the thresholds and the rules, and a mistake in them is named" {
 	verdict() {
 		printf 'targets: {none: {driver: none}}\nqualification: %s\n' "$1" >my.yaml

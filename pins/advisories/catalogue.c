@@ -1,0 +1,33 @@
+#include "pins/advisories/catalogue.h"
+
+#include "base/asset.h"
+#include "base/json.h"
+
+#define CATALOGUE "pins/advisories/catalogue/"
+
+static json_t *load_coverage(void)
+{
+	return json_loads(asset_find(CATALOGUE "coverage.json")->data, 0, NULL);
+}
+
+const char *catalogue_folder(struct arena *arena, const char *source, struct err *err)
+{
+	AUTO(json_release) json_t *all = load_coverage();
+	const char *engine = text_after(source, "catalogue:");
+	struct strs engines = json_keys(arena, all);
+
+	if (strs_has(&engines, engine))
+		return arena_printf(arena, CATALOGUE "%s/", engine);
+	err_fill(err, ERR_INPUT, "the catalogue has no engine '%s'; %s", engine,
+		 text_suggest(arena, engine, engines.at));
+	return NULL;
+}
+
+struct coverage catalogue_coverage(struct arena *arena, const char *source)
+{
+	AUTO(json_release) json_t *all = load_coverage();
+	const json_t *own = json_object_get(all, text_after(source, "catalogue:"));
+
+	return (struct coverage){ json_copy_text(arena, own, "from"),
+				  json_copy_text(arena, own, "to") };
+}

@@ -1,0 +1,15 @@
+/* The advisory records that pinlab ships. Each function takes a source "catalogue:ENGINE". */
+#pragma once
+
+#include "base/err.h"
+#include "base/mem.h"
+
+/* The first and last day of disclosure for which an engine's advisories were searched for. */
+struct coverage {
+	const char *from; /* NULL if the search went back to the engine's start */
+	const char *to;
+};
+
+/* The prefix of the assets that are its records; NULL if the catalogue lacks the engine. */
+const char *catalogue_folder(struct arena *arena, const char *source, struct err *err);
+struct coverage catalogue_coverage(struct arena *arena, const char *source);
