@@ -27,7 +27,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) $(SANITIZERS) $(CPPFLAGS) $
 LINK = $(CC) -pthread $(SANITIZERS) $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS)
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
 
-.PHONY: all lab bench install deb clean
+.PHONY: all tools lab bench install deb clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 all: $(BUILD)/pinlab
@@ -43,7 +43,12 @@ $(BUILD)/pinlab: $(BUILD)/orchestrator/cli/main.o $(OBJECTS)
 	@echo "link    $@"
 	@$(LINK) -o $@ $^ $(LDLIBS)
 
-$(BUILD)/%.o: %.c
+tools:
+	@command -v $(firstword $(CC)) >/dev/null && pkg-config --exists --print-errors $(LIBRARIES) || { \
+		echo "The compiler or a library is missing; run 'scripts/install-packages build'." >&2; \
+		exit 1; }
+
+$(BUILD)/%.o: %.c | tools
 	@echo "compile $<"
 	@mkdir -p $(@D)
 	@$(COMPILE) -MMD -MP -c -o $@ $<

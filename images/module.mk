@@ -5,7 +5,7 @@ ASSETS += $(BUILD)/images/guest/probe
 # on the flags of this build.
 PROBE_SOURCES := $(sort $(wildcard images/guest/*.c)) base/buf.c base/mem.c base/text.c
 
-$(BUILD)/images/guest/probe: $(PROBE_SOURCES) $(wildcard images/guest/*.h base/*.h)
+$(BUILD)/images/guest/probe: $(PROBE_SOURCES) $(wildcard images/guest/*.h base/*.h) | tools
 	@echo "link    $@"
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(WARNINGS) -Os -static -s -ffunction-sections \

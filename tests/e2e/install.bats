@@ -16,6 +16,11 @@ build() {
 	has "$(../root/usr/bin/pinlab lag study)" "arrakis       frozen"
 }
 
+@test "a build without its compiler says what to install" {
+	run -2 build all BUILD="$PWD/out" CC=no-such-compiler
+	has "$output" "scripts/install-packages build"
+}
+
 @test "the man page has every command and option, and groff finds no fault" {
 	build install DESTDIR="$PWD/root" PREFIX=/opt/x
 	page=$(groff -ww -man -Tascii -P-cbou root/opt/x/share/man/man1/pinlab.1 2>warnings)
