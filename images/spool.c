@@ -209,21 +209,47 @@ static off_t read_trailer(int fd, struct trailer *trailer)
 	off_t end = lseek(fd, 0, SEEK_END) - (off_t)sizeof *trailer;
 
 	if (end < 0 || pread(fd, trailer, sizeof *trailer, end) != sizeof *trailer ||
-	    trailer->index_size > (uint64_t)end || trailer->count > trailer->index_size)
+	    trailer->index_size > (uint64_t)end)
 		return -1;
 	return end;
+}
+
+static int add_to_hash(void *hasher, const char *bytes, size_t size, struct err *err)
+{
+	(void)err;
+	hasher_add(hasher, bytes, size);
+	return 0;
+}
+
+static int check_hash(struct content *content, const struct inode *file, struct err *err)
+{
+	AUTO(hasher_free) struct hasher hasher = hasher_new();
+	struct digest digest;
+
+	if (content_pour(content, file, add_to_hash, &hasher, err) < 0)
+		return -1;
+	digest = hasher_finish(&hasher);
+	if (memcmp(digest.hex, file->sha256, DIGEST_HEX_LEN) != 0)
+		return err_set(err, ERR_INTEGRITY, "%s is damaged", file->holder);
+	return 0;
 }
 
 bool budget_claim(struct budget *budget, const char *path, struct cost *cost)
 {
 	struct err ignored;
 	AUTO(close_fd) int fd = file_open(path, O_RDONLY, &ignored);
+	AUTO(content_end) struct content content = { 0 };
 	struct trailer trailer;
-	off_t size = fd < 0 ? -1 : read_trailer(fd, &trailer);
+	off_t end = fd < 0 ? -1 : read_trailer(fd, &trailer);
+	struct inode index = { .holder = path, .sha256 = trailer.index_hash };
 
-	if (size < 0)
+	if (end < 0)
 		return false;
-	*cost = (struct cost){ (uint64_t)size, trailer.count };
+	index.offset = (uint64_t)end - trailer.index_size;
+	index.size = trailer.index_size + offsetof(struct trailer, index_hash);
+	if (check_hash(&content, &index, &ignored) < 0)
+		return false;
+	*cost = (struct cost){ index.offset + index.size, trailer.count };
 	if (spend(budget, cost, &ignored) == 0)
 		return true;
 	budget_refund(budget, cost);
@@ -277,29 +303,13 @@ int spool_load(struct layer *layer, const char *path, struct err *err)
 	return 0;
 }
 
-static int add_to_hash(void *hasher, const char *bytes, size_t size, struct err *err)
-{
-	(void)err;
-	hasher_add(hasher, bytes, size);
-	return 0;
-}
-
 int spool_verify(const struct layer *layer, struct err *err)
 {
 	AUTO(content_end) struct content content = { 0 };
 
 	VEC_EACH(member, &layer->members) {
-		AUTO(hasher_free) struct hasher hasher = { 0 };
-		struct digest digest;
-
-		if (!member->inode.sha256)
-			continue;
-		hasher = hasher_new();
-		if (content_pour(&content, &member->inode, add_to_hash, &hasher, err) < 0)
+		if (member->inode.sha256 && check_hash(&content, &member->inode, err) < 0)
 			return -1;
-		digest = hasher_finish(&hasher);
-		if (strcmp(digest.hex, member->inode.sha256) != 0)
-			return err_set(err, ERR_INTEGRITY, "%s is damaged", member->inode.holder);
 	}
 	return 0;
 }

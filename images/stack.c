@@ -172,7 +172,7 @@ static int load_all(struct stack *stack, const struct lab *lab, const struct inp
 	VEC_SORT(&loading.loads, compare_loads);
 	if (!stack->threads && threads > MOST_THREADS)
 		threads = MOST_THREADS;
-	/* Nothing is read into memory until all the layers together are known to be within the
+	/* Nothing is read into memory until these layers together are known to be within the
 	 * limits. */
 	if (parallel_for(loading.loads.len, threads, spool_one, &loading, err) < 0)
 		return -1;

@@ -77,7 +77,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 	VEC_EACH(change, &fuzzing->listings)
 		listing = date_to_day(change->date) <= lag->day ? *change : listing;
 	VEC_EACH(advisory, &row->engine->known) {
-		untagged += advisory_has_untagged_fix(advisory, upstream);
+		untagged += advisory->untagged_fix != NULL;
 		in_range += advisory_judge(arena, advisory, upstream,
 					   &(struct pin_event){ .version = row->version })
 				    .verdict != VERDICT_CLEAR;
@@ -86,7 +86,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 		entry, err, "desk.add_engine", value_text(row->name),
 		value_text(upstream->engine->name), value_text(upstream->engine->class),
 		value_text(row->version), value_maybe(behind > 0 || is_own, behind),
-		value_maybe(row->version, in_range), value_integer(lag_was_searched(upstream)),
+		value_maybe(row->version, in_range), value_integer(lag_was_searched(lag, upstream)),
 		value_text(tree ? release->tag.name : NULL),
 		value_maybe(tree, tree ? (int64_t)tree->harnesses : 0),
 		value_text(tree ? tree->ci : NULL),

@@ -26,6 +26,7 @@ recent AS (
 ),
 counted AS (
 	SELECT target, kind, probe, known.engine, searched, count(advisory) AS count,
+	       -- The days of the 24 months that were not searched, in words.
 	       iif(searched_from > date(as_of, '-24 months', '+1 day'),
 	           '; the catalogue begins on ' || searched_from, '') ||
 	       iif(searched_to < as_of, '; the catalogue ends on ' || searched_to, '') AS gaps,
@@ -64,6 +65,7 @@ upstream AS (
 ),
 facts AS (
 	SELECT target, kind, known.engine, known.version, known.releases_behind AS behind, in_range,
+	       -- An advisory of any age can be open, so here every day before the catalogue is a gap.
 	       coalesce('; the catalogue begins on ' || searched_from, '') ||
 	       iif(searched_to < as_of, '; the catalogue ends on ' || searched_to, '') AS gaps,
 	       iif(history_to < as_of, '; the lock''s history ends on ' || history_to, '') AS stale,
@@ -76,13 +78,21 @@ facts AS (
 	LEFT JOIN upstream ON upstream.engine = known.engine
 	WHERE subject.entry = ?1
 ),
+-- A lock that lacks most fixed releases can neither count releases nor date fixes.
+judged AS (
+	SELECT *, coalesce(state, iif(behind IS NULL, 'unknown', iif(behind, 'behind', 'current'))) AS pin,
+	       iif(2 * untagged_fixes > advisories, untagged_fixes || ' of ' || advisories ||
+	           ' advisories name a fixed release that the lock lacks', NULL) AS blind
+	FROM facts
+),
 found (target, kind, engine, probe, outcome, value, reason) AS (
-	SELECT target, kind, engine, 'pin',
-	       coalesce(state, iif(behind IS NULL, 'unknown', iif(behind, 'behind', 'current'))), behind,
-	       coalesce(version || ' is ' || behind || ' releases behind',
+	SELECT target, kind, engine, 'pin', iif(blind IS NOT NULL AND pin = 'current', 'unknown', pin),
+	       iif(blind IS NULL, behind, NULL),
+	       coalesce(version || ' is at least ' || behind || ' releases behind; ' || blind,
+	                version || ' is ' || behind || ' releases behind',
 	                version || ' is newer than any release in the lock',
 	                'the pin has no upstream version') || stale
-	FROM facts
+	FROM judged
 	UNION ALL
 	SELECT target, kind, engine, 'open_advisories',
 	       CASE WHEN NOT searched THEN 'unmeasured' WHEN open > 0 THEN 'exposed'
@@ -93,24 +103,22 @@ found (target, kind, engine, probe, outcome, value, reason) AS (
 	       CASE WHEN NOT searched THEN 'the set has no advisory records for ' || engine
 	            WHEN version IS NULL THEN 'the pin has no upstream version'
 	            WHEN state IS NOT NULL THEN open || ' open, ' || unknown_advisories ||
-	                 ' unknown; the longest lag was ' || coalesce(longest, 0) || ' days'
+	                 ' unknown' || coalesce('; the longest lag was ' || longest || ' days', '')
 	            ELSE 'upstream''s ' || version || ' is in range of ' || in_range ||
 	                 iif(in_range, ', but a fix that the distribution backported cannot be seen', '') END ||
 	       gaps
 	FROM facts
 	UNION ALL
 	SELECT target, kind, engine, probe,
-	       CASE WHEN NOT searched THEN 'unmeasured' WHEN is_blind THEN 'unknown'
-	            WHEN fixes IS NULL THEN 'no-signal'
+	       CASE WHEN NOT searched THEN 'unmeasured' WHEN blind IS NOT NULL THEN 'unknown'
+	            WHEN fixes IS NULL THEN iif(gaps = '', 'no-signal', 'unmeasured')
 	            WHEN probe <> 'disclosure' THEN 'counted' WHEN p50 < -30 THEN 'silent-fix-first'
 	            WHEN p50 > 30 THEN 'disclosure-first' ELSE 'coordinated' END,
-	       CASE WHEN is_blind THEN NULL WHEN probe = 'upstream_lag.p90' THEN p90 ELSE p50 END,
-	       coalesce(iif(is_blind, untagged_fixes || ' of ' || advisories ||
-	                    ' advisories name a fixed release that the lock lacks', NULL),
-	                'days from disclosure to fix, over ' || fixes || ' advisories',
+	       CASE WHEN blind IS NOT NULL THEN NULL WHEN probe = 'upstream_lag.p90' THEN p90 ELSE p50 END,
+	       coalesce(blind, 'days from disclosure to fix, over ' || fixes || ' advisories',
 	                iif(searched, 'no fixed advisory is on record for ',
-	                    'the set has no advisory records for ') || engine) || stale
-	FROM (SELECT *, 2 * untagged_fixes > advisories AS is_blind FROM facts),
+	                    'the set has no advisory records for ') || engine) || gaps || stale
+	FROM judged,
 	     (SELECT 'upstream_lag.p50' AS probe UNION ALL SELECT 'upstream_lag.p90'
 	      UNION ALL SELECT 'disclosure')
 )

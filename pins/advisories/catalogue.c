@@ -29,5 +29,6 @@ struct coverage catalogue_coverage(struct arena *arena, const char *source)
 	const json_t *own = json_object_get(all, text_after(source, "catalogue:"));
 
 	return (struct coverage){ json_copy_text(arena, own, "from"),
-				  json_copy_text(arena, own, "to") };
+				  json_copy_text(arena, own, "to"),
+				  json_copy_text(arena, own, "caveat") };
 }

@@ -8,6 +8,7 @@
 struct coverage {
 	const char *from; /* NULL if the search went back to the engine's start */
 	const char *to;
+	const char *caveat; /* what else a reader of the counts must know; or NULL */
 };
 
 /* The prefix of the assets that are its records; NULL if the catalogue lacks the engine. */

@@ -145,6 +145,7 @@ json_t *upstream_to_json(const struct upstream *upstream)
 	json_put_texts(json, "unread", &upstream->unread);
 	json_put_text(json, "complete_from", upstream->coverage.from);
 	json_put_text(json, "complete_to", upstream->coverage.to);
+	json_put_text(json, "caveat", upstream->coverage.caveat);
 	VEC_EACH(landmark, &upstream->landmarks)
 		json_put(json_child_object(json, "commits"), landmark->name,
 			 landmark_to_json(upstream, landmark));
@@ -188,6 +189,7 @@ bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream
 	upstream->unread = json_to_strs(arena, json_object_get(json, "unread"));
 	upstream->coverage.from = json_copy_text(arena, json, "complete_from");
 	upstream->coverage.to = json_copy_text(arena, json, "complete_to");
+	upstream->coverage.caveat = json_copy_text(arena, json, "caveat");
 	return upstream->releases.len > 0 &&
 	       fuzzing_from_json(arena, json_object_get(json, "fuzzing"), upstream) &&
 	       tip_from_json(json, &upstream->tip);

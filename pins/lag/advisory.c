@@ -76,6 +76,28 @@ static const struct release *earliest_fix(const struct advisory *advisory,
 	return earliest;
 }
 
+/* The lowest version that a record names as fixed and that has no tag; NULL if there is none. */
+static const char *lowest_untagged_fix(const struct advisory *advisory,
+				       const struct upstream *upstream)
+{
+	const char *lowest = NULL;
+
+	VEC_EACH(ref, &advisory->records) {
+		VEC_EACH(span, &ref->record->spans) {
+			const char *fixed = span->fixed.len ? span->fixed.at[0] : NULL;
+
+			/* Go's pseudo-versions, which are never tags, read as pre-releases. */
+			if (span->kind != SPAN_VERSIONS || span->verdict != VERDICT_AFFECTED ||
+			    !fixed || version_is_prerelease(fixed) ||
+			    upstream_release(upstream, fixed))
+				continue;
+			if (!lowest || version_compare(fixed, lowest) < 0)
+				lowest = fixed;
+		}
+	}
+	return lowest;
+}
+
 static void complete(struct advisory *advisory, const struct upstream *upstream)
 {
 	VEC_EACH(ref, &advisory->records) {
@@ -87,11 +109,15 @@ static void complete(struct advisory *advisory, const struct upstream *upstream)
 		advisory->summary = advisory->summary ? advisory->summary : record->summary;
 		advisory->impact = advisory->impact ? advisory->impact : record->impact;
 	}
+	advisory->untagged_fix = lowest_untagged_fix(advisory, upstream);
 	/* A higher branch that a record leaves out may never have had the bug, so named fixes come
 	 * first. */
 	advisory->fixed_in = earliest_fix(advisory, upstream, true);
 	if (!advisory->fixed_in)
 		advisory->fixed_in = earliest_fix(advisory, upstream, false);
+	else if (advisory->untagged_fix &&
+		 version_compare(advisory->untagged_fix, advisory->fixed_in->version) < 0)
+		advisory->fixed_in = NULL; /* that older branch may have had it first */
 }
 
 struct advisories advisories_of(struct arena *arena, const struct upstream *upstream)
@@ -116,18 +142,6 @@ struct advisories advisories_of(struct arena *arena, const struct upstream *upst
 		}
 	}
 	return all;
-}
-
-bool advisory_has_untagged_fix(const struct advisory *advisory, const struct upstream *upstream)
-{
-	VEC_EACH(ref, &advisory->records) {
-		VEC_EACH(span, &ref->record->spans) {
-			if (span->kind == SPAN_VERSIONS && span->verdict == VERDICT_AFFECTED &&
-			    span->fixed.len > 0 && !upstream_release(upstream, span->fixed.at[0]))
-				return true;
-		}
-	}
-	return false;
 }
 
 /* A pre-release of the next version is above every range, even if it was cut before the fix. */

@@ -15,6 +15,8 @@ struct advisory {
 	VEC(struct record_ref) records;
 	const struct release
 		*fixed_in; /* the earliest release with the fix; NULL if none is known */
+	const char
+		*untagged_fix; /* the lowest fixed version that the lock has no tag for; or NULL */
 };
 
 struct advisories {
@@ -24,10 +26,6 @@ struct advisories {
 
 /* An engine's advisories, sorted by id. */
 struct advisories advisories_of(struct arena *arena, const struct upstream *upstream);
-
-/* Whether a record names a fixed version that has no tag in the lock, and may be its earliest fix.
- */
-bool advisory_has_untagged_fix(const struct advisory *advisory, const struct upstream *upstream);
 
 struct judgement {
 	enum verdict verdict;

@@ -83,8 +83,13 @@ static struct exposure expose(struct lag *lag, const struct advisory *advisory,
 	return exposure;
 }
 
-bool lag_was_searched(const struct upstream *upstream)
+bool lag_was_searched(const struct lag *lag, const struct upstream *upstream)
 {
+	int64_t from;
+
+	if (upstream->sources.len == 1 && upstream->coverage.from &&
+	    date_parse_day(upstream->coverage.from, &from) && lag->day < date_to_day(from))
+		return false;
 	VEC_EACH(record, &upstream->records) {
 		if (!text_equal(record->skipped, "another package"))
 			return true;
@@ -111,5 +116,5 @@ void lag_expose(struct lag *lag, const struct advisories *advisories, struct sta
 	}
 	/* Where nobody has looked, "none open" would be a guess. */
 	standing->advisories_are_known =
-		standing->pin && standing->pin->version && lag_was_searched(upstream);
+		standing->pin && standing->pin->version && lag_was_searched(lag, upstream);
 }

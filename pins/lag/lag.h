@@ -64,5 +64,5 @@ void lag_free(struct lag *lag);
 void lag_expose(struct lag *lag, const struct advisories *advisories, struct standing *standing);
 /* The release with the fix, if it was out by the day; otherwise NULL. */
 const struct release *lag_fixed_in(const struct lag *lag, const struct advisory *advisory);
-/* No record at all is an answer only from a source that was searched for this engine. */
-bool lag_was_searched(const struct upstream *upstream);
+/* No record at all is an answer only from a source that was searched for this engine and day. */
+bool lag_was_searched(const struct lag *lag, const struct upstream *upstream);

@@ -185,6 +185,9 @@ static void warn_of_records(struct lag *lag, const struct upstream *upstream, co
 		strs_add(arena, &lag->warnings,
 			 arena_printf(arena, "%s: the catalogue has no advisory from before %s",
 				      name, upstream->coverage.from));
+	if (upstream->coverage.caveat)
+		strs_add(arena, &lag->warnings,
+			 arena_printf(arena, "%s: %s", name, upstream->coverage.caveat));
 	if (upstream->coverage.to && strcmp(upstream->coverage.to, as_of) < 0)
 		strs_add(arena, stale, arena_printf(arena, "%s %s", name, upstream->coverage.to));
 }

@@ -123,6 +123,14 @@ need_tracing() {
 	same "$(found product harnesses value) $(found product ci) $(found product oss_fuzz)" "3 builds built"
 }
 
+@test "a pin that is no release is given the fuzzers of the nearest release below it" {
+	usual_engine
+	sed -i 's/^    git: engine/&\n    fuzzing: {project: engine}/' my.yaml
+	pins 01-10 v1.1.5-rc.1
+	at 04-30 findings 1 >/dev/null
+	has "$(found product harnesses reason)" "engine at v1.1.1, the nearest"
+}
+
 @test "a catalogue that begins late, or a history that ends early, is named and clears nothing" {
 	usual_engine
 	pins 01-10 v1.0.0
@@ -130,7 +138,7 @@ need_tracing() {
 	pinlab lag my.yaml --as-of 2024-05-21 2>warnings
 	has "$(<warnings)" "no advisory from before 2024-05-22"
 	has "$(found product all 'outcome, reason')" unmeasured "begins on 2024-05-22"
-	same "$(found product open_advisories)" unknown
+	same "$(found product open_advisories) $(found product disclosure)" "unmeasured unmeasured"
 	pinlab lag my.yaml --as-of 2026-05-21
 	has "$(found product pin reason)" "history ends on 2025-"
 	same "$(found product all "outcome, reason LIKE '%begins%'")" "counted 0"
@@ -146,6 +154,9 @@ need_tracing() {
 	osv CVE-2025-3 2025-01-20 'introduced:0 fixed:1.0.3'
 	at 04-30 findings 1 >/dev/null
 	has "$(found product disclosure 'outcome, value IS NULL, reason')" "unknown 1 2 of 3 advisories"
+	has "$(found product pin 'outcome, value IS NULL, reason')" "behind 1 1.0.0 is at least 4"
+	osv CVE-2025-1 2025-01-20 'introduced:0 fixed:1.0.4 introduced:1.0.9 fixed:1.1.0'
+	same "$(at 04-30 advisories "min(advisory), max(iif(advisory = 'CVE-2025-1', fixed_in, NULL))")" "CVE-2025-1 -"
 }
 
 @test "an operator can change the thresholds and the rules, and a mistake in them is named" {

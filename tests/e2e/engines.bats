@@ -21,8 +21,8 @@ stored() {
 		"bwrap 28 14 none 28 14 qemu 28 14 runc 28 14 runsc 28 14"
 	same "$(ask "SELECT DISTINCT outcome FROM findings WHERE target = 'none' AND axis = 'leakage'
 		AND outcome <> 'not-applicable'")" leaked
-	same "$(ask "SELECT count(DISTINCT target || axis), sum(outcome = 'unmeasured') FROM findings
-		WHERE target <> 'none' AND axis IN ('cves', 'cadence', 'fuzzing') AND reason NOT LIKE 'none is on record%'")" "12 0"
+	same "$(ask "SELECT count(DISTINCT target || axis), sum(outcome = 'unmeasured' AND reason NOT LIKE '%catalogue ends%')
+		FROM findings WHERE target <> 'none' AND axis IN ('cves', 'cadence', 'fuzzing')")" "12 0"
 	same "$(outcome runc kernel.release) $(outcome runsc kernel.release)" "leaked hidden"
 	same "$(outcome qemu kernel.release)" hidden
 	same "$(outcome runsc mem.total) $(outcome qemu mem.total)" "leaked hidden"

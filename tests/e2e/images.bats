@@ -260,10 +260,25 @@ two_layer_image() {
 
 @test "a damaged cache is noticed, and does not reach the image" {
 	two_layers
-	for spool in .pinlab/cache/layers.1/*; do
-		printf X | dd of="$spool" conv=notrunc status=none
+	# In a file's bytes, in the index, and in the count of entries.
+	for from_end in '' 100 80; do
+		for spool in .pinlab/cache/layers.1/*; do
+			printf X | dd of="$spool" bs=1 conv=notrunc status=none \
+				seek=$((from_end ? $(stat -c %s "$spool") - from_end : 0))
+		done
+		same "$(build tar out.tar one.tar two.tar --limit image-entries=89 --threads 1)" "$want"
 	done
-	same "$(build tar out.tar one.tar two.tar)" "$want"
+}
+
+@test "a limit falls at the same byte whether a layer is cached or not" {
+	seq 1000 >file && tar cf one.tar file
+	build tar out.tar one.tar
+	size=$(($(stat -c %s .pinlab/cache/layers.1/*) - 64))
+	for _ in cached cold; do
+		fails 2 image-size image build --format tar -o out.tar one.tar --limit image-size=$((size - 1))
+		build tar out.tar one.tar --limit image-size=$size
+		rm -r .pinlab/cache/layers.1
+	done
 }
 
 @test "a wrong recipe gives file, line and key" {
