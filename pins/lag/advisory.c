@@ -115,8 +115,8 @@ static void complete(struct advisory *advisory, const struct upstream *upstream)
 	advisory->fixed_in = earliest_fix(advisory, upstream, true);
 	if (!advisory->fixed_in)
 		advisory->fixed_in = earliest_fix(advisory, upstream, false);
-	else if (advisory->untagged_fix &&
-		 version_compare(advisory->untagged_fix, advisory->fixed_in->version) < 0)
+	if (advisory->fixed_in && advisory->untagged_fix &&
+	    version_compare(advisory->untagged_fix, advisory->fixed_in->version) < 0)
 		advisory->fixed_in = NULL; /* that older branch may have had it first */
 }
 
