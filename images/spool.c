@@ -21,7 +21,8 @@ struct trailer {
 
 static int spend(struct budget *budget, const struct cost *cost, struct err *err)
 {
-	uint64_t bytes = budget->bytes += cost->bytes, entries = budget->entries += cost->entries;
+	uint64_t bytes = atomic_fetch_add(&budget->bytes, cost->bytes) + cost->bytes;
+	uint64_t entries = atomic_fetch_add(&budget->entries, cost->entries) + cost->entries;
 
 	/* One huge size could make the sum wrap around. */
 	if (limit_check(&budget->limits[LIMIT_IMAGE_SIZE],
@@ -258,8 +259,8 @@ bool budget_claim(struct budget *budget, const char *path, struct cost *cost)
 
 void budget_refund(struct budget *budget, const struct cost *cost)
 {
-	budget->bytes -= cost->bytes;
-	budget->entries -= cost->entries;
+	atomic_fetch_sub(&budget->bytes, cost->bytes);
+	atomic_fetch_sub(&budget->entries, cost->entries);
 }
 
 static const char *read_index(struct arena *arena, int fd, struct trailer *trailer)
