@@ -112,7 +112,8 @@ static int add_docker_layers(struct blob_source *source, const struct blob *mani
 int saved_image_expand(struct sourcing *sourcing, const struct input *input, struct layer *layer,
 		       struct inputs *inputs, struct err *err)
 {
-	AUTO(tree_free) struct tree tree = { 0 };
+	const struct limit *limits = sourcing->lab->settings->limits;
+	AUTO(tree_free) struct tree tree = { .most_places = &limits[LIMIT_IMAGE_ENTRIES] };
 	struct blob_source source = { sourcing, input->name, find_in_archive, &tree };
 	struct blob top;
 

@@ -76,6 +76,12 @@ my_product() {
 	pinlab image build --format tar -o out deep.tar --limit image-entries=201
 }
 
+@test "the directories of a saved image's own archive count too" {
+	touch oci-layout index.json file
+	tar cf saved.tar --transform "s,^file,$(printf 'directory/%.0s' {1..200})&," oci-layout index.json file
+	refused 2 image-entries image build --format tar -o out saved.tar --limit image-entries=200
+}
+
 @test "a guest that floods" {
 	echo "targets: {a: {driver: command, answered_by: host, exec: ['yes', '{command}']}}" >my.yaml
 	refused 3 guest-output run my.yaml --pass leakage
