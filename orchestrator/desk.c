@@ -77,7 +77,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 	VEC_EACH(change, &fuzzing->listings)
 		listing = date_to_day(change->date) <= lag->day ? *change : listing;
 	VEC_EACH(advisory, &row->engine->known) {
-		untagged += advisory->untagged_fix != NULL;
+		untagged += advisory->lock_lacks_fix;
 		in_range += advisory_judge(arena, advisory, upstream,
 					   &(struct pin_event){ .version = row->version })
 				    .verdict != VERDICT_CLEAR;

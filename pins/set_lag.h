@@ -11,6 +11,13 @@ struct fuzz_sources {
 	const char *dashboard, *credited;
 };
 
+/* The day on which some releases came out, on someone's word. A tag's own date comes first. */
+struct release_date {
+	const struct node *node;
+	struct strs version;
+	const char *date, *source;
+};
+
 struct engine {
 	const char *name;
 	const struct node *node;
@@ -18,8 +25,12 @@ struct engine {
 	const struct pattern *releases;
 	struct strs refs; /* to fetch besides branches and tags */
 	struct strs advisories, packages;
+	VEC(struct release_date) release_dates;
 	struct fuzz_sources fuzzing;
 };
+
+/* NULL if the set cites none for that version. */
+const struct release_date *engine_release_date(const struct engine *engine, const char *version);
 
 struct rules {
 	struct rule *at;

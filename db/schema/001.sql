@@ -215,6 +215,7 @@ CREATE TABLE advisory (
 	disclosed_on      TEXT,
 	fixed_in          TEXT,
 	upstream_fixed_on TEXT,
+	fix_source        TEXT,
 	PRIMARY KEY (entry, engine, advisory)
 ) STRICT;
 
@@ -456,7 +457,8 @@ FROM run JOIN standing USING (entry);
 CREATE VIEW advisories AS
 SELECT run, as_of, engine, advisory, aliases, summary, impact, disclosed_on, fixed_in,
        upstream_fixed_on,
-       CAST(julianday(upstream_fixed_on) - julianday(disclosed_on) AS INTEGER) AS upstream_lag_days
+       CAST(julianday(upstream_fixed_on) - julianday(disclosed_on) AS INTEGER) AS upstream_lag_days,
+       fix_source
 FROM run JOIN advisory USING (entry);
 
 CREATE VIEW advisory_records AS
@@ -465,7 +467,7 @@ SELECT run, engine, advisory, record, source, sha256 FROM run JOIN advisory_reco
 CREATE VIEW patch_lag AS
 SELECT run, as_of, product, engine, advisory, impact, disclosed_on, upstream_fixed_on, adopted_on,
        CAST(julianday(upstream_fixed_on) - julianday(disclosed_on) AS INTEGER) AS upstream_lag_days,
-       downstream_lag_days, exposure.state, reason, fixed_in, aliases, override
+       downstream_lag_days, exposure.state, reason, fixed_in, aliases, override, fix_source
 FROM run
 JOIN exposure USING (entry)
 JOIN standing USING (entry, product)

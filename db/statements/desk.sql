@@ -54,12 +54,13 @@ FROM counted;
 -- name: desk.cadence
 INSERT INTO finding (entry, target, axis, probe, outcome, value, reason, evidence)
 WITH lags AS (
-	SELECT engine, upstream_lag_days AS days,
+	SELECT engine, upstream_lag_days AS days, fix_source,
 	       cume_dist() OVER (PARTITION BY engine ORDER BY upstream_lag_days) AS share
 	FROM advisories JOIN run USING (run) WHERE entry = ?1 AND upstream_lag_days IS NOT NULL
 ),
 upstream AS (
-	SELECT engine, count(*) AS fixes, min(days) FILTER (WHERE share >= 0.5) AS p50,
+	SELECT engine, count(*) AS fixes, count(fix_source) AS cited,
+	       min(days) FILTER (WHERE share >= 0.5) AS p50,
 	       min(days) FILTER (WHERE share >= 0.9) AS p90
 	FROM lags GROUP BY engine
 ),
@@ -69,7 +70,8 @@ facts AS (
 	       coalesce('; the catalogue begins on ' || searched_from, '') ||
 	       iif(searched_to < as_of, '; the catalogue ends on ' || searched_to, '') AS gaps,
 	       iif(history_to < as_of, '; the lock''s history ends on ' || history_to, '') AS stale,
-	       searched, state, open_advisories AS open, unknown_advisories, fixes, p50, p90, untagged_fixes,
+	       searched, state, open_advisories AS open, unknown_advisories, fixes, cited, p50, p90,
+	       untagged_fixes,
 	       (SELECT count(*) FROM advisory WHERE entry = ?1 AND engine = known.engine) AS advisories,
 	       (SELECT max(downstream_lag_days) FROM exposure
 	        WHERE entry = ?1 AND product = target) AS longest
@@ -78,11 +80,12 @@ facts AS (
 	LEFT JOIN upstream ON upstream.engine = known.engine
 	WHERE subject.entry = ?1
 ),
--- A lock that lacks most fixed releases can neither count releases nor date fixes.
+-- A lock that lacks most fixed releases cannot count releases, and needs citations to date fixes.
 judged AS (
 	SELECT *, coalesce(state, iif(behind IS NULL, 'unknown', iif(behind, 'behind', 'current'))) AS pin,
 	       iif(2 * untagged_fixes > advisories, untagged_fixes || ' of ' || advisories ||
-	           ' advisories name a fixed release that the lock lacks', NULL) AS blind
+	           ' advisories name a fixed release that the lock lacks', NULL) AS blind,
+	       2 * untagged_fixes > advisories AND 2 * coalesce(fixes, 0) <= advisories AS undated
 	FROM facts
 ),
 found (target, kind, engine, probe, outcome, value, reason) AS (
@@ -110,12 +113,15 @@ found (target, kind, engine, probe, outcome, value, reason) AS (
 	FROM facts
 	UNION ALL
 	SELECT target, kind, engine, probe,
-	       CASE WHEN NOT searched THEN 'unmeasured' WHEN blind IS NOT NULL THEN 'unknown'
+	       CASE WHEN NOT searched THEN 'unmeasured' WHEN undated THEN 'unknown'
 	            WHEN fixes IS NULL THEN iif(gaps = '', 'no-signal', 'unmeasured')
 	            WHEN probe <> 'disclosure' THEN 'counted' WHEN p50 < -30 THEN 'silent-fix-first'
 	            WHEN p50 > 30 THEN 'disclosure-first' ELSE 'coordinated' END,
-	       CASE WHEN blind IS NOT NULL THEN NULL WHEN probe = 'upstream_lag.p90' THEN p90 ELSE p50 END,
-	       coalesce(blind, 'days from disclosure to fix, over ' || fixes || ' advisories',
+	       CASE WHEN undated THEN NULL WHEN probe = 'upstream_lag.p90' THEN p90 ELSE p50 END,
+	       coalesce(iif(undated, blind || '; update it, or cite their days in ''release_dates''', NULL),
+	                'days from disclosure to fix, over ' || fixes ||
+	                iif(fixes < advisories, ' of ' || advisories, '') || ' advisories' ||
+	                iif(cited, '; for ' || cited || ', the day of the fix is cited and not a tag''s', ''),
 	                iif(searched, 'no fixed advisory is on record for ',
 	                    'the set has no advisory records for ') || engine) || gaps || stale
 	FROM judged,

@@ -43,8 +43,8 @@ FROM pin_history WHERE run = ?1 AND product = ?2 ORDER BY position;
 
 -- name: explain.advisories
 SELECT advisory, state, disclosed_on AS disclosed,
-       fixed_in || ' ' || upstream_fixed_on AS "first fixed", adopted_on AS adopted,
-       downstream_lag_days AS days,
+       fixed_in || ' ' || upstream_fixed_on || iif(fix_source IS NULL, '', ' (cited)') AS "first fixed",
+       adopted_on AS adopted, downstream_lag_days AS days,
        (SELECT group_concat(substr(sha256, 1, 12), ' ') FROM advisory_records AS cited
         WHERE cited.run = ?1 AND cited.engine = patch_lag.engine
           AND cited.advisory = patch_lag.advisory) AS records,

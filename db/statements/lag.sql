@@ -13,8 +13,8 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: lag.add_advisory
 INSERT INTO advisory (entry, engine, advisory, aliases, summary, impact, disclosed_on, fixed_in,
-                      upstream_fixed_on)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
+                      upstream_fixed_on, fix_source)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: lag.add_record
 INSERT INTO advisory_record (entry, engine, advisory, record, source, sha256)

@@ -34,8 +34,9 @@ SELECT product, state, pin, version || coalesce(' (override: ' || override || ')
 FROM pin_status WHERE run = ?1 ORDER BY product;
 
 -- name: report.exposure
-SELECT product, advisory, impact, state, upstream_fixed_on AS fixed, downstream_lag_days AS days,
-       summary
+SELECT product, advisory, impact, state,
+       upstream_fixed_on || coalesce(' (cited: ' || fix_source || ')', '') AS fixed,
+       downstream_lag_days AS days, summary
 FROM patch_lag JOIN (SELECT run, engine, advisory, summary FROM advisories) USING (run, engine, advisory)
 WHERE run = ?1 AND (state = 'exposed' OR downstream_lag_days > 0) ORDER BY product, advisory;
 

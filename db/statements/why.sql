@@ -52,7 +52,10 @@ UNION ALL
 SELECT 'launch', launch || ' by the driver ' || driver || coalesce(', ' || engine, ''), 'why.launch', launch
 FROM own JOIN launch USING (entry, launch)
 UNION ALL
-SELECT 'advisory', advisory || coalesce(', ' || impact, ''), 'why.advisory', engine || ':' || advisory
+SELECT 'advisory',
+       advisory || coalesce(', ' || impact, '') || coalesce(', disclosed ' || disclosed_on, '') ||
+       coalesce(', fixed in ' || fixed_in || ' on ' || upstream_fixed_on, ''),
+       'why.advisory', engine || ':' || advisory
 FROM own JOIN subject_engine USING (entry, target) JOIN advisory USING (entry, engine)
 WHERE axis = 'cves' AND instr(reason, advisory) OR axis = 'cadence' AND probe <> 'pin'
 UNION ALL
@@ -89,8 +92,11 @@ UNION ALL
 SELECT 'recorded', 'in run ' || run, 'why.run', '' FROM run WHERE entry = ?1;
 
 -- name: why.advisory
-SELECT 'record' AS kind, NULL AS text, NULL AS next, sha256 AS key FROM advisory_record
-WHERE entry = ?1 AND engine || ':' || advisory = ?2 ORDER BY record;
+SELECT 'record' AS kind, NULL AS text, NULL AS next, sha256 AS key
+FROM (SELECT * FROM advisory_record WHERE entry = ?1 AND engine || ':' || advisory = ?2 ORDER BY record)
+UNION ALL
+SELECT 'release date', 'cited from ' || fix_source, NULL, NULL FROM advisory
+WHERE entry = ?1 AND engine || ':' || advisory = ?2 AND fix_source IS NOT NULL;
 
 -- name: why.exposure
 WITH own AS (SELECT entry, product, advisory, engine FROM exposure JOIN standing USING (entry, product)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/date.h"
 #include "pins/lag/range.h"
 #include "pins/version.h"
 
@@ -49,10 +50,10 @@ static const char *best_name(const struct strs *sorted)
 }
 
 static bool is_fixed_release(const struct advisory *advisory, const struct upstream *upstream,
-			     const struct release *release, bool must_be_named)
+			     const char *version, bool must_be_named)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	struct pin_event pin = { .kind = PIN_RELEASE, .version = release->version };
+	struct pin_event pin = { .kind = PIN_RELEASE, .version = version };
 	struct point point = point_of(upstream, &pin);
 
 	VEC_EACH(ref, &advisory->records) {
@@ -63,43 +64,88 @@ static bool is_fixed_release(const struct advisory *advisory, const struct upstr
 	return false;
 }
 
-static const struct release *earliest_fix(const struct advisory *advisory,
+static const struct release *earliest_tag(const struct advisory *advisory,
 					  const struct upstream *upstream, bool must_be_named)
 {
 	const struct release *earliest = NULL;
 
 	VEC_EACH(release, &upstream->releases) {
 		if ((!earliest || release->tag.date < earliest->tag.date) &&
-		    is_fixed_release(advisory, upstream, release, must_be_named))
+		    is_fixed_release(advisory, upstream, release->version, must_be_named))
 			earliest = release;
 	}
 	return earliest;
 }
 
-/* The lowest version that a record names as fixed and that has no tag; NULL if there is none. */
-static const char *lowest_untagged_fix(const struct advisory *advisory,
-				       const struct upstream *upstream)
+/* What is known of the versions that records name as fixed and that have no tag. */
+struct untagged {
+	struct fix earliest;	    /* of those that the set dates; no name if there is none */
+	const char *lowest_undated; /* of the others; or NULL */
+	bool any_past_tip;
+};
+
+static void note_untagged(const struct advisory *advisory, const struct upstream *upstream,
+			  const char *version, struct untagged *untagged)
 {
-	const char *lowest = NULL;
+	const struct release_date *cited = engine_release_date(upstream->engine, version);
+	int64_t date;
+
+	if (!cited || !date_parse_day(cited->date, &date)) {
+		if (!untagged->lowest_undated ||
+		    version_compare(version, untagged->lowest_undated) < 0)
+			untagged->lowest_undated = version;
+		return;
+	}
+	untagged->any_past_tip |= date > upstream->tip.date;
+	if ((!untagged->earliest.name || date < untagged->earliest.date) &&
+	    is_fixed_release(advisory, upstream, version, true))
+		untagged->earliest = (struct fix){ version, date, cited->source };
+}
+
+static struct untagged untagged_fixes(const struct advisory *advisory,
+				      const struct upstream *upstream)
+{
+	struct untagged untagged = { 0 };
 
 	VEC_EACH(ref, &advisory->records) {
 		VEC_EACH(span, &ref->record->spans) {
 			const char *fixed = span->fixed.len ? span->fixed.at[0] : NULL;
 
 			/* Go's pseudo-versions, which are never tags, read as pre-releases. */
-			if (span->kind != SPAN_VERSIONS || span->verdict != VERDICT_AFFECTED ||
-			    !fixed || version_is_prerelease(fixed) ||
-			    upstream_release(upstream, fixed))
-				continue;
-			if (!lowest || version_compare(fixed, lowest) < 0)
-				lowest = fixed;
+			if (span->kind == SPAN_VERSIONS && span->verdict == VERDICT_AFFECTED &&
+			    fixed && !version_is_prerelease(fixed) &&
+			    !upstream_release(upstream, fixed))
+				note_untagged(advisory, upstream, fixed, &untagged);
 		}
 	}
-	return lowest;
+	return untagged;
+}
+
+/* The name is NULL if the fix is not out, or if a release without a date may have had it first. */
+static struct fix first_fix(const struct advisory *advisory, const struct upstream *upstream,
+			    const struct untagged *untagged)
+{
+	static const struct fix unknown;
+	const struct fix *cited = &untagged->earliest;
+	const char *undated = untagged->lowest_undated;
+	/* A higher branch that a record leaves out may never have had the bug, so named fixes come
+	 * first. */
+	const struct release *tagged = earliest_tag(advisory, upstream, true);
+
+	/* Citations can leave out any release, whereas a lock leaves out the newest. */
+	if (cited->name && (!tagged || date_to_day(cited->date) < date_to_day(tagged->tag.date)))
+		return undated ? unknown : *cited;
+	if (!tagged)
+		tagged = earliest_tag(advisory, upstream, false);
+	if (!tagged || (undated && version_compare(undated, tagged->version) < 0))
+		return unknown;
+	return (struct fix){ tagged->tag.name, tagged->tag.date };
 }
 
 static void complete(struct advisory *advisory, const struct upstream *upstream)
 {
+	struct untagged untagged = untagged_fixes(advisory, upstream);
+
 	VEC_EACH(ref, &advisory->records) {
 		const struct record *record = ref->record;
 
@@ -109,15 +155,8 @@ static void complete(struct advisory *advisory, const struct upstream *upstream)
 		advisory->summary = advisory->summary ? advisory->summary : record->summary;
 		advisory->impact = advisory->impact ? advisory->impact : record->impact;
 	}
-	advisory->untagged_fix = lowest_untagged_fix(advisory, upstream);
-	/* A higher branch that a record leaves out may never have had the bug, so named fixes come
-	 * first. */
-	advisory->fixed_in = earliest_fix(advisory, upstream, true);
-	if (!advisory->fixed_in)
-		advisory->fixed_in = earliest_fix(advisory, upstream, false);
-	if (advisory->fixed_in && advisory->untagged_fix &&
-	    version_compare(advisory->untagged_fix, advisory->fixed_in->version) < 0)
-		advisory->fixed_in = NULL; /* that older branch may have had it first */
+	advisory->lock_lacks_fix = untagged.lowest_undated || untagged.any_past_tip;
+	advisory->fix = first_fix(advisory, upstream, &untagged);
 }
 
 struct advisories advisories_of(struct arena *arena, const struct upstream *upstream)
@@ -147,8 +186,8 @@ struct advisories advisories_of(struct arena *arena, const struct upstream *upst
 /* A pre-release of the next version is above every range, even if it was cut before the fix. */
 static bool may_predate_fix(const struct advisory *advisory, const struct point *point)
 {
-	if (!advisory->fixed_in || !version_is_prerelease(point->pin->version) ||
-	    (point->release && point->release->tag.date >= advisory->fixed_in->tag.date))
+	if (!advisory->fix.name || !version_is_prerelease(point->pin->version) ||
+	    (point->release && point->release->tag.date >= advisory->fix.date))
 		return false;
 	VEC_EACH(ref, &advisory->records) {
 		if (range_proves_fix(ref->record, point))

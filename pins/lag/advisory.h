@@ -7,16 +7,21 @@ struct record_ref {
 	const struct record *record;
 };
 
+/* The earliest release with an advisory's fix. */
+struct fix {
+	const char *name; /* its tag; or, if it has none, its version */
+	int64_t date;
+	const char *source; /* where the set has the date from; NULL for a tag */
+};
+
 struct advisory {
 	const char *id; /* the CVE's, where there is one */
 	struct strs names;
 	const char *summary, *impact;
 	const char *disclosed_on; /* the earliest of its records' days; NULL if none has one */
 	VEC(struct record_ref) records;
-	const struct release
-		*fixed_in; /* the earliest release with the fix; NULL if none is known */
-	const char
-		*untagged_fix; /* the lowest fixed version that the lock has no tag for; or NULL */
+	struct fix fix;	     /* its name is NULL if it is not known */
+	bool lock_lacks_fix; /* it names a fixed release that the lock may be too old for */
 };
 
 struct advisories {

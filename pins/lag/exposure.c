@@ -11,7 +11,7 @@
 static void count_days(struct lag *lag, const struct pin_events *events,
 		       const struct judgement judgements[], struct exposure *exposure)
 {
-	int64_t fixed = date_to_day(exposure->fixed_in->tag.date), end = lag->day;
+	int64_t fixed = date_to_day(exposure->fix->date), end = lag->day;
 
 	exposure->lag_is_known = true;
 	for (size_t i = events->len; i-- > 0 && end > fixed;) {
@@ -61,7 +61,7 @@ static struct exposure expose(struct lag *lag, const struct advisory *advisory,
 	AUTO(arena_free) struct arena scratch = { 0 };
 	const struct pin_events *events = &standing->events;
 	struct judgement *judgements = arena_alloc(&scratch, events->len * sizeof *judgements);
-	struct exposure exposure = { advisory, lag_fixed_in(lag, advisory), "unknown",
+	struct exposure exposure = { advisory, lag_fix(lag, advisory), "unknown",
 				     "there is no pin yet" };
 	const struct judgement *now;
 
@@ -74,7 +74,7 @@ static struct exposure expose(struct lag *lag, const struct advisory *advisory,
 	exposure.reason = arena_strdup(&lag->arena, now->reason);
 	if (now->verdict == VERDICT_UNKNOWN)
 		return exposure;
-	if (exposure.fixed_in)
+	if (exposure.fix)
 		count_days(lag, events, judgements, &exposure);
 	if (now->verdict == VERDICT_AFFECTED)
 		exposure.state = "exposed";

@@ -13,7 +13,7 @@ struct day_span {
 
 struct exposure {
 	const struct advisory *advisory;
-	const struct release *fixed_in; /* NULL if no fix was out by that day */
+	const struct fix *fix; /* NULL if no fix was out by that day */
 	const char *state, *reason;
 	const struct pin_event *adopted; /* the pin that ended it, if one has */
 	bool lag_is_known;
@@ -63,6 +63,6 @@ void lag_free(struct lag *lag);
 /* Fills in the exposures of a standing whose events and pin are set. */
 void lag_expose(struct lag *lag, const struct advisories *advisories, struct standing *standing);
 /* The release with the fix, if it was out by the day; otherwise NULL. */
-const struct release *lag_fixed_in(const struct lag *lag, const struct advisory *advisory);
+const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory);
 /* No record at all is an answer only from a source that was searched for this engine and day. */
 bool lag_was_searched(const struct lag *lag, const struct upstream *upstream);

@@ -121,11 +121,11 @@ static const char *state_of(const struct lag *lag, const struct frost *frost,
 		       : "behind";
 }
 
-const struct release *lag_fixed_in(const struct lag *lag, const struct advisory *advisory)
+const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory)
 {
-	const struct release *release = advisory->fixed_in;
+	const struct fix *fix = &advisory->fix;
 
-	return release && date_to_day(release->tag.date) <= lag->day ? release : NULL;
+	return fix->name && date_to_day(fix->date) <= lag->day ? fix : NULL;
 }
 
 /* One without a date counts from its fix, and one with neither always does. */
@@ -136,7 +136,7 @@ static struct advisories known_by_day(struct lag *lag, const struct upstream *up
 
 	VEC_EACH(advisory, &all) {
 		if (advisory->disclosed_on ? strcmp(advisory->disclosed_on, as_of) <= 0
-					   : !advisory->fixed_in || lag_fixed_in(lag, advisory))
+					   : !advisory->fix.name || lag_fix(lag, advisory))
 			*VEC_PUSH(&lag->arena, &known) = *advisory;
 	}
 	return known;

@@ -1,5 +1,6 @@
 /* Lag as rows of the ledger. */
 #include "base/date.h"
+#include "base/url.h"
 #include "pins/lag/lag.h"
 
 static struct value day_of(struct arena *arena, const struct pin_event *event)
@@ -15,7 +16,7 @@ static struct value joined(struct arena *arena, const struct strs *list, const c
 static int write_advisory(struct arena *arena, const struct lag *lag, const char *engine,
 			  const struct advisory *advisory, struct entry *entry, struct err *err)
 {
-	const struct release *fixed = lag_fixed_in(lag, advisory);
+	const struct fix *fix = lag_fix(lag, advisory);
 
 	VEC_EACH(ref, &advisory->records) {
 		if (entry_add(entry, err, "lag.add_record", value_text(engine),
@@ -27,9 +28,9 @@ static int write_advisory(struct arena *arena, const struct lag *lag, const char
 	return entry_add(entry, err, "lag.add_advisory", value_text(engine),
 			 value_text(advisory->id), joined(arena, &advisory->names, " "),
 			 value_text(advisory->summary), value_text(advisory->impact),
-			 value_text(advisory->disclosed_on),
-			 value_text(fixed ? fixed->tag.name : NULL),
-			 value_text(fixed ? date_day(arena, fixed->tag.date) : NULL));
+			 value_text(advisory->disclosed_on), value_text(fix ? fix->name : NULL),
+			 value_text(fix ? date_day(arena, fix->date) : NULL),
+			 value_text(fix && fix->source ? url_redact(arena, fix->source) : NULL));
 }
 
 static const char *event_name(const struct pin_events *events, const struct pin_event *event)

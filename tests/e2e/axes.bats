@@ -159,6 +159,63 @@ need_tracing() {
 	same "$(at 04-30 advisories "min(advisory), max(iif(advisory = 'CVE-2025-1', fixed_in, NULL))")" "CVE-2025-1 -"
 }
 
+# cite ITEM...: the engine's release_dates.
+cite() {
+	write_set
+	sed -i "/releases:/a\\    release_dates: [$(IFS=, && echo "$*")]" my.yaml
+}
+
+@test "a cited day dates a fix that has no tag, and results name its source" {
+	usual_engine
+	pins 01-10 v1.0.0
+	osv CVE-2025-1 2025-01-20 'introduced:0 fixed:1.0.2 introduced:1.0.9 fixed:1.1.0'
+	osv CVE-2025-2 2025-01-20 'introduced:0 fixed:1.0.3 introduced:1.0.9 fixed:1.1.0'
+	cite '{version: v1.0.2, date: 2025-01-25, source: "https://me:secret@example.org/news"}' \
+		'{version: [1.0.3, 1.1.0], date: 2025-02-10, source: a mail}'
+	same "$(at 04-30 patch_lag 'fixed_in, upstream_lag_days, downstream_lag_days, fix_source')" \
+		"1.0.2 5 95 https://example.org/news|v1.1.0 12 88 -"
+	has "$(found product disclosure 'outcome, value, reason')" "coordinated 5 " "for 1, the day of the fix is cited"
+	has "$(pinlab why product:CVE-2025-1)" "fixed in 1.0.2 on 2025-01-25" "cited from https://example.org/news"
+	has "$(pinlab report --markdown -o -)" "(cited: "
+	has "$(pinlab reproduce latest)" identical
+	same "$(at 01-24 advisories 'fixed_in, fix_source')" "- -|- -"
+	has "$(pinlab lag my.yaml --explain product)" "1.0.2 2025-01-25 (cited)"
+}
+
+@test "citations that leave out a fixed release date nothing, and those past the lock rank no pin" {
+	usual_engine
+	pins 01-10 v1.0.0
+	osv CVE-2025-1 2025-01-20 'introduced:0 fixed:1.0.2 introduced:1.1.0 fixed:1.1.2'
+	cite '{version: 1.0.2, date: 2025-03-10, source: s}'
+	same "$(at 04-30 advisories fixed_in)" -
+	has "$(found product disclosure 'outcome, reason')" unknown release_dates
+	cite '{version: [1.0.2, 1.1.2], date: 2025-03-10, source: s}'
+	same "$(at 04-30 advisories upstream_lag_days) $(found product pin 'outcome, value')" "49 behind 4"
+	cite '{version: [1.0.2, 1.1.2], date: 2025-04-10, source: s}'
+	same "$(at 04-30 advisories upstream_lag_days) $(found product disclosure)" "80 disclosure-first"
+	has "$(found product pin 'value IS NULL, reason')" "1 1.0.0 is at least 4"
+}
+
+@test "a mistake in a cited day is named" {
+	usual_engine
+	cite '{version: latest, date: 2025-01-25, source: s}'
+	fails 2 "'latest' is not a version" lag my.yaml
+	cite '{version: 1.0.2 1.0.3, date: 2025-01-25, source: s}'
+	fails 2 "is not a version" lag my.yaml
+	cite '{version: 1.0.2, date: 2025-01-25}'
+	fails 2 "'source' is missing" lag my.yaml
+	cite '{version: 1.0.2, date: 2025-01-25, source: s}' '{version: v1.0.2, date: 2025-01-26, source: s}'
+	fails 2 "dates 1.0.2 too" lag my.yaml
+}
+
+@test "local dates every fix that QEMU's advisories name, offline" {
+	pinlab run local --pass cadence --offline
+	named=$(jq -s 'map(select(.affected[].ranges[].events | any(.fixed))) | length' \
+		"$BATS_TEST_DIRNAME"/../../pins/advisories/catalogue/qemu/*.json)
+	same "$(ask "SELECT count(upstream_lag_days) FROM advisories WHERE engine = 'qemu'")" "$named"
+	same "$(ask "SELECT count(value) FROM findings WHERE probe LIKE 'upstream_lag.%' OR probe = 'disclosure'")" 12
+}
+
 @test "an operator can change the thresholds and the rules, and a mistake in them is named" {
 	verdict() {
 		printf 'targets: {none: {driver: none}}\nqualification: %s\n' "$1" >my.yaml
