@@ -84,6 +84,20 @@ need_tracing() {
 		"no_new_privs ignored" "pids_limit breaks"
 }
 
+@test "a lab in a private home does not make a layer seem to break" {
+	need_root
+	make_home
+	cd "$home"
+	echo 'targets: {none: {driver: none}}' >my.yaml
+	chown -R 65534:65534 .
+	SUDO_UID=65534 SUDO_GID=65534 ./pinlab run my.yaml --pass stacking
+	same "$(found none cap_drop) $(found none user_namespace)" "stacks stacks"
+	rm -r .pinlab
+	./pinlab run my.yaml --pass stacking
+	has "$(found none cap_drop 'outcome, reason')" unmeasured "the lab is out of reach"
+	same "$(found none user_namespace)" unmeasured
+}
+
 @test "an identifier that is planted in the image is found, in another spelling and place" {
 	need_root
 	use_engines
