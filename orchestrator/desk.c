@@ -66,7 +66,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 	const struct upstream *upstream = row->engine->upstream;
 	const struct fuzzing *fuzzing = &upstream->fuzzing;
 	bool is_own = row->version && upstream_release(upstream, row->version);
-	int64_t behind = 0, in_range = 0, untagged = 0;
+	int64_t behind = 0, in_range = 0, untagged = 0, undated = 0;
 	const struct release *release = release_for(lag, row, &behind);
 	const struct fuzz_tree *tree = release && fuzzing->trees.len
 					       ? &fuzzing->trees.at[release - upstream->releases.at]
@@ -78,6 +78,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 		listing = date_to_day(change->date) <= lag->day ? *change : listing;
 	VEC_EACH(advisory, &row->engine->known) {
 		untagged += advisory->lock_lacks_fix;
+		undated += advisory->has_undated_fix;
 		in_range += advisory_judge(arena, advisory, upstream,
 					   &(struct pin_event){ .version = row->version })
 				    .verdict != VERDICT_CLEAR;
@@ -95,7 +96,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 		value_text(upstream->engine->fuzzing.dashboard),
 		value_text(upstream->engine->fuzzing.credited), value_text(upstream->coverage.from),
 		value_text(upstream->coverage.to), value_text(date_day(arena, upstream->tip.date)),
-		value_integer(untagged), value_integer(is_own));
+		value_integer(untagged), value_integer(undated), value_integer(is_own));
 }
 
 static int write_subject(struct arena *arena, const struct lag *lag, const struct subject_row *row,

@@ -1,5 +1,7 @@
 -- days from disclosure to fix for each engine, and from fix to adoption for each product
-WITH chosen (run) AS (SELECT coalesce(:run, (SELECT max(run) FROM pin_status))),
+WITH chosen (run) AS (
+	SELECT coalesce(:run, max(run)) FROM (SELECT run FROM pin_status UNION SELECT run FROM advisories)
+),
 lags (side, subject, days) AS (
 	SELECT 'upstream', engine, upstream_lag_days FROM advisories JOIN chosen USING (run)
 	UNION ALL

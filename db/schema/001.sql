@@ -317,7 +317,8 @@ CREATE TABLE subject_engine (
 	searched_from   TEXT,
 	searched_to     TEXT,
 	history_to      TEXT NOT NULL,
-	untagged_fixes  INTEGER NOT NULL,
+	untagged_fixes  INTEGER NOT NULL, -- advisories that name a fixed release which the lock lacks
+	undated_fixes   INTEGER NOT NULL, -- those of them for which the set cites no day either
 	own_release     INTEGER NOT NULL,
 	fuzz_tag        TEXT,
 	harnesses       INTEGER,

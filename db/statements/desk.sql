@@ -8,8 +8,8 @@ VALUES (?1, ?2, ?3, (SELECT count(*) + 1 FROM subject WHERE entry = ?1)) ON CONF
 INSERT INTO subject_engine (entry, target, engine, class, version, releases_behind, in_range,
                             searched, fuzz_tag, harnesses, ci, fuzz_files, oss_fuzz,
                             oss_fuzz_commit, dashboard, credited, searched_from, searched_to,
-                            history_to, untagged_fixes, own_release)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING;
+                            history_to, untagged_fixes, undated_fixes, own_release)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING;
 
 -- name: desk.cves
 INSERT INTO finding (entry, target, axis, probe, outcome, value, reason, evidence)
@@ -71,7 +71,7 @@ facts AS (
 	       iif(searched_to < as_of, '; the catalogue ends on ' || searched_to, '') AS gaps,
 	       iif(history_to < as_of, '; the lock''s history ends on ' || history_to, '') AS stale,
 	       searched, state, open_advisories AS open, unknown_advisories, fixes, cited, p50, p90,
-	       untagged_fixes,
+	       untagged_fixes, undated_fixes,
 	       (SELECT count(*) FROM advisory WHERE entry = ?1 AND engine = known.engine) AS advisories,
 	       (SELECT max(downstream_lag_days) FROM exposure
 	        WHERE entry = ?1 AND product = target) AS longest
@@ -85,7 +85,9 @@ judged AS (
 	SELECT *, coalesce(state, iif(behind IS NULL, 'unknown', iif(behind, 'behind', 'current'))) AS pin,
 	       iif(2 * untagged_fixes > advisories, untagged_fixes || ' of ' || advisories ||
 	           ' advisories name a fixed release that the lock lacks', NULL) AS blind,
-	       2 * untagged_fixes > advisories AND 2 * coalesce(fixes, 0) <= advisories AS undated
+	       iif(2 * undated_fixes > advisories, undated_fixes || ' of ' || advisories ||
+	           ' advisories name a fixed release with no date; update the lock, widen ''releases'', ' ||
+	           'or cite it in ''release_dates''', NULL) AS undated
 	FROM facts
 ),
 found (target, kind, engine, probe, outcome, value, reason) AS (
@@ -113,13 +115,12 @@ found (target, kind, engine, probe, outcome, value, reason) AS (
 	FROM facts
 	UNION ALL
 	SELECT target, kind, engine, probe,
-	       CASE WHEN NOT searched THEN 'unmeasured' WHEN undated THEN 'unknown'
+	       CASE WHEN NOT searched THEN 'unmeasured' WHEN undated IS NOT NULL THEN 'unknown'
 	            WHEN fixes IS NULL THEN iif(gaps = '', 'no-signal', 'unmeasured')
 	            WHEN probe <> 'disclosure' THEN 'counted' WHEN p50 < -30 THEN 'silent-fix-first'
 	            WHEN p50 > 30 THEN 'disclosure-first' ELSE 'coordinated' END,
-	       CASE WHEN undated THEN NULL WHEN probe = 'upstream_lag.p90' THEN p90 ELSE p50 END,
-	       coalesce(iif(undated, blind || '; update it, or cite their days in ''release_dates''', NULL),
-	                'days from disclosure to fix, over ' || fixes ||
+	       CASE WHEN undated IS NOT NULL THEN NULL WHEN probe = 'upstream_lag.p90' THEN p90 ELSE p50 END,
+	       coalesce(undated, 'days from disclosure to fix, over ' || fixes ||
 	                iif(fixes < advisories, ' of ' || advisories, '') || ' advisories' ||
 	                iif(cited, '; for ' || cited || ', the day of the fix is cited and not a tag''s', ''),
 	                iif(searched, 'no fixed advisory is on record for ',

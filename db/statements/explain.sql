@@ -67,7 +67,8 @@ SELECT product, 'unknown', as_of, NULL, 1,
 FROM pin_status WHERE run = ?1 AND open_advisories IS NULL
 UNION ALL
 SELECT product, advisory, as_of, aliases, state = 'unknown',
-       reason || coalesce('; first fixed in ' || fixed_in || ' on ' || upstream_fixed_on, '')
+       reason || coalesce('; first fixed in ' || fixed_in || ' on ' || upstream_fixed_on, '') ||
+       iif(fix_source IS NULL, '', ' (cited)')
 FROM patch_lag
 WHERE run = ?1 AND state IN ('exposed', 'unknown')
   AND product IN (SELECT product FROM pin_status WHERE run = ?1 AND version IS NOT NULL)

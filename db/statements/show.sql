@@ -53,7 +53,8 @@ SELECT product, state, pin, version || iif(override IS NULL, '', ' (override)') 
 FROM pin_status WHERE run = ? ORDER BY product;
 
 -- name: show.exposure_brief
-SELECT product, advisory, impact, state, upstream_fixed_on AS "fixed upstream",
+SELECT product, advisory, impact, state,
+       upstream_fixed_on || iif(fix_source IS NULL, '', ' (cited)') AS "fixed upstream",
        downstream_lag_days AS "days exposed"
 FROM patch_lag WHERE run = ? AND (state = 'exposed' OR downstream_lag_days > 0)
 ORDER BY product, advisory;

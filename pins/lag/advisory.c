@@ -81,13 +81,14 @@ static const struct release *earliest_tag(const struct advisory *advisory,
 struct untagged {
 	struct fix earliest;	    /* of those that the set dates; no name if there is none */
 	const char *lowest_undated; /* of the others; or NULL */
-	bool any_past_tip;
+	bool any_past_lock;	    /* by its day, or by being above every tag */
 };
 
 static void note_untagged(const struct advisory *advisory, const struct upstream *upstream,
 			  const char *version, struct untagged *untagged)
 {
 	const struct release_date *cited = engine_release_date(upstream->engine, version);
+	const char *highest = upstream->releases.at[upstream->releases.len - 1].version;
 	int64_t date;
 
 	if (!cited || !date_parse_day(cited->date, &date)) {
@@ -96,14 +97,16 @@ static void note_untagged(const struct advisory *advisory, const struct upstream
 			untagged->lowest_undated = version;
 		return;
 	}
-	untagged->any_past_tip |= date > upstream->tip.date;
+	untagged->any_past_lock |=
+		date > upstream->tip.date || version_compare(version, highest) > 0;
+	/* Another record may hold that release to be affected. */
 	if ((!untagged->earliest.name || date < untagged->earliest.date) &&
 	    is_fixed_release(advisory, upstream, version, true))
 		untagged->earliest = (struct fix){ version, date, cited->source };
 }
 
-static struct untagged untagged_fixes(const struct advisory *advisory,
-				      const struct upstream *upstream)
+static struct untagged find_untagged(const struct advisory *advisory,
+				     const struct upstream *upstream)
 {
 	struct untagged untagged = { 0 };
 
@@ -132,7 +135,7 @@ static struct fix first_fix(const struct advisory *advisory, const struct upstre
 	 * first. */
 	const struct release *tagged = earliest_tag(advisory, upstream, true);
 
-	/* Citations can leave out any release, whereas a lock leaves out the newest. */
+	/* An undated release above a tag is taken to be later. Citations allow no such guess. */
 	if (cited->name && (!tagged || date_to_day(cited->date) < date_to_day(tagged->tag.date)))
 		return undated ? unknown : *cited;
 	if (!tagged)
@@ -144,7 +147,7 @@ static struct fix first_fix(const struct advisory *advisory, const struct upstre
 
 static void complete(struct advisory *advisory, const struct upstream *upstream)
 {
-	struct untagged untagged = untagged_fixes(advisory, upstream);
+	struct untagged untagged = find_untagged(advisory, upstream);
 
 	VEC_EACH(ref, &advisory->records) {
 		const struct record *record = ref->record;
@@ -155,7 +158,8 @@ static void complete(struct advisory *advisory, const struct upstream *upstream)
 		advisory->summary = advisory->summary ? advisory->summary : record->summary;
 		advisory->impact = advisory->impact ? advisory->impact : record->impact;
 	}
-	advisory->lock_lacks_fix = untagged.lowest_undated || untagged.any_past_tip;
+	advisory->has_undated_fix = untagged.lowest_undated != NULL;
+	advisory->lock_lacks_fix = advisory->has_undated_fix || untagged.any_past_lock;
 	advisory->fix = first_fix(advisory, upstream, &untagged);
 }
 

@@ -20,8 +20,9 @@ struct advisory {
 	const char *summary, *impact;
 	const char *disclosed_on; /* the earliest of its records' days; NULL if none has one */
 	VEC(struct record_ref) records;
-	struct fix fix;	     /* its name is NULL if it is not known */
-	bool lock_lacks_fix; /* it names a fixed release that the lock may be too old for */
+	struct fix fix;	      /* its name is NULL if it is not known */
+	bool has_undated_fix; /* a release named as fixed has neither a tag nor a cited day */
+	bool lock_lacks_fix;  /* that, or one is cited and is newer than the lock */
 };
 
 struct advisories {

@@ -62,6 +62,8 @@ void lag_free(struct lag *lag);
 
 /* Fills in the exposures of a standing whose events and pin are set. */
 void lag_expose(struct lag *lag, const struct advisories *advisories, struct standing *standing);
+/* Fills `warnings`, once the engines are known. */
+void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of);
 /* The release with the fix, if it was out by the day; otherwise NULL. */
 const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory);
 /* No record at all is an answer only from a source that was searched for this engine and day. */

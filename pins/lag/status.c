@@ -142,56 +142,6 @@ static struct advisories known_by_day(struct lag *lag, const struct upstream *up
 	return known;
 }
 
-/* An old copy of a repository looks just like one in which nothing has happened. */
-static void warn_of_age(struct lag *lag, const char *name, const struct tip *tip,
-			struct strs *stale)
-{
-	if (date_to_day(tip->date) < lag->day)
-		strs_add(
-			&lag->arena, stale,
-			arena_printf(&lag->arena, "%s %s", name, date_day(&lag->arena, tip->date)));
-}
-
-static void warn_of_records(struct lag *lag, const struct upstream *upstream, const char *as_of,
-			    struct strs *stale)
-{
-	struct arena *arena = &lag->arena;
-	const char *name = upstream->engine->name;
-	size_t foreign = 0;
-
-	VEC_EACH(record, &upstream->records) {
-		foreign += text_equal(record->skipped, "another package");
-		if (record->assumed)
-			strs_add_unique(
-				arena, &lag->warnings,
-				arena_printf(arena,
-					     "%s: the records of %s are about '%s', which is taken "
-					     "to be this engine; confirm that with 'packages'",
-					     name, record->source, record->assumed));
-	}
-	if (foreign > 0)
-		strs_add(arena, &lag->warnings,
-			 arena_printf(arena,
-				      "%s: passed over %zu record%s about other packages; "
-				      "'packages' names the engine's own",
-				      name, foreign, text_plural(foreign)));
-	VEC_EACH(source, &upstream->unread)
-		strs_add(arena, &lag->warnings,
-			 arena_printf(
-				 arena,
-				 "%s: %s is not read under --offline, so advisories may be missing",
-				 name, *source));
-	if (upstream->coverage.from)
-		strs_add(arena, &lag->warnings,
-			 arena_printf(arena, "%s: the catalogue has no advisory from before %s",
-				      name, upstream->coverage.from));
-	if (upstream->coverage.caveat)
-		strs_add(arena, &lag->warnings,
-			 arena_printf(arena, "%s: %s", name, upstream->coverage.caveat));
-	if (upstream->coverage.to && strcmp(upstream->coverage.to, as_of) < 0)
-		strs_add(arena, stale, arena_printf(arena, "%s %s", name, upstream->coverage.to));
-}
-
 static int add_standing(struct lag *lag, const struct lock *lock, const struct timeline *timeline,
 			struct err *err)
 {
@@ -215,7 +165,6 @@ static int add_standing(struct lag *lag, const struct lock *lock, const struct t
 
 int lag_compute(struct lag *lag, const struct lock *lock, const char *as_of, struct err *err)
 {
-	struct strs stale = { 0 }, unsearched = { 0 };
 	int64_t moment = 0;
 
 	date_parse_day(as_of, &moment);
@@ -225,29 +174,12 @@ int lag_compute(struct lag *lag, const struct lock *lock, const char *as_of, str
 
 		*VEC_PUSH(&lag->arena, &lag->engines) =
 			(struct engine_advisories){ upstream, known };
-		warn_of_age(lag, upstream->engine->name, &upstream->tip, &stale);
-		warn_of_records(lag, upstream, as_of, &unsearched);
 	}
 	VEC_EACH(timeline, &lock->timelines) {
 		if (add_standing(lag, lock, timeline, err) < 0)
 			return -1;
-		if (!timeline->product->rolling)
-			warn_of_age(lag, timeline->product->name, &timeline->tip, &stale);
 	}
-	if (unsearched.len > 0)
-		strs_add(&lag->arena, &lag->warnings,
-			 arena_printf(&lag->arena,
-				      "%s is past the day to which the advisory catalogue is "
-				      "complete (%s)",
-				      as_of, strs_join(&lag->arena, &unsearched, ", ")));
-	if (stale.len > 0)
-		strs_add(&lag->arena, &lag->warnings,
-			 arena_printf(&lag->arena,
-				      "%s is past the newest commit in the lock (%s)%s", as_of,
-				      strs_join(&lag->arena, &stale, ", "),
-				      lock->histories_read > 0
-					      ? "; 'pinlab lock SET --update' looks for later ones"
-					      : ""));
+	lag_warn(lag, lock, as_of);
 	return 0;
 }
 

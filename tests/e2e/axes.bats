@@ -185,12 +185,15 @@ cite() {
 	osv CVE-2025-1 2025-01-20 'introduced:0 fixed:1.0.2 introduced:1.0.9 fixed:1.1.0'
 	osv CVE-2025-2 2025-01-20 'introduced:0 fixed:1.0.3 introduced:1.0.9 fixed:1.1.0'
 	cite '{version: v1.0.2, date: 2025-01-25, source: "https://me:secret@example.org/news"}' \
-		'{version: [1.0.3, 1.1.0], date: 2025-02-10, source: a mail}'
+		'{version: 1.0.3, date: 2025-02-01, source: a mail}' '{version: 1.1.0, date: 2025-01-22, source: wrong}'
 	same "$(at 04-30 patch_lag 'fixed_in, upstream_lag_days, downstream_lag_days, fix_source')" \
 		"1.0.2 5 95 https://example.org/news|v1.1.0 12 88 -"
 	has "$(found product disclosure 'outcome, value, reason')" "coordinated 5 " "for 1, the day of the fix is cited"
 	has "$(pinlab why product:CVE-2025-1)" "fixed in 1.0.2 on 2025-01-25" "cited from https://example.org/news"
-	has "$(pinlab report --markdown -o -)" "(cited: "
+	has "$(<warnings)" "cited, and not a tag's, for 1 of 2"
+	has "$(pinlab report -o -)" "2025-01-25 (cited)" example.org/news
+	has "$(pinlab lag my.yaml)" "2025-01-25 (cited)"
+	has "$(pinlab check my.yaml || true)" "2025-01-25 (cited)"
 	has "$(pinlab reproduce latest)" identical
 	same "$(at 01-24 advisories 'fixed_in, fix_source')" "- -|- -"
 	has "$(pinlab lag my.yaml --explain product)" "1.0.2 2025-01-25 (cited)"
@@ -208,6 +211,26 @@ cite() {
 	cite '{version: [1.0.2, 1.1.2], date: 2025-04-10, source: s}'
 	same "$(at 04-30 advisories upstream_lag_days) $(found product disclosure)" "80 disclosure-first"
 	has "$(found product pin 'value IS NULL, reason')" "1 1.0.0 is at least 4"
+	osv CVE-2025-1 2025-01-20 'introduced:0 fixed:1.0.1 introduced:1.1.0 fixed:1.2.1'
+	write_set
+	same "$(at 04-30 advisories fixed_in) $(found product disclosure)" "v1.0.1 unknown"
+	cite '{version: 1.2.1, date: 2025-03-25, source: s}'
+	same "$(at 04-30 advisories fixed_in) $(found product disclosure value) $(found product pin 'value IS NULL')" "v1.0.1 40 1"
+}
+
+@test "of several cited releases the earliest counts, unless another record has it affected" {
+	usual_engine
+	pins 01-10 v1.0.0
+	cite '{version: 1.0.2, date: 2025-03-20, source: s}' '{version: 1.1.2, date: 2025-03-10, source: s}' \
+		'{version: 1.2.1, date: 2025-04-10, source: s}'
+	osv CVE-2025-1 2025-03-01 'introduced:0 fixed:1.0.2 introduced:1.1.0 fixed:1.1.2 introduced:1.2.0 fixed:1.2.1'
+	osv CVE-2025-2 2025-03-01 'introduced:0 fixed:1.2.1'
+	osv CVE-2025-3 2025-03-01 'introduced:0'
+	same "$(at 04-30 advisories fixed_in)" "1.1.2|1.2.1|-"
+	same "$(found product upstream_lag.p50 value) $(found product upstream_lag.p90 value)" "9 40"
+	has "$(found product disclosure reason)" "over 2 of 3 advisories"
+	osv GHSA-1 2025-03-01 'introduced:1.1.0 fixed:1.2.1' 'aliases: ["CVE-2025-1"]'
+	same "$(at 04-30 advisories fixed_in)" "1.0.2|1.2.1|-"
 }
 
 @test "a mistake in a cited day is named" {
@@ -220,6 +243,9 @@ cite() {
 	fails 2 "'source' is missing" lag my.yaml
 	cite '{version: 1.0.2, date: 2025-01-25, source: s}' '{version: v1.0.2, date: 2025-01-26, source: s}'
 	fails 2 "dates 1.0.2 too" lag my.yaml
+	pins 01-10 v1.0.0
+	cite '{version: 1.0.x, date: 2025-01-25, source: s}'
+	has "$(pinlab lag my.yaml 2>&1)" "no advisory names a release 1.0.x"
 }
 
 @test "local dates every fix that QEMU's advisories name, offline" {
@@ -228,6 +254,7 @@ cite() {
 		"$BATS_TEST_DIRNAME"/../../pins/advisories/catalogue/qemu/*.json)
 	same "$(ask "SELECT count(upstream_lag_days) FROM advisories WHERE engine = 'qemu'")" "$named"
 	same "$(ask "SELECT count(value) FROM findings WHERE probe LIKE 'upstream_lag.%' OR probe = 'disclosure'")" 12
+	has "$(pinlab sql lag-percentiles --csv)" "upstream,qemu,$named,"
 }
 
 @test "an operator can change the thresholds and the rules, and a mistake in them is named" {

@@ -1,0 +1,130 @@
+/* What a reader of lag must know about the lock and the set that it was worked out from. */
+#include <string.h>
+
+#include "base/date.h"
+#include "pins/lag/lag.h"
+#include "pins/lag/range.h"
+#include "pins/version.h"
+
+/* An old copy of a repository looks just like one in which nothing has happened. */
+static void warn_of_age(struct lag *lag, const char *name, const struct tip *tip,
+			struct strs *stale)
+{
+	if (date_to_day(tip->date) < lag->day)
+		strs_add(
+			&lag->arena, stale,
+			arena_printf(&lag->arena, "%s %s", name, date_day(&lag->arena, tip->date)));
+}
+
+static void warn_of_records(struct lag *lag, const struct upstream *upstream, const char *as_of,
+			    struct strs *stale)
+{
+	struct arena *arena = &lag->arena;
+	const char *name = upstream->engine->name;
+	size_t foreign = 0;
+
+	VEC_EACH(record, &upstream->records) {
+		foreign += text_equal(record->skipped, "another package");
+		if (record->assumed)
+			strs_add_unique(
+				arena, &lag->warnings,
+				arena_printf(arena,
+					     "%s: the records of %s are about '%s', which is taken "
+					     "to be this engine; confirm that with 'packages'",
+					     name, record->source, record->assumed));
+	}
+	if (foreign > 0)
+		strs_add(arena, &lag->warnings,
+			 arena_printf(arena,
+				      "%s: passed over %zu record%s about other packages; "
+				      "'packages' names the engine's own",
+				      name, foreign, text_plural(foreign)));
+	VEC_EACH(source, &upstream->unread)
+		strs_add(arena, &lag->warnings,
+			 arena_printf(
+				 arena,
+				 "%s: %s is not read under --offline, so advisories may be missing",
+				 name, *source));
+	if (upstream->coverage.from)
+		strs_add(arena, &lag->warnings,
+			 arena_printf(arena, "%s: the catalogue has no advisory from before %s",
+				      name, upstream->coverage.from));
+	if (upstream->coverage.caveat)
+		strs_add(arena, &lag->warnings,
+			 arena_printf(arena, "%s: %s", name, upstream->coverage.caveat));
+	if (upstream->coverage.to && strcmp(upstream->coverage.to, as_of) < 0)
+		strs_add(arena, stale, arena_printf(arena, "%s %s", name, upstream->coverage.to));
+}
+
+static bool is_named_as_fixed(const struct upstream *upstream, const char *version)
+{
+	struct pin_event pin = { .kind = PIN_RELEASE, .version = version };
+	struct point point = point_of(upstream, &pin);
+
+	VEC_EACH(record, &upstream->records) {
+		if (range_names_fix(record, &point))
+			return !version_is_prerelease(version);
+	}
+	return false;
+}
+
+static void warn_of_citations(struct lag *lag, const struct upstream *upstream,
+			      const struct advisories *known)
+{
+	struct arena *arena = &lag->arena;
+	const struct engine *engine = upstream->engine;
+	struct strs unused = { 0 };
+	size_t used = 0;
+
+	VEC_EACH(advisory, known)
+		used += lag_fix(lag, advisory) && advisory->fix.source;
+	VEC_EACH(cited, &engine->release_dates) {
+		VEC_EACH(version, &cited->version) {
+			if (!is_named_as_fixed(upstream, *version))
+				strs_add(arena, &unused, *version);
+		}
+	}
+	if (used > 0)
+		strs_add(arena, &lag->warnings,
+			 arena_printf(arena,
+				      "%s: the day of the fix is cited, and not a tag's, for %zu "
+				      "of %zu advisories",
+				      engine->name, used, known->len));
+	if (unused.len > 0)
+		strs_add(arena, &lag->warnings,
+			 arena_printf(arena,
+				      "%s: no advisory names a release %s as fixed; check "
+				      "'release_dates'",
+				      engine->name, strs_join(arena, &unused, " or ")));
+}
+
+void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of)
+{
+	struct strs stale = { 0 }, unsearched = { 0 };
+
+	VEC_EACH(engine, &lag->engines) {
+		const struct upstream *upstream = engine->upstream;
+
+		warn_of_age(lag, upstream->engine->name, &upstream->tip, &stale);
+		warn_of_records(lag, upstream, as_of, &unsearched);
+		warn_of_citations(lag, upstream, &engine->known);
+	}
+	VEC_EACH(timeline, &lock->timelines) {
+		if (!timeline->product->rolling)
+			warn_of_age(lag, timeline->product->name, &timeline->tip, &stale);
+	}
+	if (unsearched.len > 0)
+		strs_add(&lag->arena, &lag->warnings,
+			 arena_printf(&lag->arena,
+				      "%s is past the day to which the advisory catalogue is "
+				      "complete (%s)",
+				      as_of, strs_join(&lag->arena, &unsearched, ", ")));
+	if (stale.len > 0)
+		strs_add(&lag->arena, &lag->warnings,
+			 arena_printf(&lag->arena,
+				      "%s is past the newest commit in the lock (%s)%s", as_of,
+				      strs_join(&lag->arena, &stale, ", "),
+				      lock->histories_read > 0
+					      ? "; 'pinlab lock SET --update' looks for later ones"
+					      : ""));
+}
