@@ -39,6 +39,8 @@ static struct proc proc_for(struct sandbox *box, const char *const argv[], const
 	const struct limit *limits = box->lab->settings->limits;
 	struct strs env = { 0 };
 
+	if (guards_change_user(box))
+		json_put(box->settings, "as_lab_owner", json_true());
 	strs_add_all(&box->arena, &env, box->env.at);
 	strs_add_all(&box->arena, &env, box->lent.at);
 	return (struct proc){

@@ -91,19 +91,43 @@ static int label_next_exec(const char *path, const char *label, struct err *err)
 	return file_write(path, label, strlen(label), 0, err);
 }
 
+static bool needs_kvm(const struct sandbox *box)
+{
+	return box->driver->kernel == KERNEL_GUEST && !box->emulated;
+}
+
+static bool takes_roots_powers(const struct sandbox *box)
+{
+	return box->guards & ~box->guards_taken &
+	       (GUARD_BIT(GUARD_USER_NAMESPACE) | GUARD_BIT(GUARD_CAP_DROP));
+}
+
+bool guards_change_user(const struct sandbox *box)
+{
+	struct stat dir;
+
+	return box->as_root && takes_roots_powers(box) && stat(box->dir, &dir) == 0 &&
+	       dir.st_uid != 0;
+}
+
 /*
  * Root without its capabilities cannot enter a user's home, where the lab often is. So the engine
- * becomes the owner of its directory, in the group of /dev/kvm. The capabilities last until exec.
+ * becomes the owner of its directory. The capabilities last until exec.
  */
-static int become_owner(struct err *err)
+static int become_owner(const struct sandbox *box, struct err *err)
 {
 	struct stat dir, kvm;
-	gid_t group;
+	bool joins_kvm = needs_kvm(box) && stat("/dev/kvm", &kvm) == 0 && kvm.st_gid != 0 &&
+			 kvm.st_mode & S_IWGRP;
 
 	if (geteuid() != 0 || stat(".", &dir) < 0 || dir.st_uid == 0)
 		return 0;
-	group = stat("/dev/kvm", &kvm) == 0 && kvm.st_gid != 0 ? kvm.st_gid : dir.st_gid;
-	if (prctl(PR_SET_SECUREBITS, SECBIT_NO_SETUID_FIXUP) < 0 || setgroups(1, &group) < 0 ||
+	for (int stream = 0; stream <= STDERR_FILENO; stream++) {
+		if (fchown(stream, dir.st_uid, dir.st_gid) < 0)
+			return err_sys(err, "cannot give the engine its streams");
+	}
+	if (prctl(PR_SET_SECUREBITS, SECBIT_NO_SETUID_FIXUP) < 0 ||
+	    setgroups(1, joins_kvm ? &kvm.st_gid : &dir.st_gid) < 0 ||
 	    setresgid(dir.st_gid, dir.st_gid, dir.st_gid) < 0 ||
 	    setresuid(dir.st_uid, dir.st_uid, dir.st_uid) < 0 || prctl(PR_SET_SECUREBITS, 0) < 0)
 		return err_sys(err, "cannot become the lab's owner");
@@ -117,21 +141,16 @@ static int check_reach(const struct sandbox *box, struct err *err)
 		return err_sys(err, "the lab is out of reach; move it with --lab");
 	if (box->engine.len > 0 && access(box->engine.at[0], X_OK) < 0)
 		return err_sys(err, "%s is out of reach", box->program);
-	if (box->driver->kernel == KERNEL_GUEST && !box->emulated &&
-	    access("/dev/kvm", R_OK | W_OK) < 0)
-		return err_sys(err, "/dev/kvm is out of reach");
+	if (needs_kvm(box) && access("/dev/kvm", R_OK | W_OK) < 0)
+		return err_sys(err, "/dev/kvm is out of reach; let a group such as kvm use it");
 	return 0;
 }
 
 static int give_up_root(const struct sandbox *box, unsigned wanted, struct err *err)
 {
-	bool namespace = wanted & GUARD_BIT(GUARD_USER_NAMESPACE);
-	bool drop = wanted & GUARD_BIT(GUARD_CAP_DROP);
-
-	if (!namespace && !drop)
-		return 0;
-	if (become_owner(err) < 0 || (namespace && own_user_namespace(err) < 0) ||
-	    (drop && drop_capabilities(err) < 0))
+	if (become_owner(box, err) < 0 ||
+	    (wanted & GUARD_BIT(GUARD_USER_NAMESPACE) && own_user_namespace(err) < 0) ||
+	    (wanted & GUARD_BIT(GUARD_CAP_DROP) && drop_capabilities(err) < 0))
 		return -1;
 	return check_reach(box, err);
 }
@@ -149,7 +168,7 @@ int guards_wrap(const struct sandbox *box, struct err *err)
 	    (wanted & GUARD_BIT(GUARD_SELINUX) &&
 	     label_next_exec("/proc/self/attr/exec", GUARD_SELINUX_LABEL, err) < 0) ||
 	    (wanted & GUARD_BIT(GUARD_SECCOMP) && install_filter(err) < 0) ||
-	    give_up_root(box, wanted, err) < 0)
+	    (takes_roots_powers(box) && give_up_root(box, wanted, err) < 0))
 		return err_wrap(err, GUARD_TROUBLE "on the host");
 	if (wanted & GUARD_BIT(GUARD_NO_NEW_PRIVS))
 		prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);

@@ -38,5 +38,7 @@ int guards_load(struct sandbox *box, struct err *err);
 void guards_unload(const char *id);
 /* In the child, before exec: puts the guards that the driver has not taken around it. */
 int guards_wrap(const struct sandbox *box, struct err *err);
+/* Whether those guards make an engine that starts as root run as the lab's owner. */
+bool guards_change_user(const struct sandbox *box);
 /* Whether a guard is wanted; if so, the driver now answers for it. */
 bool guard_take(struct sandbox *box, enum guard guard);
