@@ -118,10 +118,11 @@ static int decode_release_date(struct arena *arena, const struct node *node, str
 		const char *version = version_in(*given);
 		const struct release_date *other;
 
-		if (!version || strpbrk(*given, " ,"))
-			return node_fail(node_get(node, "version"), err,
-					 "'%s' is not a version; write 1.2.3, or [1.2.3, 1.3.1]",
-					 *given);
+		if (!version || version_is_prerelease(version) || strpbrk(*given, " ,"))
+			return node_fail(
+				node_get(node, "version"), err,
+				"'%s' is not a release's version; write 1.2.3, or [1.2.3, 1.3.1]",
+				*given);
 		if ((other = engine_release_date(engine, version)))
 			return node_fail(node_get(node, "version"), err,
 					 "line %zu dates %s too; remove one", other->node->line,

@@ -1,10 +1,14 @@
 /* What a reader of lag must know about the lock and the set that it was worked out from. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/date.h"
 #include "pins/lag/lag.h"
 #include "pins/lag/range.h"
-#include "pins/version.h"
+
+enum {
+	ANNOUNCEMENT_DAYS = 3 /* by which it may differ from its tag */
+};
 
 /* An old copy of a repository looks just like one in which nothing has happened. */
 static void warn_of_age(struct lag *lag, const char *name, const struct tip *tip,
@@ -62,40 +66,49 @@ static bool is_named_as_fixed(const struct upstream *upstream, const char *versi
 	struct point point = point_of(upstream, &pin);
 
 	VEC_EACH(record, &upstream->records) {
-		if (range_names_fix(record, &point))
-			return !version_is_prerelease(version);
+		if (!record->skipped && range_names_fix(record, &point))
+			return true;
 	}
 	return false;
+}
+
+static void warn_of_citation(struct lag *lag, const struct upstream *upstream, const char *version,
+			     const char *day)
+{
+	struct arena *arena = &lag->arena;
+	const struct release *tagged = upstream_release(upstream, version);
+	const char *doubt = NULL;
+	int64_t cited;
+
+	if (!is_named_as_fixed(upstream, version))
+		doubt = arena_printf(arena, "no advisory names a release %s as fixed", version);
+	else if (tagged && date_parse_day(day, &cited) &&
+		 llabs(date_to_day(cited) - date_to_day(tagged->tag.date)) > ANNOUNCEMENT_DAYS)
+		doubt = arena_printf(arena, "%s was tagged on %s, not %s", version,
+				     date_day(arena, tagged->tag.date), day);
+	if (doubt)
+		strs_add(arena, &lag->warnings,
+			 arena_printf(arena, "%s: %s; check 'release_dates'",
+				      upstream->engine->name, doubt));
 }
 
 static void warn_of_citations(struct lag *lag, const struct upstream *upstream,
 			      const struct advisories *known)
 {
-	struct arena *arena = &lag->arena;
-	const struct engine *engine = upstream->engine;
-	struct strs unused = { 0 };
 	size_t used = 0;
 
 	VEC_EACH(advisory, known)
 		used += lag_fix(lag, advisory) && advisory->fix.source;
-	VEC_EACH(cited, &engine->release_dates) {
-		VEC_EACH(version, &cited->version) {
-			if (!is_named_as_fixed(upstream, *version))
-				strs_add(arena, &unused, *version);
-		}
-	}
 	if (used > 0)
-		strs_add(arena, &lag->warnings,
-			 arena_printf(arena,
-				      "%s: the day of the fix is cited, and not a tag's, for %zu "
-				      "of %zu advisories",
-				      engine->name, used, known->len));
-	if (unused.len > 0)
-		strs_add(arena, &lag->warnings,
-			 arena_printf(arena,
-				      "%s: no advisory names a release %s as fixed; check "
-				      "'release_dates'",
-				      engine->name, strs_join(arena, &unused, " or ")));
+		strs_add(&lag->arena, &lag->warnings,
+			 arena_printf(&lag->arena,
+				      "%s: the day of the fix is cited, and not a tag's, "
+				      "for %zu of %zu advisories",
+				      upstream->engine->name, used, known->len));
+	VEC_EACH(cited, &upstream->engine->release_dates) {
+		VEC_EACH(version, &cited->version)
+			warn_of_citation(lag, upstream, *version, cited->date);
+	}
 }
 
 void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of)

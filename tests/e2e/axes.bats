@@ -92,10 +92,24 @@ need_tracing() {
 	chown -R 65534:65534 .
 	SUDO_UID=65534 SUDO_GID=65534 ./pinlab run my.yaml --pass stacking
 	same "$(found none cap_drop) $(found none user_namespace)" "stacks stacks"
+	same "$(ask "SELECT settings ->> '$.layers[0]' FROM launches WHERE settings ->> 'as_lab_owner' ORDER BY 1" | xargs)" \
+		"cap_drop user_namespace"
 	rm -r .pinlab
 	./pinlab run my.yaml --pass stacking
 	has "$(found none cap_drop 'outcome, reason')" unmeasured "the lab is out of reach"
 	same "$(found none user_namespace)" unmeasured
+}
+
+@test "an engine that runs as the lab's owner can open its own streams" {
+	need_root
+	use_engines
+	my_set <<<'  q: {driver: qemu, runtime: qemu, kernel: kernel, image: guest, accel: tcg, layers: [cap_drop], flags: [-D, /dev/stderr, -d, guest_errors]}'
+	make_home
+	mv .pinlab my.* "$home"
+	cd "$home"
+	chown -R 65534:65534 .
+	SUDO_UID=65534 SUDO_GID=65534 ./pinlab run my.yaml --offline --pass leakage
+	same "$(found q kernel.release)" hidden
 }
 
 @test "an identifier that is planted in the image is found, in another spelling and place" {
@@ -191,6 +205,8 @@ cite() {
 	has "$(found product disclosure 'outcome, value, reason')" "coordinated 5 " "for 1, the day of the fix is cited"
 	has "$(pinlab why product:CVE-2025-1)" "fixed in 1.0.2 on 2025-01-25" "cited from https://example.org/news"
 	has "$(<warnings)" "cited, and not a tag's, for 1 of 2"
+	same "$(grep release_dates warnings)" \
+		"pinlab: warning: engine: 1.1.0 was tagged on 2025-02-01, not 2025-01-22; check 'release_dates'"
 	has "$(pinlab report -o -)" "2025-01-25 (cited)" example.org/news
 	has "$(pinlab lag my.yaml)" "2025-01-25 (cited)"
 	has "$(pinlab check my.yaml || true)" "2025-01-25 (cited)"
@@ -236,16 +252,19 @@ cite() {
 @test "a mistake in a cited day is named" {
 	usual_engine
 	cite '{version: latest, date: 2025-01-25, source: s}'
-	fails 2 "'latest' is not a version" lag my.yaml
+	fails 2 "'latest' is not a release's version" lag my.yaml
 	cite '{version: 1.0.2 1.0.3, date: 2025-01-25, source: s}'
-	fails 2 "is not a version" lag my.yaml
+	fails 2 "is not a release's version" lag my.yaml
+	cite '{version: 1.3.0-rc.1, date: 2025-01-25, source: s}'
+	fails 2 "is not a release's version" lag my.yaml
 	cite '{version: 1.0.2, date: 2025-01-25}'
 	fails 2 "'source' is missing" lag my.yaml
 	cite '{version: 1.0.2, date: 2025-01-25, source: s}' '{version: v1.0.2, date: 2025-01-26, source: s}'
 	fails 2 "dates 1.0.2 too" lag my.yaml
 	pins 01-10 v1.0.0
-	cite '{version: 1.0.x, date: 2025-01-25, source: s}'
-	has "$(pinlab lag my.yaml 2>&1)" "no advisory names a release 1.0.x"
+	osv CVE-2025-1 2025-01-20 'introduced:0 fixed:1.0.3' 'withdrawn: "2025-01-21T00:00:00Z"'
+	cite '{version: [1.0.x, 1.0.3], date: 2025-01-25, source: s}'
+	has "$(pinlab lag my.yaml 2>&1)" "no advisory names a release 1.0.x" "a release 1.0.3"
 }
 
 @test "local dates every fix that QEMU's advisories name, offline" {
