@@ -102,12 +102,17 @@ static bool takes_roots_powers(const struct sandbox *box)
 	       (GUARD_BIT(GUARD_USER_NAMESPACE) | GUARD_BIT(GUARD_CAP_DROP));
 }
 
+/* `path` leads to the sandbox's directory, whose owner is then in `dir`. */
+static bool runs_as_owner(const struct sandbox *box, const char *path, struct stat *dir)
+{
+	return box->as_root && takes_roots_powers(box) && stat(path, dir) == 0 && dir->st_uid != 0;
+}
+
 bool guards_change_user(const struct sandbox *box)
 {
 	struct stat dir;
 
-	return box->as_root && takes_roots_powers(box) && stat(box->dir, &dir) == 0 &&
-	       dir.st_uid != 0;
+	return runs_as_owner(box, box->dir, &dir);
 }
 
 /*
@@ -120,7 +125,7 @@ static int become_owner(const struct sandbox *box, struct err *err)
 	bool joins_kvm = needs_kvm(box) && stat("/dev/kvm", &kvm) == 0 && kvm.st_gid != 0 &&
 			 kvm.st_mode & S_IWGRP;
 
-	if (geteuid() != 0 || stat(".", &dir) < 0 || dir.st_uid == 0)
+	if (!runs_as_owner(box, ".", &dir))
 		return 0;
 	for (int stream = 0; stream <= STDERR_FILENO; stream++) {
 		if (fchown(stream, dir.st_uid, dir.st_gid) < 0)
