@@ -1,6 +1,7 @@
 /* The sections of a set that describe history: engines, products, claims and waivers. */
 #include <string.h>
 
+#include "base/date.h"
 #include "pins/section.h"
 #include "pins/version.h"
 
@@ -129,6 +130,7 @@ static int decode_release_date(struct arena *arena, const struct node *node, str
 					 version);
 		*given = version;
 	}
+	date_parse_day(cited.date, &cited.moment);
 	*VEC_PUSH(arena, &engine->release_dates) = cited;
 	return 0;
 }

@@ -16,6 +16,7 @@ struct release_date {
 	const struct node *node;
 	struct strs version;
 	const char *date, *source;
+	int64_t moment; /* the first second of `date` */
 };
 
 struct engine {

@@ -89,20 +89,19 @@ static void note_untagged(const struct advisory *advisory, const struct upstream
 {
 	const struct release_date *cited = engine_release_date(upstream->engine, version);
 	const char *highest = upstream->releases.at[upstream->releases.len - 1].version;
-	int64_t date;
 
-	if (!cited || !date_parse_day(cited->date, &date)) {
+	if (!cited) {
 		if (!untagged->lowest_undated ||
 		    version_compare(version, untagged->lowest_undated) < 0)
 			untagged->lowest_undated = version;
 		return;
 	}
 	untagged->any_past_lock |=
-		date > upstream->tip.date || version_compare(version, highest) > 0;
+		cited->moment > upstream->tip.date || version_compare(version, highest) > 0;
 	/* Another record may hold that release to be affected. */
-	if ((!untagged->earliest.name || date < untagged->earliest.date) &&
+	if ((!untagged->earliest.name || cited->moment < untagged->earliest.date) &&
 	    is_fixed_release(advisory, upstream, version, true))
-		untagged->earliest = (struct fix){ version, date, cited->source };
+		untagged->earliest = (struct fix){ version, cited->moment, cited->source };
 }
 
 static struct untagged find_untagged(const struct advisory *advisory,

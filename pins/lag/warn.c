@@ -73,19 +73,18 @@ static bool is_named_as_fixed(const struct upstream *upstream, const char *versi
 }
 
 static void warn_of_citation(struct lag *lag, const struct upstream *upstream, const char *version,
-			     const char *day)
+			     const struct release_date *cited)
 {
 	struct arena *arena = &lag->arena;
 	const struct release *tagged = upstream_release(upstream, version);
 	const char *doubt = NULL;
-	int64_t cited;
 
 	if (!is_named_as_fixed(upstream, version))
 		doubt = arena_printf(arena, "no advisory names a release %s as fixed", version);
-	else if (tagged && date_parse_day(day, &cited) &&
-		 llabs(date_to_day(cited) - date_to_day(tagged->tag.date)) > ANNOUNCEMENT_DAYS)
+	else if (tagged && llabs(date_to_day(cited->moment) - date_to_day(tagged->tag.date)) >
+				   ANNOUNCEMENT_DAYS)
 		doubt = arena_printf(arena, "%s was tagged on %s, not %s", version,
-				     date_day(arena, tagged->tag.date), day);
+				     date_day(arena, tagged->tag.date), cited->date);
 	if (doubt)
 		strs_add(arena, &lag->warnings,
 			 arena_printf(arena, "%s: %s; check 'release_dates'",
@@ -107,7 +106,7 @@ static void warn_of_citations(struct lag *lag, const struct upstream *upstream,
 				      upstream->engine->name, used, known->len));
 	VEC_EACH(cited, &upstream->engine->release_dates) {
 		VEC_EACH(version, &cited->version)
-			warn_of_citation(lag, upstream, *version, cited->date);
+			warn_of_citation(lag, upstream, *version, cited);
 	}
 }
 
