@@ -77,18 +77,26 @@ static const struct release *earliest_tag(const struct advisory *advisory,
 	return earliest;
 }
 
+static bool is_above_all_releases(const struct upstream *upstream, const char *version)
+{
+	VEC_EACH(release, &upstream->releases) {
+		if (release->counts && version_compare(release->version, version) >= 0)
+			return false;
+	}
+	return true;
+}
+
 /* What is known of the versions that records name as fixed and that have no tag. */
 struct untagged {
 	struct fix earliest;	    /* of those that the set dates; no name if there is none */
 	const char *lowest_undated; /* of the others; or NULL */
-	bool any_past_lock;	    /* by its day, or by being above every tag */
+	bool any_past_lock;	    /* by its day, or by being above every release */
 };
 
 static void note_untagged(const struct advisory *advisory, const struct upstream *upstream,
 			  const char *version, struct untagged *untagged)
 {
 	const struct release_date *cited = engine_release_date(upstream->engine, version);
-	const char *highest = upstream->releases.at[upstream->releases.len - 1].version;
 
 	if (!cited) {
 		if (!untagged->lowest_undated ||
@@ -97,7 +105,7 @@ static void note_untagged(const struct advisory *advisory, const struct upstream
 		return;
 	}
 	untagged->any_past_lock |=
-		cited->moment > upstream->tip.date || version_compare(version, highest) > 0;
+		cited->moment > upstream->tip.date || is_above_all_releases(upstream, version);
 	/* Another record may hold that release to be affected. */
 	if ((!untagged->earliest.name || cited->moment < untagged->earliest.date) &&
 	    is_fixed_release(advisory, upstream, version, true))

@@ -234,6 +234,16 @@ cite() {
 	same "$(at 04-30 advisories fixed_in) $(found product disclosure value) $(found product pin 'value IS NULL')" "v1.0.1 40 1"
 }
 
+@test "a pin below a cited release is not current, whatever pre-release follows" {
+	usual_engine
+	release v1.3.0-rc.1 04-20
+	pins 04-05 v1.2.0
+	osv CVE-2025-1 2025-04-08 'introduced:0 fixed:1.2.1'
+	cite '{version: 1.2.1, date: 2025-04-10, source: s}'
+	at 04-30 findings 1 >/dev/null
+	same "$(found product pin 'outcome, value IS NULL')" "unknown 1"
+}
+
 @test "of several cited releases the earliest counts, unless another record has it affected" {
 	usual_engine
 	pins 01-10 v1.0.0
