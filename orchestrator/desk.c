@@ -66,6 +66,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 	const struct upstream *upstream = row->engine->upstream;
 	const struct fuzzing *fuzzing = &upstream->fuzzing;
 	bool is_own = row->version && upstream_release(upstream, row->version);
+	bool may_be_current = is_own && !lag_cites_newer(lag, upstream, row->version);
 	int64_t behind = 0, in_range = 0, untagged = 0, undated = 0;
 	const struct release *release = release_for(lag, row, &behind);
 	const struct fuzz_tree *tree = release && fuzzing->trees.len
@@ -86,7 +87,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 	return entry_add(
 		entry, err, "desk.add_engine", value_text(row->name),
 		value_text(upstream->engine->name), value_text(upstream->engine->class),
-		value_text(row->version), value_maybe(behind > 0 || is_own, behind),
+		value_text(row->version), value_maybe(behind > 0 || may_be_current, behind),
 		value_maybe(row->version, in_range), value_integer(lag_was_searched(lag, upstream)),
 		value_text(tree ? release->tag.name : NULL),
 		value_maybe(tree, tree ? (int64_t)tree->harnesses : 0),

@@ -111,11 +111,16 @@ const struct release_date *engine_release_date(const struct engine *engine, cons
 static int decode_release_date(struct arena *arena, const struct node *node, struct engine *engine,
 			       struct err *err)
 {
-	struct release_date cited = { node };
+	struct release_date *cited = VEC_PUSH(arena, &engine->release_dates);
+	struct strs spelt;
 
-	if (fields_decode(arena, node, release_date_fields, &cited, err) < 0)
+	cited->node = node;
+	if (fields_decode(arena, node, release_date_fields, cited, err) < 0)
 		return -1;
-	VEC_EACH(given, &cited.version) {
+	date_parse_day(cited->date, &cited->moment);
+	spelt = cited->version;
+	cited->version = (struct strs){ 0 };
+	VEC_EACH(given, &spelt) {
 		const char *version = version_in(*given);
 		const struct release_date *other;
 
@@ -128,10 +133,8 @@ static int decode_release_date(struct arena *arena, const struct node *node, str
 			return node_fail(node_get(node, "version"), err,
 					 "line %zu dates %s too; remove one", other->node->line,
 					 version);
-		*given = version;
+		strs_add(arena, &cited->version, version);
 	}
-	date_parse_day(cited.date, &cited.moment);
-	*VEC_PUSH(arena, &engine->release_dates) = cited;
 	return 0;
 }
 

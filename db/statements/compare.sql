@@ -57,7 +57,7 @@ facts (run, kind, about, subject, item, value) AS (
 	SELECT run, 'context', 'setting', target, setting.key, setting.value
 	FROM two JOIN launch USING (entry), json_each(iif(json_valid(settings), settings, '{}')) AS setting
 	WHERE launch = (SELECT min(launch) FROM launch AS first WHERE entry = two.entry AND target = launch.target)
-	  AND setting.key IN ('accel', 'as_root', 'cpus', 'layers')
+	  AND setting.key IN ('accel', 'as_lab_owner', 'as_root', 'cpus', 'layers')
 )
 SELECT about, subject, item, max(iif(run = ?1, value, NULL)) AS a, max(iif(run = ?2, value, NULL)) AS b,
        kind

@@ -71,7 +71,7 @@ facts AS (
 	       iif(searched_to < as_of, '; the catalogue ends on ' || searched_to, '') AS gaps,
 	       iif(history_to < as_of, '; the lock''s history ends on ' || history_to, '') AS stale,
 	       searched, state, open_advisories AS open, unknown_advisories, fixes, cited, p50, p90,
-	       untagged_fixes, undated_fixes,
+	       untagged_fixes, undated_fixes, own_release,
 	       (SELECT count(*) FROM advisory WHERE entry = ?1 AND engine = known.engine) AS advisories,
 	       (SELECT max(downstream_lag_days) FROM exposure
 	        WHERE entry = ?1 AND product = target) AS longest
@@ -95,7 +95,8 @@ found (target, kind, engine, probe, outcome, value, reason) AS (
 	       iif(blind IS NULL, behind, NULL),
 	       coalesce(version || ' is at least ' || behind || ' releases behind; ' || blind,
 	                version || ' is ' || behind || ' releases behind',
-	                version || ' is newer than any release in the lock',
+	                version || iif(own_release, ' is the newest release in the lock, but the set cites a newer',
+	                               ' is newer than any release in the lock'),
 	                'the pin has no upstream version') || stale
 	FROM judged
 	UNION ALL

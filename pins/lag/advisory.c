@@ -77,10 +77,11 @@ static const struct release *earliest_tag(const struct advisory *advisory,
 	return earliest;
 }
 
-static bool is_above_all_releases(const struct upstream *upstream, const char *version)
+static bool is_above_all_releases(const struct upstream *upstream, int64_t day, const char *version)
 {
 	VEC_EACH(release, &upstream->releases) {
-		if (release->counts && version_compare(release->version, version) >= 0)
+		if (release->counts && date_to_day(release->tag.date) <= day &&
+		    version_compare(release->version, version) >= 0)
 			return false;
 	}
 	return true;
@@ -94,7 +95,7 @@ struct untagged {
 };
 
 static void note_untagged(const struct advisory *advisory, const struct upstream *upstream,
-			  const char *version, struct untagged *untagged)
+			  int64_t day, const char *version, struct untagged *untagged)
 {
 	const struct release_date *cited = engine_release_date(upstream->engine, version);
 
@@ -104,8 +105,9 @@ static void note_untagged(const struct advisory *advisory, const struct upstream
 			untagged->lowest_undated = version;
 		return;
 	}
-	untagged->any_past_lock |=
-		cited->moment > upstream->tip.date || is_above_all_releases(upstream, version);
+	if (date_to_day(cited->moment) <= day)
+		untagged->any_past_lock |= cited->moment > upstream->tip.date ||
+					   is_above_all_releases(upstream, day, version);
 	/* Another record may hold that release to be affected. */
 	if ((!untagged->earliest.name || cited->moment < untagged->earliest.date) &&
 	    is_fixed_release(advisory, upstream, version, true))
@@ -113,7 +115,7 @@ static void note_untagged(const struct advisory *advisory, const struct upstream
 }
 
 static struct untagged find_untagged(const struct advisory *advisory,
-				     const struct upstream *upstream)
+				     const struct upstream *upstream, int64_t day)
 {
 	struct untagged untagged = { 0 };
 
@@ -125,7 +127,7 @@ static struct untagged find_untagged(const struct advisory *advisory,
 			if (span->kind == SPAN_VERSIONS && span->verdict == VERDICT_AFFECTED &&
 			    fixed && !version_is_prerelease(fixed) &&
 			    !upstream_release(upstream, fixed))
-				note_untagged(advisory, upstream, fixed, &untagged);
+				note_untagged(advisory, upstream, day, fixed, &untagged);
 		}
 	}
 	return untagged;
@@ -152,9 +154,9 @@ static struct fix first_fix(const struct advisory *advisory, const struct upstre
 	return (struct fix){ tagged->tag.name, tagged->tag.date };
 }
 
-static void complete(struct advisory *advisory, const struct upstream *upstream)
+static void complete(struct advisory *advisory, const struct upstream *upstream, int64_t day)
 {
-	struct untagged untagged = find_untagged(advisory, upstream);
+	struct untagged untagged = find_untagged(advisory, upstream, day);
 
 	VEC_EACH(ref, &advisory->records) {
 		const struct record *record = ref->record;
@@ -165,12 +167,13 @@ static void complete(struct advisory *advisory, const struct upstream *upstream)
 		advisory->summary = advisory->summary ? advisory->summary : record->summary;
 		advisory->impact = advisory->impact ? advisory->impact : record->impact;
 	}
+	/* This comes first: it judges tags by their ranges alone, before any day is known. */
+	advisory->fix = first_fix(advisory, upstream, &untagged);
 	advisory->has_undated_fix = untagged.lowest_undated != NULL;
 	advisory->lock_lacks_fix = advisory->has_undated_fix || untagged.any_past_lock;
-	advisory->fix = first_fix(advisory, upstream, &untagged);
 }
 
-struct advisories advisories_of(struct arena *arena, const struct upstream *upstream)
+struct advisories advisories_of(struct arena *arena, const struct upstream *upstream, int64_t day)
 {
 	struct advisories all = { 0 };
 	struct map by_name = { 0 };
@@ -187,18 +190,27 @@ struct advisories advisories_of(struct arena *arena, const struct upstream *upst
 		strs_sort(&advisory->names);
 		advisory->id = best_name(&advisory->names);
 		if (strcmp(advisory->id, *name) == 0) {
-			complete(advisory, upstream);
+			complete(advisory, upstream, day);
 			*VEC_PUSH(arena, &all) = *advisory;
 		}
 	}
 	return all;
 }
 
+/* A cited fix may have come at any time of its day. */
+static bool is_tagged_since(const struct release *release, const struct fix *fix)
+{
+	return release && fix->name &&
+	       release->tag.date >= fix->date + (fix->source ? SECONDS_PER_DAY : 0);
+}
+
 /* A pre-release of the next version is above every range, even if it was cut before the fix. */
 static bool may_predate_fix(const struct advisory *advisory, const struct point *point)
 {
-	if (!advisory->fix.name || !version_is_prerelease(point->pin->version) ||
-	    (point->release && point->release->tag.date >= advisory->fix.date))
+	bool is_fixed = advisory->fix.name || advisory->has_undated_fix;
+
+	if (!is_fixed || !version_is_prerelease(point->pin->version) ||
+	    is_tagged_since(point->release, &advisory->fix))
 		return false;
 	VEC_EACH(ref, &advisory->records) {
 		if (range_proves_fix(ref->record, point))

@@ -30,8 +30,8 @@ struct advisories {
 	size_t len, cap;
 };
 
-/* An engine's advisories, sorted by id. */
-struct advisories advisories_of(struct arena *arena, const struct upstream *upstream);
+/* An engine's advisories, sorted by id. `day` decides only `lock_lacks_fix`. */
+struct advisories advisories_of(struct arena *arena, const struct upstream *upstream, int64_t day);
 
 struct judgement {
 	enum verdict verdict;

@@ -66,5 +66,7 @@ void lag_expose(struct lag *lag, const struct advisories *advisories, struct sta
 void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of);
 /* The release with the fix, if it was out by the day; otherwise NULL. */
 const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory);
+/* The set cites a release above that version, out by the day, for which the lock has no tag. */
+bool lag_cites_newer(const struct lag *lag, const struct upstream *upstream, const char *version);
 /* No record at all is an answer only from a source that was searched for this engine and day. */
 bool lag_was_searched(const struct lag *lag, const struct upstream *upstream);

@@ -99,6 +99,19 @@ static void find_newer(struct lag *lag, struct standing *standing)
 	}
 }
 
+bool lag_cites_newer(const struct lag *lag, const struct upstream *upstream, const char *version)
+{
+	VEC_EACH(cited, &upstream->engine->release_dates) {
+		VEC_EACH(newer, &cited->version) {
+			if (date_to_day(cited->moment) <= lag->day &&
+			    version_compare(*newer, version) > 0 &&
+			    !upstream_release(upstream, *newer))
+				return true;
+		}
+	}
+	return false;
+}
+
 static const char *state_of(const struct lag *lag, const struct frost *frost,
 			    const struct standing *standing)
 {
@@ -113,7 +126,8 @@ static const char *state_of(const struct lag *lag, const struct frost *frost,
 		       : pin->kind == PIN_BRANCH ? "floating"
 						 : "unknown";
 	if (standing->newer.len == 0)
-		return "current";
+		return lag_cites_newer(lag, standing->timeline->upstream, pin->version) ? "unknown"
+											: "current";
 	return standing->newer.len >= frost->releases &&
 			       lag->day - date_to_day(standing->version_since->date) >=
 				       (int64_t)frost->days
@@ -132,7 +146,7 @@ const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory
 static struct advisories known_by_day(struct lag *lag, const struct upstream *upstream,
 				      const char *as_of)
 {
-	struct advisories all = advisories_of(&lag->arena, upstream), known = { 0 };
+	struct advisories all = advisories_of(&lag->arena, upstream, lag->day), known = { 0 };
 
 	VEC_EACH(advisory, &all) {
 		if (advisory->disclosed_on ? strcmp(advisory->disclosed_on, as_of) <= 0

@@ -100,6 +100,18 @@ need_tracing() {
 	same "$(found none user_namespace)" unmeasured
 }
 
+@test "a comparison of runs says when only one ran as the lab's owner" {
+	need_root
+	make_home
+	cd "$home"
+	echo 'targets: {none: {driver: none, layers: [cap_drop]}}' >my.yaml
+	chown -R 65534:65534 .
+	SUDO_UID=65534 SUDO_GID=65534 ./pinlab run my.yaml --pass leakage
+	chown -R 0:0 .
+	./pinlab run my.yaml --pass leakage
+	has "$(./pinlab diff 1 2 || true)" as_lab_owner
+}
+
 @test "an engine that runs as the lab's owner can open its own streams" {
 	need_root
 	use_engines
@@ -242,6 +254,37 @@ cite() {
 	cite '{version: 1.2.1, date: 2025-04-10, source: s}'
 	at 04-30 findings 1 >/dev/null
 	same "$(found product pin 'outcome, value IS NULL')" "unknown 1"
+	osv CVE-2025-2 2025-01-08 'introduced:0 fixed:1.1.0'
+	same "$(at 04-09 pin_status state) $(found product pin 'outcome, value')" "current current 0"
+	same "$(at 04-10 pin_status state)" unknown
+	has "$(found product pin 'outcome, value IS NULL, reason')" "unknown 1" "the set cites a newer"
+}
+
+@test "a release that is tagged or cited after the day does not change the pin's finding" {
+	usual_engine
+	commit engine 04-25 README later
+	pins 03-05 v1.1.1
+	osv CVE-2025-1 2025-04-08 'introduced:0 fixed:1.2.1'
+	cite '{version: 1.2.1, date: 2025-04-10, source: s}'
+	at 04-09 findings 1 >/dev/null
+	same "$(found product pin 'outcome, value')" "behind 1"
+	release v1.3.0 06-01
+	pinlab lock my.yaml --update
+	at 04-20 findings 1 >/dev/null
+	has "$(found product pin 'value IS NULL, reason')" "1 1.1.1 is at least 1"
+	at 06-01 findings 1 >/dev/null
+	same "$(found product pin 'outcome, value')" "behind 2"
+}
+
+@test "a pre-release is not cleared of a fix that has no day, or that is cited for its own day" {
+	usual_engine
+	pins 03-21 v1.2.0-rc.1
+	osv CVE-2025-1 2025-03-25 'introduced:0 fixed:1.1.2'
+	same "$(at 04-30 patch_lag state)" unknown
+	cite '{version: 1.1.2, date: 2025-03-20, source: s}'
+	same "$(at 04-30 patch_lag state)" unknown
+	cite '{version: 1.1.2, date: 2025-03-19, source: s}'
+	same "$(at 04-30 patch_lag state)" never-affected
 }
 
 @test "of several cited releases the earliest counts, unless another record has it affected" {
@@ -270,6 +313,8 @@ cite() {
 	cite '{version: 1.0.2, date: 2025-01-25}'
 	fails 2 "'source' is missing" lag my.yaml
 	cite '{version: 1.0.2, date: 2025-01-25, source: s}' '{version: v1.0.2, date: 2025-01-26, source: s}'
+	fails 2 "dates 1.0.2 too" lag my.yaml
+	cite '{version: [1.0.2, v1.0.2], date: 2025-01-25, source: s}'
 	fails 2 "dates 1.0.2 too" lag my.yaml
 	pins 01-10 v1.0.0
 	osv CVE-2025-1 2025-01-20 'introduced:0 fixed:1.0.3' 'withdrawn: "2025-01-21T00:00:00Z"'
