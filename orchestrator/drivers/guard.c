@@ -96,10 +96,15 @@ static bool needs_kvm(const struct sandbox *box)
 	return box->driver->kernel == KERNEL_GUEST && !box->emulated;
 }
 
+/* Those that are wanted, and that the driver does not answer for. */
+static unsigned guards_left(const struct sandbox *box)
+{
+	return box->guards & ~box->guards_taken;
+}
+
 static bool takes_roots_powers(const struct sandbox *box)
 {
-	return box->guards & ~box->guards_taken &
-	       (GUARD_BIT(GUARD_USER_NAMESPACE) | GUARD_BIT(GUARD_CAP_DROP));
+	return guards_left(box) & (GUARD_BIT(GUARD_USER_NAMESPACE) | GUARD_BIT(GUARD_CAP_DROP));
 }
 
 /* `path` leads to the sandbox's directory, whose owner is then in `dir`. */
@@ -163,7 +168,7 @@ static int give_up_root(const struct sandbox *box, unsigned wanted, struct err *
 int guards_wrap(const struct sandbox *box, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	unsigned wanted = box->guards & ~box->guards_taken;
+	unsigned wanted = guards_left(box);
 
 	if ((wanted & GUARD_BIT(GUARD_PIDS_LIMIT) &&
 	     cgroup_enter_limited(box->id, GUARD_MOST_PIDS, err) < 0) ||
