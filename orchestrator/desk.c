@@ -51,7 +51,7 @@ static const struct release *release_for(const struct lag *lag, const struct sub
 	VEC_EACH(release, &upstream->releases) {
 		bool is_above = row->version && version_compare(release->version, row->version) > 0;
 
-		if (!release->counts || date_to_day(release->tag.date) > lag->day)
+		if (!release_is_out(release, lag->day))
 			continue;
 		if (!nearest || !is_above)
 			nearest = release;

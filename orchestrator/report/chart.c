@@ -90,7 +90,7 @@ static void add_releases(struct chart *chart, const char *engine, int y)
 	VEC_EACH(release, &upstream.releases) {
 		int64_t day = date_to_day(release->tag.date);
 
-		if (!release->counts || day > chart->last_day || day < chart->last_day - DAYS_SHOWN)
+		if (!release_is_out(release, chart->last_day) || day < chart->last_day - DAYS_SHOWN)
 			continue;
 		buf_printf(chart->page->out, "<line x1=\"%d\" x2=\"%d\" y1=\"%d\" y2=\"%d\"",
 			   x_of(chart, day), x_of(chart, day), y - 6, y + 6);

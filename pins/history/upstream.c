@@ -5,6 +5,11 @@
 #include "base/date.h"
 #include "pins/version.h"
 
+bool release_is_out(const struct release *release, int64_t day)
+{
+	return release->counts && date_to_day(release->tag.date) <= day;
+}
+
 const struct release *upstream_release(const struct upstream *upstream, const char *version)
 {
 	const struct release *releases = upstream->releases.at, *found = NULL;

@@ -41,6 +41,8 @@ struct upstream {
 	struct fuzzing fuzzing;
 };
 
+/* It is a release by the engine's pattern, and was tagged by that day since 1970. */
+bool release_is_out(const struct release *release, int64_t day);
 /* NULL if there is none. Of several tags for one version, a release wins. */
 const struct release *upstream_release(const struct upstream *upstream, const char *version);
 const struct landmark *upstream_landmark(const struct upstream *upstream, const char *name);

@@ -80,8 +80,7 @@ static const struct release *earliest_tag(const struct advisory *advisory,
 static bool is_above_all_releases(const struct upstream *upstream, int64_t day, const char *version)
 {
 	VEC_EACH(release, &upstream->releases) {
-		if (release->counts && date_to_day(release->tag.date) <= day &&
-		    version_compare(release->version, version) >= 0)
+		if (release_is_out(release, day) && version_compare(release->version, version) >= 0)
 			return false;
 	}
 	return true;

@@ -91,7 +91,7 @@ static void find_newer(struct lag *lag, struct standing *standing)
 	const char *highest = standing->pin->version;
 
 	VEC_EACH(release, &standing->timeline->upstream->releases) {
-		if (release->counts && date_to_day(release->tag.date) <= lag->day &&
+		if (release_is_out(release, lag->day) &&
 		    version_compare(release->version, highest) > 0) {
 			VEC_PUSH(&lag->arena, &standing->newer)->release = release;
 			highest = release->version; /* two tags for one version are one release */
