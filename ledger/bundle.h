@@ -11,7 +11,7 @@
 #include "ledger/transcript.h"
 
 enum {
-	BUNDLE_FORMAT = 1
+	BUNDLE_FORMAT = 2
 };
 
 /* The tables, besides "artifact", that say where inputs came from. Pins come from the lock. */

@@ -39,6 +39,7 @@ int run_begin(struct run *run, const struct lab *lab, struct err *err)
 	json_put_text(note, "as_of", run->as_of);
 	json_put_text(note, "started_at", run->started_at);
 	json_put_text(note, "host", run->host);
+	json_put(note, "rules", json_integer(run->rules));
 	text = json_line(&run->arena, note);
 	reserve_space(run, lab);
 	return file_write(path_join(&run->arena, lab->scratch, LAB_UNFINISHED), text, strlen(text),
@@ -83,8 +84,8 @@ static int write_header(struct run *run, const char *finished_at, struct entry *
 		      value_text(run->as_of), value_text(run->started_at), value_text(finished_at),
 		      value_text(run->interrupted ? "interrupted" : "complete"),
 		      value_text(run->host), value_text(run->history), value_text(run->targets),
-		      value_text(run->axes), value_text(run->repeats),
-		      value_text(run->lenders)) < 0)
+		      value_text(run->axes), value_text(run->repeats), value_text(run->lenders),
+		      value_maybe(run->rules > 0, run->rules), value_text(run->probes)) < 0)
 		return -1;
 	return find_number(run, entry->db, err);
 }
@@ -201,6 +202,7 @@ static bool read_note(struct run *run, json_t **note, const char *scratch)
 	const char *pinset;
 
 	*note = text ? json_loads(text, 0, NULL) : NULL;
+	run->rules = json_integer_value(json_object_get(*note, "rules"));
 	return json_unpack(*note, "{ss ss ss ss ss ss ss}", "id", &run->id, "command",
 			   &run->command, "pinset", &pinset, "set_name", &run->set_name, "as_of",
 			   &run->as_of, "started_at", &run->started_at, "host", &run->host) == 0 &&

@@ -7,6 +7,7 @@
 #include "orchestrator/drivers/sandbox.h"
 #include "orchestrator/live.h"
 #include "orchestrator/qualify.h"
+#include "orchestrator/rules.h"
 #include "pins/lag/lag.h"
 
 struct measuring {
@@ -39,6 +40,8 @@ static void note_plan(const struct plan *plan, struct run *run)
 		strs_add_unique(&run->arena, &axes, step->pass->axis);
 	run->targets = strs_join(&run->arena, &targets, " ");
 	run->axes = strs_join(&run->arena, &axes, " ");
+	run->rules = RULES_VERSION;
+	run->probes = rules_probes(&run->arena, run->axes);
 	run->set_name = plan->set->name;
 	run->repeats = plan->replay ? plan->replay->id : NULL;
 	run->lenders = plan->replay ? plan->replay->lenders : NULL;

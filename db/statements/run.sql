@@ -2,8 +2,8 @@
 
 -- name: run.add
 INSERT INTO run (entry, id, command, pinset, set_name, as_of, started_at, finished_at, status, host,
-                 history, targets, axes, repeats, lenders)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+                 history, targets, axes, repeats, lenders, rules, probes)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: run.of_id
 SELECT run FROM run WHERE id = ?;

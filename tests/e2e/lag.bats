@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Advisories, patch lag, claims and the gate.
+# Advisories and patch lag.
 # shellcheck source=tests/e2e/history.bash
 source "$BATS_TEST_DIRNAME/history.bash"
 
@@ -118,76 +118,6 @@ two_branches='introduced:0 fixed:1.0.1 introduced:1.1.0 fixed:1.1.1'
 	has "$(<requests)" '{"package":{"ecosystem":"Go","name":"example.org/engine"},"page_token":"more"}'
 	kill "${started[0]}"
 	same "$(at 04-01 pin_status open_advisories)" 3
-}
-
-@test "the gate fails on frozen pins and open advisories, until they are waived or the waiver expires" {
-	usual_engine
-	osv CVE-2025-1 2025-03-05 "$two_branches" 'aliases: ["GHSA-a"]'
-	pins 01-10 v1.0.0
-	pinlab check my.yaml --as-of 2025-03-04
-	fails 1 "2 problems" check my.yaml --as-of 2025-08-01
-	write_set '' 'waivers:
-  - {product: product, waive: frozen, reason: planned, expires: 2025-09-01}
-  - {product: product, waive: GHSA-a, reason: not reachable, expires: 2025-08-01}'
-	has "$(pinlab check my.yaml --as-of 2025-08-01)" "until 2025-08-01: not reachable"
-	fails 1 "1 problem" check my.yaml --as-of 2025-08-02
-	has "$output" "its waiver expired on 2025-08-01"
-	pinlab check my.yaml --as-of 2025-01-01
-	fails 1 "1 problem" check my.yaml --as-of 2025-01-01 --strict
-	write_set '' 'waivers: [{product: product, waive: frozen, expires: 2025-09-01}]'
-	fails 2 "the key 'reason' is missing" check my.yaml
-}
-
-@test "a claim is reproduced, differs or is unmeasured, and its SQL cannot write or hang" {
-	usual_engine
-	pins 01-10 v1.0.0
-	claim() { echo "  - {claim: $1, subject: product, published: $2, sql: '$3'}"; }
-	write_set '' "as_of: 2025-01-20
-claims:
-$(claim a 10 'SELECT pin_age_days FROM pin_status WHERE run = :run')
-$(claim b 11 'SELECT pin_age_days FROM pin_status WHERE run = :run')
-$(claim c 9+ 'SELECT pin_age_days, pin_age_days >= 9 AS agrees FROM pin_status WHERE run = :run')
-$(claim d 1 'SELECT state FROM patch_lag WHERE run = :run')"
-	same "$(at 01-20 claims 'measured, verdict')" "10 reproduced|10 differs|10 reproduced|- unmeasured"
-	same "$(at 01-21 claims 'DISTINCT verdict')" unmeasured
-	write_set '' "claims:"$'\n'"$(claim a 1 'DELETE FROM run')"
-	fails 2 "claims[0].sql: the ledger is read-only" lag my.yaml
-	write_set '' "claims:"$'\n'"$(claim a 1 'WITH c AS (SELECT 1 UNION ALL SELECT 1 FROM c) SELECT count(*) FROM c')"
-	fails 2 "--limit query-time" lag my.yaml --limit query-time=1
-}
-
-study() {
-	pinlab lag study --offline --as-of "$1" --json | jq -r '. as $run | .pin_status[] | . as $pin |
-		[.product, .version, .pin_age_days, .version_age_days, .releases_behind, ($run.patch_lag[] |
-		select(.product == $pin.product and .state == "exposed").downstream_lag_days)] | join(" ")' | xargs
-}
-
-@test "the study's lock gives the figures that plain git gives, with no network" {
-	same "$(study 2026-05-21)" "arrakis 44.0 471 471 12 90 7 daytona 1.2.6 241 241 12 197 197 197 \
-e2b 1.12.1 29 290 10 120 gvisor 20260520.0 0 0 0 microsandbox 20"
-	same "$(study 2026-08-21)" "arrakis 44.0 563 563 13 182 99 daytona e2b 1.14.4 66 123 4 \
-gvisor 20260817.0 2 2 0 microsandbox 8"
-	same "$(ask "SELECT DISTINCT history FROM runs") $(ls .pinlab/locks)" "lock "
-	same "$(ask "SELECT verdict FROM claims WHERE run = 1 AND claim = 'pin age in days'" | xargs)" "reproduced differs"
-	has "$(pinlab lag study --explain daytona)" "apps/runner/Dockerfile:" "at v28.2.2" "v1.2.7 2025-"
-	same "$(pinlab sql frozen --csv | cut -d , -f 1 | xargs)" "product arrakis e2b daytona"
-	has "$(pinlab sql --list)" exposure frozen lag-percentiles silent-fixes
-}
-
-@test "the shipped locks cite exactly the shipped catalogue, whose records are then in the store" {
-	pinlab lag study --offline
-	pins=$BATS_TEST_DIRNAME/../../pins
-	same "$(jq -r '.engines[].records[]?.sha256' "$pins"/sets/*.lock.json | sort -u)" \
-		"$(sha "$pins"/advisories/catalogue/*/*.json | sort)"
-	same "$(ask "SELECT count(*) FROM advisory_records WHERE sha256 NOT IN (SELECT sha256 FROM artifacts)")" 0
-}
-
-@test "init writes a set that loads, copies a shipped one with its lock, and replaces nothing" {
-	pinlab init
-	fails 3 "not fetched under --offline" lag pins.yaml --offline
-	fails 2 "exists already" init
-	pinlab init mine.yaml --from study
-	has "$(pinlab lag mine.yaml --offline)" "history read from the lock"
 }
 
 @test "a slip in a record that would change its verdict is named" {

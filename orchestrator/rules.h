@@ -1,0 +1,15 @@
+/* The rules by which this pinlab judges, as each run records them. */
+#pragma once
+
+#include "base/text.h"
+
+/*
+ * Raise this in a release that could give another outcome or value from the same evidence. Wording
+ * and new probes do not count. No older rule is kept: an older run is only held against today's.
+ */
+enum {
+	RULES_VERSION = 2
+};
+
+/* "AXIS:PROBE" for each live probe of those axes, with blanks between. */
+const char *rules_probes(struct arena *arena, const char *axes);

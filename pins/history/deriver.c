@@ -1,0 +1,60 @@
+/* The repositories of one derivation, and the tip at which each is read. */
+#include <string.h>
+
+#include "base/url.h"
+#include "pins/history/derive.h"
+
+struct repo *deriver_repo(struct deriver *deriver, const char *address, struct err *err)
+{
+	struct arena *arena = deriver->arena;
+	struct repo *repo = map_get(&deriver->by_address, address);
+	struct strs refs = { 0 };
+
+	if (repo)
+		return repo;
+	VEC_EACH(engine, &deriver->set->engines) {
+		if (strcmp(engine->git, address) == 0)
+			strs_add_all(arena, &refs, engine->refs.at);
+	}
+	if (repo_open(deriver->lab,
+		      set_locate(arena, deriver->set, deriver->lab->settings, address), &refs,
+		      &repo, err) < 0)
+		return NULL;
+	VEC_PUSH(arena, &deriver->repos)->repo = repo;
+	map_put(arena, &deriver->by_address, address, repo);
+	return repo_check_whole(repo, err) < 0 ? NULL : repo;
+}
+
+void deriver_free(struct deriver *deriver)
+{
+	VEC_EACH(ref, &deriver->repos)
+		repo_close(&ref->repo);
+}
+
+int deriver_tip(struct deriver *deriver, const char *address, const struct tip *before,
+		enum vantage vantage, struct tip *tip, struct err *err)
+{
+	struct repo *repo = deriver_repo(deriver, address, err);
+	const char *shown = url_redact(deriver->arena, address);
+	bool kept = true;
+
+	if (!repo || repo_resolve(repo, NULL, &tip->commit, err) < 0)
+		return -1;
+	if (before && strcmp(before->commit.hex, tip->commit.hex) != 0 &&
+	    repo_ancestors(repo, &tip->commit, &before->commit, 1, &kept, NULL, err) < 0)
+		return -1;
+	if (!kept) {
+		const char *news = arena_printf(deriver->arena,
+						"%s no longer has commit %.12s on its default "
+						"branch: its history was rewritten, "
+						"or this copy is older than the lock",
+						shown, before->commit.hex);
+
+		if (vantage == AT_LOCKED_TIP && !repo_has_commit(repo, &before->commit))
+			return err_set(err, ERR_DIFFERS, "%s; --update takes it as it is", news);
+		strs_add(deriver->arena, &deriver->surprises, news);
+	}
+	if (before && vantage == AT_LOCKED_TIP)
+		tip->commit = before->commit;
+	return repo_commit_date(repo, &tip->commit, &tip->date, err);
+}
