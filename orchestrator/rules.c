@@ -1,5 +1,8 @@
 #include "orchestrator/rules.h"
 
+#include <inttypes.h>
+#include <string.h>
+
 #include "orchestrator/passes/pass.h"
 
 const char *rules_probes(struct arena *arena, const char *axes)
@@ -15,4 +18,32 @@ const char *rules_probes(struct arena *arena, const char *axes)
 	}
 	strs_sort(&names);
 	return strs_join(arena, &names, " ");
+}
+
+/* Format 1 recorded none. */
+static int64_t version_of(const struct rows *run)
+{
+	return rows_text(run, run->at, "rules") ? rows_integer(run, run->at, "rules") : 1;
+}
+
+bool rules_are_current(const struct rows *run)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *probes = rows_text(run, run->at, "probes");
+
+	return version_of(run) == RULES_VERSION &&
+	       strcmp(probes ? probes : "",
+		      rules_probes(&arena, rows_text(run, run->at, "axes"))) == 0;
+}
+
+const char *rules_notice(struct arena *arena, const struct rows *run)
+{
+	if (rules_are_current(run))
+		return NULL;
+	if (version_of(run) == RULES_VERSION)
+		return "not judged again: it had other probes than this pinlab has";
+	return arena_printf(arena,
+			    "not judged again: it was made under rules %" PRId64
+			    ", and this pinlab has rules %d",
+			    version_of(run), RULES_VERSION);
 }

@@ -1,7 +1,7 @@
 /* The rules by which this pinlab judges, as each run records them. */
 #pragma once
 
-#include "base/text.h"
+#include "db/rows.h"
 
 /*
  * Raise this in a release that could give another outcome or value from the same evidence. Wording
@@ -13,3 +13,7 @@ enum {
 
 /* "AXIS:PROBE" for each live probe of those axes, with blanks between. */
 const char *rules_probes(struct arena *arena, const char *axes);
+/* Whether the one row of `run`, with its rules, probes and axes, was made under today's. */
+bool rules_are_current(const struct rows *run);
+/* For a reader of a run that was not: which rules it had. NULL for one that was. */
+const char *rules_notice(struct arena *arena, const struct rows *run);
