@@ -1,6 +1,5 @@
 #include "pins/advisories/catalogue.h"
 
-#include "base/asset.h"
 #include "base/json.h"
 
 #define CATALOGUE "pins/advisories/catalogue/"
@@ -31,4 +30,18 @@ struct coverage catalogue_coverage(struct arena *arena, const char *source)
 	return (struct coverage){ json_copy_text(arena, own, "from"),
 				  json_copy_text(arena, own, "to"),
 				  json_copy_text(arena, own, "caveat") };
+}
+
+const struct asset *catalogue_find(const char *source, const char *file, const struct digest *want)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *engine = text_after(source, "catalogue:");
+	const struct asset *asset =
+		engine ? asset_find(arena_printf(&arena, CATALOGUE "%s/%s", engine, file)) : NULL;
+	struct digest got;
+
+	if (!asset)
+		return NULL;
+	got = digest_bytes(asset->data, asset->size);
+	return digest_equal(&got, want) ? asset : NULL;
 }

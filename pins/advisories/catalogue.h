@@ -1,6 +1,8 @@
 /* The advisory records that pinlab ships. Each function takes a source "catalogue:ENGINE". */
 #pragma once
 
+#include "base/asset.h"
+#include "base/digest.h"
 #include "base/err.h"
 #include "base/mem.h"
 
@@ -14,3 +16,5 @@ struct coverage {
 /* The prefix of the assets that are its records; NULL if the catalogue lacks the engine. */
 const char *catalogue_folder(struct arena *arena, const char *source, struct err *err);
 struct coverage catalogue_coverage(struct arena *arena, const char *source);
+/* The shipped record of that name and hash; or NULL, as for a source that is not the catalogue. */
+const struct asset *catalogue_find(const char *source, const char *file, const struct digest *want);

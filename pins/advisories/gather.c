@@ -285,6 +285,41 @@ int records_gather(struct arena *arena, const struct lab *lab, const struct set 
 	return 0;
 }
 
+/* Leaves `bytes` empty if neither the catalogue nor the store has them. */
+static int find_bytes(const struct lab *lab, const struct record *record, struct buf *bytes,
+		      struct err *err)
+{
+	const struct asset *shipped = catalogue_find(record->source, record->file, &record->sha256);
+
+	if (shipped)
+		buf_add(bytes, shipped->data, shipped->size);
+	else if (store_has(lab, &record->sha256))
+		return store_read(lab, &record->sha256, bytes, err);
+	return 0;
+}
+
+int records_decode_again(struct arena *arena, const struct lab *lab, const struct engine *engine,
+			 struct records *records, struct err *err)
+{
+	VEC_EACH(record, records) {
+		AUTO(gathering_free) struct gathering gathering = { arena, lab };
+		AUTO(buf_free) struct buf bytes = { 0 };
+		struct document document = { record->file, .artifact = { record->sha256 } };
+		struct records fresh = { 0 };
+
+		if (find_bytes(lab, record, &bytes, err) < 0 || interrupt_check(err) < 0)
+			return -1;
+		if (bytes.len == 0)
+			continue;
+		if (!(document.json = parse(&gathering, record->id, &bytes, err)))
+			return -1;
+		*VEC_PUSH(arena, &gathering.documents) = document;
+		decode(&gathering, engine, record->source, &fresh);
+		*record = fresh.at[0];
+	}
+	return 0;
+}
+
 int catalogue_stock(const struct lab *lab, const char *source, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };

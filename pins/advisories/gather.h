@@ -19,6 +19,12 @@ enum feed_kind feed_kind_of(const char *source);
 int records_gather(struct arena *arena, const struct lab *lab, const struct set *set,
 		   const struct engine *engine, const char *source, struct records *records,
 		   struct err *err);
+/*
+ * A lock holds records as they were read when it was written. This replaces each by today's reading
+ * of its bytes, if the store or the catalogue has them. It writes nothing.
+ */
+int records_decode_again(struct arena *arena, const struct lab *lab, const struct engine *engine,
+			 struct records *records, struct err *err);
 /* Makes artifacts of the catalogue's records for a source "catalogue:ENGINE", if they are not yet.
  */
 int catalogue_stock(const struct lab *lab, const char *source, struct err *err);
