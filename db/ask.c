@@ -87,3 +87,58 @@ int db_ask(struct db *db, struct arena *arena, const char *sql, struct params pa
 		return err_set(err, ERR_INPUT, "the ledger is read-only; use SELECT");
 	return result;
 }
+
+/* What the functions of a query depend on, besides their arguments. */
+struct calls {
+	const char *unrepeatable;
+	bool reads_dates;
+};
+
+static int note_call(void *context, int action, const char *first, const char *name,
+		     const char *database, const char *view)
+{
+	static const char *const unrepeatable[] = { "changes",
+						    "current_date",
+						    "current_time",
+						    "current_timestamp",
+						    "last_insert_rowid",
+						    "random",
+						    "randomblob",
+						    "sqlite_source_id",
+						    "sqlite_version",
+						    "total_changes",
+						    NULL };
+	struct calls *calls = context;
+
+	if (action == SQLITE_FUNCTION) {
+		int index = text_index(unrepeatable, name);
+
+		calls->unrepeatable = index >= 0 ? unrepeatable[index] : calls->unrepeatable;
+		calls->reads_dates |= text_index(WORDS("date", "datetime", "julianday", "strftime",
+						       "time", "timediff", "unixepoch"),
+						 name) >= 0;
+	}
+	return allow_reading(&(bool){ false }, action, first, name, database, view);
+}
+
+int db_ask_repeatable(struct db *db, struct arena *arena, const char *sql, struct params params,
+		      const struct limit *time, struct rows *out, struct err *err)
+{
+	static const char *const clocks[] = { "'now'",	"'localtime'", "date()",
+					      "time()", "julianday()", "unixepoch()" };
+	struct calls calls = { 0 };
+
+	sqlite3_set_authorizer(db->sqlite, note_call, &calls);
+	has_statement(db, sql);
+	sqlite3_set_authorizer(db->sqlite, NULL, NULL);
+	ARRAY_EACH(clock, clocks) {
+		if (calls.reads_dates && strcasestr(sql, *clock))
+			calls.unrepeatable = *clock;
+	}
+	if (calls.unrepeatable)
+		return err_set(err, ERR_INPUT,
+			       "with %s an audit would get another answer; leave it out, and take "
+			       "the day from the column as_of",
+			       calls.unrepeatable);
+	return db_ask(db, arena, sql, params, time, out, err);
+}

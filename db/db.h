@@ -61,3 +61,6 @@ int db_insert_entry(struct db *db, const char *table, int64_t entry, const struc
  */
 int db_ask(struct db *db, struct arena *arena, const char *sql, struct params params,
 	   const struct limit *time, struct rows *out, struct err *err);
+/* As db_ask, but it refuses a query whose answer would depend on chance, the clock or the host. */
+int db_ask_repeatable(struct db *db, struct arena *arena, const char *sql, struct params params,
+		      const struct limit *time, struct rows *out, struct err *err);

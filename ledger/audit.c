@@ -11,6 +11,7 @@ struct walk {
 	struct audit *audit;
 	struct map row_counts; /* by table, in sealed entries */
 	struct map needed;     /* by hash */
+	struct map noticed;    /* the numbers of the runs, by what there is to say of them */
 	bool saw_head;
 };
 
@@ -107,21 +108,54 @@ static void check_basis(struct walk *walk, const struct basis *basis, bool is_im
 	}
 }
 
+static void note_judging(struct walk *walk, const struct judging *judging, int64_t run)
+{
+	struct audit *audit = walk->audit;
+	struct arena *arena = &audit->arena;
+	struct strs *runs = judging->notice ? map_get(&walk->noticed, judging->notice) : NULL;
+
+	VEC_EACH(objection, &judging->objections)
+		audit_complain(audit, "%s", *objection);
+	VEC_EACH(difference, &judging->differences)
+		strs_add(arena, &audit->notes,
+			 arena_printf(arena, "run %" PRId64 ": %s", run, *difference));
+	if (!judging->is_judged_again)
+		*VEC_PUSH(arena, &audit->not_judged_again) = run;
+	if (judging->notice && !runs) {
+		runs = ARENA_NEW(arena, struct strs);
+		map_put(arena, &walk->noticed, judging->notice, runs);
+	}
+	if (runs)
+		strs_add(arena, runs, arena_printf(arena, "%" PRId64, run));
+}
+
+static void add_notices(struct walk *walk)
+{
+	struct arena *arena = &walk->audit->arena;
+	struct strs notices = map_keys(arena, &walk->noticed);
+
+	VEC_EACH(notice, &notices) {
+		const struct strs *runs = map_get(&walk->noticed, *notice);
+
+		strs_add(arena, &walk->audit->notes,
+			 arena_printf(arena, "run%s %s: %s", text_plural(runs->len),
+				      strs_join(arena, runs, ", "), *notice));
+	}
+}
+
 static int check_run(struct walk *walk, const struct transcript *entry, int64_t run,
 		     struct err *err)
 {
 	AUTO(basis_free) struct basis basis = { 0 };
 	struct audit *audit = walk->audit;
-	struct strs objections = { 0 };
-	struct judging judging = { audit->lab, entry, &audit->arena, &objections, &basis.pins };
+	struct judging judging = { audit->lab, entry, &audit->arena, &basis.pins };
 
 	check_origin(audit, entry);
 	if (basis_load(&basis, audit->lab->db, run, err) < 0 ||
 	    audit->judge(audit->judge_context, &judging, err) < 0)
 		return -1;
 	check_basis(walk, &basis, tables_get(&entry->tables, "origin")->len > 0);
-	VEC_EACH(objection, &objections)
-		audit_complain(audit, "%s", *objection);
+	note_judging(walk, &judging, run);
 	return 0;
 }
 
@@ -194,6 +228,7 @@ static int check_chain(struct walk *walk, struct err *err)
 			return -1;
 	}
 	audit->about = NULL;
+	add_notices(walk);
 	if (audit->head && !walk->saw_head)
 		audit_complain(audit,
 			       "no entry has the seal %s, so the ledger was cut short or rewritten",

@@ -8,13 +8,17 @@ struct judging {
 	const struct lab *lab; /* whose store has the evidence */
 	const struct transcript *run;
 	struct arena *arena;
-	struct strs *objections;
-	const struct rows
-		*pins; /* those that the ledger has for it; NULL if they come from its lock */
+	/* Those that the ledger has for it; NULL if they come from its lock. */
+	const struct rows *pins;
+
+	struct strs objections;	 /* each makes the run unsound */
+	bool is_judged_again;	 /* it was made under today's rules, so its results must follow */
+	struct strs differences; /* if not: where today's rules answer otherwise */
+	const char *notice;	 /* how its rules or probes are not today's; or NULL */
 };
 
-/* Adds an objection for each of the run's results that does not follow from its evidence. */
-typedef int audit_judge(void *context, const struct judging *judging, struct err *err);
+/* Works the run's results out again from its evidence, and fills in the rest of `judging`. */
+typedef int audit_judge(void *context, struct judging *judging, struct err *err);
 
 struct signer {
 	struct public_key key;
@@ -31,6 +35,7 @@ struct audit {
 
 	struct arena arena;
 	struct strs problems, notes;
+	VEC(int64_t) not_judged_again; /* runs */
 	VEC(struct signer) signers;
 	struct digest last_seal;
 	const char *about; /* the entry that is being checked, in words */

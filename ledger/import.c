@@ -153,11 +153,10 @@ static int check_basis(struct importing *importing, int64_t run, struct err *err
 }
 
 /* The ledger keeps an entry for good, so none goes in that would fail every later audit. */
-static int check_run(struct importing *importing, const struct import *import, struct err *err)
+static int check_run(struct importing *importing, struct import *import, struct err *err)
 {
 	const struct transcript *foreign = &importing->bundle->run;
-	struct strs objections = { 0 };
-	struct judging judging = { &importing->shelf, foreign, &importing->arena, &objections };
+	struct judging judging = { &importing->shelf, foreign, &importing->bundle->arena };
 	struct tables stored;
 	const char *table;
 
@@ -169,7 +168,8 @@ static int check_run(struct importing *importing, const struct import *import, s
 	if (check_basis(importing, import->run, err) < 0 ||
 	    import->judge(import->judge_context, &judging, err) < 0)
 		return -1;
-	return objections.len ? err_set(err, ERR_INPUT, "%s", objections.at[0]) : 0;
+	import->differences = judging.differences;
+	return judging.objections.len ? err_set(err, ERR_INPUT, "%s", judging.objections.at[0]) : 0;
 }
 
 int import_bundle(const struct lab *lab, struct bundle *bundle, struct import *import,

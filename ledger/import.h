@@ -17,6 +17,7 @@ struct import {
 
 	int64_t run;
 	bool is_new;
+	struct strs differences; /* as in `struct judging`, for a new run; the bundle owns them */
 };
 
 /* A run that the ledger has already is left as it is, but the store still gets the files. */

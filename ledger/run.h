@@ -71,7 +71,7 @@ struct run {
 	const char *repeats;	    /* the id of the run that it reproduces, or NULL */
 	const char *lenders;	    /* the keys of the labs whose programs it runs, or NULL */
 	int64_t rules;		    /* the version of the rules that judge it */
-	const char *probes;	    /* the live ones that those rules have for its axes */
+	const char *probes;	    /* those that those rules have for its axes */
 	struct digest pinset;
 	struct host_facts facts;
 	struct artifacts artifacts;

@@ -4,22 +4,23 @@ struct result {
 	const char *measured, *verdict, *because;
 };
 
-static int ask(struct arena *arena, const struct lab *lab, const struct claim *claim, int64_t run,
-	       struct rows *rows, struct err *err)
+static int ask(struct arena *arena, struct db *db, const struct settings *settings,
+	       const struct claim *claim, struct rows *rows, struct err *err)
 {
-	if (db_ask(lab->db, arena, claim->sql, PARAMS(value_integer(run)),
-		   &lab->settings->limits[LIMIT_QUERY_TIME], rows, err) < 0)
+	if (db_ask_repeatable(db, arena, claim->sql, PARAMS(value_integer(1)),
+			      &settings->limits[LIMIT_QUERY_TIME], rows, err) < 0)
 		return err_wrap(err, "%s", node_place(arena, node_get(claim->node, "sql")));
 	return 0;
 }
 
-int claims_check(const struct set *set, const struct lab *lab, struct err *err)
+int claims_check(const struct set *set, const struct settings *settings, struct db *db,
+		 struct err *err)
 {
 	VEC_EACH(claim, &set->claims) {
 		AUTO(arena_free) struct arena arena = { 0 };
 		struct rows rows;
 
-		if (ask(&arena, lab, claim, 0, &rows, err) < 0)
+		if (ask(&arena, db, settings, claim, &rows, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -37,7 +38,7 @@ static struct result judge(const struct claim *claim, const struct rows *rows)
 	const char *agrees = optional(rows, "agrees");
 
 	if (rows->len > 1)
-		result.because = "its query gives more than one row; restrict it with 'run = :run'";
+		result.because = "its query gives more than one row; narrow it to one";
 	else if (rows->len == 0 || !(result.measured = rows->at->cell[0].text))
 		result.because = result.because ? result.because : "this run has no figure for it";
 	else if (agrees ? !text_equal(agrees, "0") : text_equal(result.measured, claim->published))
@@ -47,7 +48,7 @@ static struct result judge(const struct claim *claim, const struct rows *rows)
 	return result;
 }
 
-int claims_write(const struct set *set, const struct lab *lab, const struct run *run,
+int claims_write(const struct set *set, const struct settings *settings, const char *as_of,
 		 struct entry *entry, struct err *err)
 {
 	VEC_EACH(claim, &set->claims) {
@@ -55,10 +56,10 @@ int claims_write(const struct set *set, const struct lab *lab, const struct run 
 		struct result result = { .verdict = "unmeasured" };
 		struct rows rows;
 
-		if (set->as_of && !text_equal(set->as_of, run->as_of))
+		if (set->as_of && !text_equal(set->as_of, as_of))
 			result.because =
 				arena_printf(&arena, "it was published for %s", set->as_of);
-		else if (ask(&arena, lab, claim, run->number, &rows, err) == 0)
+		else if (ask(&arena, entry->db, settings, claim, &rows, err) == 0)
 			result = judge(claim, &rows);
 		else if (err->kind == ERR_INPUT) /* a faulty query must not cost the whole run */
 			result.because = arena_strdup(&arena, err->text);

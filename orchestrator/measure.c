@@ -2,12 +2,11 @@
 
 #include "base/date.h"
 #include "base/log.h"
-#include "orchestrator/claims.h"
 #include "orchestrator/desk.h"
 #include "orchestrator/drivers/sandbox.h"
 #include "orchestrator/live.h"
-#include "orchestrator/qualify.h"
 #include "orchestrator/rules.h"
+#include "orchestrator/verdicts.h"
 #include "pins/lag/lag.h"
 
 struct measuring {
@@ -18,7 +17,6 @@ struct measuring {
 	const struct lock *lock;
 	struct live live;
 	struct lag lag;
-	struct qualify_rules rules;
 	struct run run;
 };
 
@@ -74,8 +72,7 @@ static int begin(struct measuring *measuring, const char *command, struct err *e
 	}
 	note_plan(plan, run);
 	measuring->lock = plan->replay ? plan->replay->lock : &measuring->made;
-	if (claims_check(set, lab, err) < 0 ||
-	    qualify_load(&run->arena, set, lab, &measuring->rules, err) < 0 ||
+	if ((!plan->replay && verdicts_check(set, lab->settings, err) < 0) ||
 	    (!plan->replay && lock_obtain(&measuring->made, set, lab, &update, err) < 0) ||
 	    lag_compute(&measuring->lag, measuring->lock, run->as_of, err) < 0)
 		return -1;
@@ -90,7 +87,7 @@ static int begin(struct measuring *measuring, const char *command, struct err *e
 	return run_begin(run, lab, err);
 }
 
-/* Claims are measured last, on the rows that the run has just written. */
+/* Verdicts come last, from the rows that the run has just written. */
 static int seal(struct measuring *measuring, struct err *err)
 {
 	AUTO(entry_abandon) struct entry entry = { 0 };
@@ -102,9 +99,7 @@ static int seal(struct measuring *measuring, struct err *err)
 	if (!run->interrupted &&
 	    (lag_write(&measuring->lag, &entry, err) < 0 ||
 	     desk_write(measuring->plan, measuring->lock, &measuring->lag, &entry, err) < 0 ||
-	     qualify_write(measuring->plan->set, &measuring->rules, lab, run->number, &entry, err) <
-		     0 ||
-	     claims_write(measuring->plan->set, lab, run, &entry, err) < 0))
+	     verdicts_write(measuring->lock, &entry, err) < 0))
 		return -1;
 	return run_seal(run, lab, &entry, err);
 }

@@ -6,6 +6,16 @@
 #include "base/log.h"
 #include "pins/field.h"
 
+struct qualify_rule {
+	const struct node *node;
+	const char *question, *verdict, *sql;
+};
+
+struct qualify_rules {
+	struct qualify_rule *at;
+	size_t len, cap;
+};
+
 static const char *const questions[] = { "escape", "reconnaissance", "hardening", "patching",
 					 NULL };
 
@@ -76,53 +86,50 @@ static int fill_thresholds(struct arena *arena, const struct node *given, const 
 	return 0;
 }
 
-static int ask(struct arena *arena, const struct qualify_rule *rule, const struct lab *lab,
-	       int64_t run, struct rows *rows, struct err *err)
+static int ask(struct arena *arena, const struct qualify_rule *rule, struct db *db,
+	       const struct settings *settings, struct rows *rows, struct err *err)
 {
 	const char *sql = arena_printf(arena,
 				       "WITH run_findings AS (SELECT * FROM findings WHERE run = "
 				       ":run ORDER BY target, axis, probe) SELECT * FROM (%s\n)",
 				       rule->sql);
 
-	if (db_ask(lab->db, arena, sql, PARAMS(value_integer(run)),
-		   &lab->settings->limits[LIMIT_QUERY_TIME], rows, err) < 0)
+	if (db_ask_repeatable(db, arena, sql, PARAMS(value_integer(1)),
+			      &settings->limits[LIMIT_QUERY_TIME], rows, err) < 0)
 		return err_wrap(err, "%s", node_place(arena, rule->node));
 	return rows->columns.len == 2
 		       ? 0
 		       : node_fail(rule->node, err, "select two columns: the target, and why");
 }
 
-int qualify_load(struct arena *arena, const struct set *set, const struct lab *lab,
-		 struct qualify_rules *rules, struct err *err)
+static int load_rules(struct arena *arena, const struct set *set, struct qualify_rules *rules,
+		      struct err *err)
 {
 	const struct asset *file = asset_find("pins/qualification.yaml");
 	const struct node *own = node_get(set->root, "qualification"), *shipped;
 	struct settings defaults = settings_defaults();
 	struct strs known;
-	struct rows rows;
 
 	if (doc_parse(arena, file->name, file->data, file->size, &defaults, &shipped, err) < 0)
 		return -1;
 	known = node_keys(arena, node_get(shipped, "thresholds"));
 	if (add_rules(arena, own, rules, err) < 0 || add_rules(arena, shipped, rules, err) < 0 ||
-	    fill_thresholds(arena, node_get(own, "thresholds"), &known, rules, err) < 0 ||
-	    fill_thresholds(arena, node_get(shipped, "thresholds"), &known, rules, err) < 0)
+	    fill_thresholds(arena, node_get(own, "thresholds"), &known, rules, err) < 0)
 		return -1;
-	VEC_EACH(rule, rules) {
-		if (own && ask(arena, rule, lab, 0, &rows, err) < 0)
-			return -1;
-	}
-	return 0;
+	return fill_thresholds(arena, node_get(shipped, "thresholds"), &known, rules, err);
 }
 
-int qualify_write(const struct set *set, const struct qualify_rules *rules, const struct lab *lab,
-		  int64_t run, struct entry *entry, struct err *err)
+int qualify_write(const struct set *set, const struct settings *settings, struct entry *entry,
+		  struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
+	struct qualify_rules rules = { 0 };
 	struct rows rows;
 
-	VEC_EACH(rule, rules) {
-		if (ask(&arena, rule, lab, run, &rows, err) < 0)
+	if (load_rules(&arena, set, &rules, err) < 0)
+		return -1;
+	VEC_EACH(rule, &rules) {
+		if (ask(&arena, rule, entry->db, settings, &rows, err) < 0)
 			return -1;
 		VEC_EACH(row, &rows) {
 			if (!row->cell[0].text ||

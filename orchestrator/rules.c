@@ -1,7 +1,6 @@
 #include "orchestrator/rules.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "orchestrator/passes/pass.h"
 
@@ -28,22 +27,27 @@ static int64_t version_of(const struct rows *run)
 
 bool rules_are_current(const struct rows *run)
 {
-	AUTO(arena_free) struct arena arena = { 0 };
-	const char *probes = rows_text(run, run->at, "probes");
-
-	return version_of(run) == RULES_VERSION &&
-	       strcmp(probes ? probes : "",
-		      rules_probes(&arena, rows_text(run, run->at, "axes"))) == 0;
+	return version_of(run) == RULES_VERSION;
 }
 
 const char *rules_notice(struct arena *arena, const struct rows *run)
 {
-	if (rules_are_current(run))
+	struct strs had = text_split(arena, rows_text(run, run->at, "probes"), " ");
+	struct strs all =
+		text_split(arena, rules_probes(arena, rows_text(run, run->at, "axes")), " ");
+	struct strs lacked = { 0 };
+
+	if (!rules_are_current(run))
+		return arena_printf(arena,
+				    "not judged again: made under rules %" PRId64
+				    ", and this pinlab has rules %d",
+				    version_of(run), RULES_VERSION);
+	VEC_EACH(probe, &all) {
+		if (!strs_has(&had, *probe))
+			strs_add(arena, &lacked, *probe);
+	}
+	if (lacked.len == 0)
 		return NULL;
-	if (version_of(run) == RULES_VERSION)
-		return "not judged again: it had other probes than this pinlab has";
-	return arena_printf(arena,
-			    "not judged again: it was made under rules %" PRId64
-			    ", and this pinlab has rules %d",
-			    version_of(run), RULES_VERSION);
+	return arena_printf(arena, "made without the probe%s %s", text_plural(lacked.len),
+			    strs_join(arena, &lacked, ", "));
 }

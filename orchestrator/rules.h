@@ -11,9 +11,10 @@ enum {
 	RULES_VERSION = 2
 };
 
-/* "AXIS:PROBE" for each live probe of those axes, with blanks between. */
+/* "AXIS:PROBE" for each probe of those axes, with blanks between. */
 const char *rules_probes(struct arena *arena, const char *axes);
-/* Whether the one row of `run`, with its rules, probes and axes, was made under today's. */
+
+/* Each takes the one row of a run, with its rules, probes and axes. */
 bool rules_are_current(const struct rows *run);
-/* For a reader of a run that was not: which rules it had. NULL for one that was. */
+/* What a reader must know of a run whose rules or probes are not today's; otherwise NULL. */
 const char *rules_notice(struct arena *arena, const struct rows *run);

@@ -2,6 +2,16 @@
 
 -- name: compare.differences
 WITH two AS (SELECT * FROM run WHERE run IN (?1, ?2)),
+-- Across versions, what pinlab makes itself differs as a matter of course.
+versions AS (
+	SELECT count(DISTINCT runs.rules) > 1 OR count(DISTINCT pinlab) > 1 OR
+	       (count(DISTINCT axes) = 1 AND count(DISTINCT runs.probes) > 1) AS differ
+	FROM two JOIN runs USING (run)
+),
+unshared AS (
+	SELECT axis, probe FROM two JOIN finding USING (entry), versions WHERE differ
+	GROUP BY axis, probe HAVING count(DISTINCT run) = 1
+),
 facts (run, kind, about, subject, item, value) AS (
 	SELECT run, 'pin', 'lock', 'all', 'pin set', pinset FROM two
 	UNION ALL
@@ -13,18 +23,22 @@ facts (run, kind, about, subject, item, value) AS (
 	UNION ALL
 	SELECT run, 'pin', 'substitution', artifact, kind, replacement FROM two JOIN substitution USING (entry)
 	UNION ALL
-	SELECT run, iif(role = 'host' OR driver = 'lab-vm', 'context', 'pin'),
+	SELECT run, iif(role = 'host' OR driver = 'lab-vm' OR
+	                (differ AND (role = 'probe' OR sha256 IN (SELECT sha256 FROM build))), 'context', 'pin'),
 	       iif(role = 'host', 'host file', 'launched'), target, iif(role = 'host', name, role), sha256
-	FROM two JOIN launch USING (entry) JOIN launch_input USING (entry, launch)
+	FROM two JOIN launch USING (entry) JOIN launch_input USING (entry, launch), versions
 
 	UNION ALL
-	SELECT run, 'result', axis, target, probe, outcome || iif(volatile, '', coalesce(' ' || value, ''))
+	SELECT run, iif((axis, probe) IN unshared, 'unshared', 'result'), axis, target, probe,
+	       outcome || iif(volatile, '', coalesce(' ' || value, ''))
 	FROM two JOIN finding USING (entry)
 	UNION ALL
-	SELECT run, 'volatile', axis, target, probe, value FROM two JOIN finding USING (entry) WHERE volatile
+	SELECT run, 'volatile', axis, target, probe, value FROM two JOIN finding USING (entry)
+	WHERE volatile AND (axis, probe) NOT IN unshared
 	UNION ALL
 	SELECT run, 'result', probe, target, item, value FROM two JOIN detail USING (entry)
 	WHERE probe IN ('seccomp.ceiling', 'dev.nodes') AND value IS NOT 'never'
+	  AND probe NOT IN (SELECT probe FROM unshared)
 	UNION ALL
 	SELECT run, 'result', 'pin status', product, field.key, field.value
 	FROM pin_status, json_each(json_object(
@@ -43,10 +57,17 @@ facts (run, kind, about, subject, item, value) AS (
 	SELECT run, 'result', 'pin history', product, substr(commit_id, 1, 12), coalesce(pin, 'removed')
 	FROM two JOIN pin_event USING (entry)
 	UNION ALL
-	SELECT run, 'result', 'qualification', target, question, verdict FROM two JOIN verdict USING (entry)
+	-- A verdict rests on every probe of its run, so with other probes it is not like for like.
+	SELECT run, iif(EXISTS (SELECT 1 FROM unshared) OR (differ AND question IN (
+	                SELECT question FROM two JOIN verdict USING (entry)
+	                GROUP BY question HAVING count(DISTINCT run) = 1)), 'unshared', 'result'),
+	       'qualification', target, question, verdict
+	FROM two JOIN verdict USING (entry), versions
 
 	UNION ALL
 	SELECT run, 'context', 'pinlab', 'all', 'version', pinlab FROM runs WHERE run IN (?1, ?2)
+	UNION ALL
+	SELECT run, 'context', 'pinlab', 'all', 'rules', rules FROM runs WHERE run IN (?1, ?2)
 	UNION ALL
 	SELECT run, 'context', 'run', 'all', 'status', status FROM two
 	UNION ALL

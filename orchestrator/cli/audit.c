@@ -27,18 +27,21 @@ static int read_options(struct call *call, struct audit *audit, struct err *err)
 
 static void print_json(struct call *call, const struct audit *audit)
 {
-	json_t *keys = json_array();
+	json_t *keys = json_array(), *older = json_array();
 
 	VEC_EACH(signer, &audit->signers)
 		json_push(keys, json_pack("{ss sI}", "key", signer->key.hex, "entries",
 					  (json_int_t)signer->entries));
-	call_print_json(
-		call,
-		json_pack("{sb sI sI sI sI so so so so}", "ok", audit->problems.len == 0, "entries",
-			  (json_int_t)audit->entries, "runs", (json_int_t)audit->runs, "files",
-			  (json_int_t)audit->files, "bytes", (json_int_t)audit->bytes, "head",
-			  json_text(digest_or_null(&audit->last_seal)), "keys", keys, "problems",
-			  json_texts(&audit->problems), "notes", json_texts(&audit->notes)));
+	VEC_EACH(number, &audit->not_judged_again)
+		json_push(older, json_integer(*number));
+	call_print_json(call,
+			json_pack("{sb sI sI sI sI so so so so so}", "ok", audit->problems.len == 0,
+				  "entries", (json_int_t)audit->entries, "runs",
+				  (json_int_t)audit->runs, "files", (json_int_t)audit->files,
+				  "bytes", (json_int_t)audit->bytes, "head",
+				  json_text(digest_or_null(&audit->last_seal)), "keys", keys,
+				  "problems", json_texts(&audit->problems), "notes",
+				  json_texts(&audit->notes), "not_judged_again", older));
 }
 
 static void print_text(struct call *call, const struct audit *audit)
@@ -100,9 +103,11 @@ const struct command command_audit = {
 	.summary = "verify the ledger, the store, and that findings follow from evidence",
 	.description = "Checks the schema, every seal and signature, every stored file, that each "
 		       "run rests on\n"
-		       "its pins, and that its findings follow from its evidence. It names each "
+		       "its pins, and that its results follow from its evidence. It names each "
 		       "change and\n"
-		       "exits 1. It writes nothing and runs nothing.",
+		       "exits 1. A run made under other rules passes if it is intact, with a note "
+		       "wherever\n"
+		       "today's rules answer otherwise. It writes nothing and runs nothing.",
 	.options = options,
 	.examples =
 		WORDS("audit", "audit --lab /mnt/copy --key public.pem --head \"$(cat head.txt)\""),

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "orchestrator/cli/command.h"
 #include "orchestrator/proof/rejudge.h"
+#include "orchestrator/rules.h"
 
 int call_import(struct call *call, struct bundle *bundle, const char *path, struct import *import,
 		struct err *err)
@@ -19,6 +20,16 @@ int call_import(struct call *call, struct bundle *bundle, const char *path, stru
 	if (err->kind == ERR_INTEGRITY)
 		err_blame_input(err);
 	return err_wrap(err, "%s", path);
+}
+
+static void print_rules(struct call *call, const struct rows *header, const struct import *import)
+{
+	const char *notice = rules_notice(&call->arena, header);
+
+	if (notice)
+		buf_printf(&call->out, "It is %s.\n", notice);
+	VEC_EACH(difference, &import->differences)
+		buf_printf(&call->out, "  %s\n", text_printable(&call->arena, *difference));
 }
 
 static int run(struct call *call, struct err *err)
@@ -44,11 +55,12 @@ static int run(struct call *call, struct err *err)
 	header = tables_get(&bundle.run.tables, "run");
 	if (call_has(call, "json"))
 		return call_print_json(
-			call,
-			json_pack("{sI sb so ss ss sb}", "run", (json_int_t)import.run, "new",
-				  import.is_new, "host",
-				  json_text(rows_text(header, header->at, "host")), "key", key->hex,
-				  "exporter", bundle.exporter.hex, "trusted", is_trusted));
+			call, json_pack("{sI sb so ss ss sb sb so}", "run", (json_int_t)import.run,
+					"new", import.is_new, "host",
+					json_text(rows_text(header, header->at, "host")), "key",
+					key->hex, "exporter", bundle.exporter.hex, "trusted",
+					is_trusted, "judged_again", rules_are_current(header),
+					"differences", json_texts(&import.differences)));
 	buf_printf(&call->out, "%s run %" PRId64 ", made on %s\nSigned by %s\n",
 		   import.is_new ? "Imported as" : "Already here as", import.run,
 		   text_printable(&call->arena, rows_text(header, header->at, "host")), key->hex);
@@ -57,6 +69,7 @@ static int run(struct call *call, struct err *err)
 	buf_puts(&call->out,
 		 is_trusted ? "This lab trusts that.\n"
 			    : "This lab does not trust that: if you do, import it with --trust.\n");
+	print_rules(call, header, &import);
 	call_suggest(call, "report %" PRId64, import.run);
 	call_suggest(call, "reproduce %" PRId64 "%s", import.run, is_trusted ? "" : " --host vm");
 	return 0;
@@ -74,11 +87,13 @@ const struct command command_import = {
 	.least = 1,
 	.most = 1,
 	.summary = "verify a bundle, and add its run to this lab",
-	.description = "Verifies every byte of a bundle and that its findings follow from its "
-		       "evidence, then\n"
-		       "adds the run with its maker's host and signature. It runs nothing. A "
-		       "second import\n"
-		       "adds only the files that the store lacks.",
+	.description =
+		"Verifies every byte of a bundle and that its findings follow from its evidence, "
+		"then\n"
+		"adds the run with its maker's host and signature. A run made under other rules "
+		"is\n"
+		"marked as not judged again. It runs nothing. A second import adds only the files\n"
+		"that the store lacks.",
 	.options = options,
 	.examples = WORDS("import run.tar", "import run.tar --trust --label rack-3"),
 	.run = run,

@@ -12,9 +12,9 @@ enum {
 int compare_runs(struct arena *arena, const struct lab *lab, int64_t a, int64_t b,
 		 struct comparison *comparison, struct err *err)
 {
-	const char *const *kinds = WORDS("pin", "result", "volatile", "context");
+	const char *const *kinds = WORDS("pin", "result", "volatile", "context", "unshared");
 	struct rows *lists[] = { &comparison->pins, &comparison->results, &comparison->volatiles,
-				 &comparison->context };
+				 &comparison->context, &comparison->unshared };
 	struct params runs = PARAMS(value_integer(a), value_integer(b));
 	struct rows all;
 
@@ -75,6 +75,7 @@ void comparison_text(const struct comparison *comparison, struct buf *out)
 
 	add_list(comparison, "Pins", &comparison->pins, out);
 	add_list(comparison, "Results", &comparison->results, out);
+	add_list(comparison, "Not measured by both", &comparison->unshared, out);
 	add_list(comparison, "Changed alongside", &comparison->context, out);
 	add_list(comparison, "Volatile, not judged", &comparison->volatiles, out);
 	VEC_EACH(row, gaps)
@@ -92,10 +93,11 @@ void comparison_text(const struct comparison *comparison, struct buf *out)
 
 json_t *comparison_json(const struct comparison *comparison)
 {
-	return json_pack("{ss sI sI so so so so so}", "verdict", comparison_verdict(comparison),
+	return json_pack("{ss sI sI so so so so so so}", "verdict", comparison_verdict(comparison),
 			 "a", (json_int_t)comparison->a, "b", (json_int_t)comparison->b, "pins",
 			 table_json(&comparison->pins), "results", table_json(&comparison->results),
 			 "context", table_json(&comparison->context), "volatile",
 			 table_json(&comparison->volatiles), "incomplete",
-			 table_json(&comparison->gaps));
+			 table_json(&comparison->gaps), "not_compared",
+			 table_json(&comparison->unshared));
 }

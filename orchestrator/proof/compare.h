@@ -10,6 +10,7 @@ struct comparison {
 	struct rows pins, results;
 	struct rows volatiles; /* declared to vary, so they decide nothing */
 	struct rows context;   /* what else changed, which may explain the rest */
+	struct rows unshared;  /* what only one version of pinlab measures, which decides nothing */
 	struct rows gaps;      /* run, target, axes, reason: what could not run */
 };
 

@@ -2,11 +2,13 @@
 #include "orchestrator/proof/rejudge.h"
 
 #include "orchestrator/passes/pass.h"
+#include "orchestrator/rules.h"
 
 struct review {
 	struct arena arena;
-	const struct judging *judging;
+	struct judging *judging;
 	const struct rows *findings, *launches;
+	const char *today; /* what today's rules give for the finding in hand, in words */
 	struct map verdicts, details; /* by axis and launch; and by target */
 };
 
@@ -21,13 +23,23 @@ static const char *name_of(struct arena *arena, const struct rows *rows, const s
 			    rows_text(rows, finding, "axis"), rows_text(rows, finding, "probe"));
 }
 
-void rejudge_object(const struct judging *judging, const struct row *finding, const char *why)
+void rejudge_disagree(struct judging *judging, const struct disagreement *disagreement)
 {
-	const struct rows *rows = tables_get(&judging->run->tables, "finding");
+	struct arena *arena = judging->arena;
+	const char *change =
+		arena_printf(arena, "%s was recorded as %s; today's rules give %s",
+			     disagreement->result, disagreement->recorded, disagreement->today);
 
-	strs_add(judging->arena, judging->objections,
-		 arena_printf(judging->arena, "the finding %s %s",
-			      name_of(judging->arena, rows, finding), why));
+	if (judging->is_judged_again)
+		strs_add(arena, &judging->objections,
+			 arena_printf(arena, "%s: %s", disagreement->complaint, change));
+	else
+		strs_add(arena, &judging->differences, change);
+}
+
+static const char *in_words(struct arena *arena, const char *outcome, const char *value)
+{
+	return value ? arena_printf(arena, "%s (%s)", outcome, value) : outcome;
 }
 
 static const char *cell(const struct review *review, const struct row *finding, const char *column)
@@ -89,12 +101,14 @@ static const struct findings *judge_launch(struct review *review, const struct r
 	return findings;
 }
 
-static bool agrees(const struct review *review, const struct row *finding,
-		   const struct finding *again)
+/* Its reason is prose, which is free to change. */
+static bool agrees(struct review *review, const struct row *finding, const struct finding *again)
 {
+	review->today = in_words(&review->arena, again->outcome, again->value);
 	return text_equal(again->outcome, cell(review, finding, "outcome")) &&
 	       text_equal(again->value, cell(review, finding, "value")) &&
-	       text_equal(again->reason, cell(review, finding, "reason")) &&
+	       (!again->answered_by ||
+		text_equal(again->answered_by, cell(review, finding, "answered_by"))) &&
 	       text_equal(again->errno_name, cell(review, finding, "errno")) &&
 	       again->is_volatile == (rows_integer(review->findings, finding, "volatile") != 0);
 }
@@ -166,6 +180,7 @@ static const char *objection(struct review *review, const struct row *finding)
 	bool is_leakage = text_equal(axis, "leakage");
 	const struct row *launch = launch_of(review, finding);
 
+	review->today = "another answer";
 	if (!launch)
 		return is_unmeasured ? NULL : "leads to no launch";
 	if (is_leakage || (text_equal(axis, "surface") &&
@@ -180,34 +195,26 @@ static const char *objection(struct review *review, const struct row *finding)
 	return "does not follow from what the host saw";
 }
 
-/* To leave a finding out is to forge one. */
+/* To leave a finding out is to forge one, under any rules. */
 static void check_whole(struct review *review, const struct rows *run, const struct map *found)
 {
-	const char *target_names = rows_text(run, run->at, "targets"),
-		   *axis_names = rows_text(run, run->at, "axes");
-	struct strs targets = text_split(&review->arena, target_names, " ");
-	struct strs axes = text_split(&review->arena, axis_names, " ");
-	const struct judging *judging = review->judging;
+	struct strs targets = text_split(&review->arena, rows_text(run, run->at, "targets"), " ");
+	struct strs probes = text_split(&review->arena, rows_text(run, run->at, "probes"), " ");
+	struct judging *judging = review->judging;
 
 	VEC_EACH(target, &targets) {
-		for (const struct pass *const *pass = passes; *pass; pass++) {
-			const char *const *probe =
-				strs_has(&axes, (*pass)->axis) ? (*pass)->probes : NULL;
+		VEC_EACH(probe, &probes) {
+			const char *name = arena_printf(&review->arena, "%s:%s", *target, *probe);
 
-			while (probe && *probe &&
-			       map_get(found, arena_printf(&review->arena, "%s:%s:%s", *target,
-							   (*pass)->axis, *probe)))
-				probe++;
-			if (probe && *probe)
-				strs_add(judging->arena, judging->objections,
-					 arena_printf(judging->arena,
-						      "the finding %s:%s:%s is missing", *target,
-						      (*pass)->axis, *probe));
+			if (!map_get(found, name))
+				strs_add(judging->arena, &judging->objections,
+					 arena_printf(judging->arena, "the finding %s is missing",
+						      name));
 		}
 	}
 }
 
-static void rejudge_live(const struct judging *judging)
+static void rejudge_live(struct judging *judging)
 {
 	AUTO(review_free)
 	struct review review = { .judging = judging,
@@ -219,22 +226,29 @@ static void rejudge_live(const struct judging *judging)
 	VEC_EACH(row, review.findings) {
 		const char *why =
 			pass_is_desk(cell(&review, row, "axis")) ? NULL : objection(&review, row);
+		const char *name = name_of(&review.arena, review.findings, row);
 
 		if (why)
-			rejudge_object(judging, row, why);
-		map_put(&review.arena, &found, name_of(&review.arena, review.findings, row), row);
+			rejudge_disagree(
+				judging,
+				&(struct disagreement){
+					arena_printf(&review.arena, "the finding %s %s", name, why),
+					name,
+					in_words(&review.arena, cell(&review, row, "outcome"),
+						 cell(&review, row, "value")),
+					review.today });
+		map_put(&review.arena, &found, name, row);
 	}
 	if (text_equal(rows_text(run, run->at, "status"), "complete"))
 		check_whole(&review, run, &found);
 }
 
-int rejudge_run(void *context, const struct judging *judging, struct err *err)
+int rejudge_run(void *context, struct judging *judging, struct err *err)
 {
+	const struct rows *run = tables_get(&judging->run->tables, "run");
+
+	judging->is_judged_again = rules_are_current(run);
+	judging->notice = rules_notice(judging->arena, run);
 	rejudge_live(judging);
 	return rejudge_desk(context, judging, err);
-}
-
-void rejudge_free(struct rejudge *rejudge)
-{
-	arena_free(&rejudge->arena);
 }

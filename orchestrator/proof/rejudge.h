@@ -5,17 +5,25 @@
 #include "base/map.h"
 #include "ledger/audit.h"
 
-/* What was derived from each lock, since many runs share one. Starts zeroed. */
+/* What was derived from the last few locks, since many runs share one. Starts zeroed. */
 struct rejudge {
 	struct arena arena;
-	struct map desks;
+	struct derivation *recent;
+	size_t derived;
 };
 
 /* An audit_judge, whose context is a struct rejudge. */
-int rejudge_run(void *context, const struct judging *judging, struct err *err);
+int rejudge_run(void *context, struct judging *judging, struct err *err);
 void rejudge_free(struct rejudge *rejudge);
 
-/* Its half that needs only the lock. */
-int rejudge_desk(struct rejudge *rejudge, const struct judging *judging, struct err *err);
-/* Notes that one row of the run's findings does not follow. */
-void rejudge_object(const struct judging *judging, const struct row *finding, const char *why);
+/* Its half that needs only the lock and the run's other rows. */
+int rejudge_desk(struct rejudge *rejudge, struct judging *judging, struct err *err);
+
+/* A result that today's rules do not give. */
+struct disagreement {
+	const char *complaint; /* what that means for a run that was made under them */
+	const char *result, *recorded, *today;
+};
+
+/* Makes it an objection, or for a run of other rules a difference. */
+void rejudge_disagree(struct judging *judging, const struct disagreement *disagreement);

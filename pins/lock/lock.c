@@ -53,7 +53,7 @@ static int give_up(struct locking *locking, struct pinned *pinned, bool had_pin,
 	if (users_mistake || had_pin || !locking->update)
 		return err_wrap(err, "%s", node_place(arena, pinned->source->node));
 	*pinned = (struct pinned){ pinned->source, .unresolved = arena_strdup(arena, err->text),
-				   .is_corrupt = err->kind == ERR_INTEGRITY };
+				   .is_corrupt = err->kind == ERR_INTEGRITY, .cause = err->kind };
 	return 0;
 }
 

@@ -17,6 +17,7 @@ struct pinned {
 	const char *substitute; /* the name of the user's file that `sha256` is of, by --use */
 	const char *unresolved; /* instead of those: why not */
 	bool is_corrupt;	/* that is because it did not match its published hash */
+	enum err_kind cause;	/* of that; ERR_NONE in a lock that was read back */
 };
 
 /* Starts zeroed; free it with AUTO(lock_free). The set must outlive it. */

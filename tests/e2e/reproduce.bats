@@ -198,7 +198,7 @@ resign() {
 		.context.artifact.rows += [["$(echo | sha)", 1, "lock", "x"]];a file that its run did not use
 		.context.download.columns[1] = "ADDRESS";has no column 'ADDRESS'
 		del(.context.build);leads to no pin
-		.format = 2;use a newer pinlab
+		.format = 99;use a newer pinlab
 	EOF
 	resign .
 	pinlab import bad.tar --lab second
