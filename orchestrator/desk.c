@@ -6,8 +6,19 @@
 #include "pins/version.h"
 
 /* The findings themselves are made by statements, in db/statements/desk.sql. */
-const struct pass pass_cves = { "cves" }, pass_cadence = { "cadence" },
-		  pass_fuzzing = { "fuzzing" };
+const struct pass pass_cves = {
+	"cves",
+	.probes = WORDS("all", "escape", "host_leak", "host_dos", "internal_esc", "unclassified"),
+};
+const struct pass pass_cadence = {
+	"cadence",
+	.probes = WORDS("pin", "open_advisories", "upstream_lag.p50", "upstream_lag.p90",
+			"disclosure"),
+};
+const struct pass pass_fuzzing = {
+	"fuzzing",
+	.probes = WORDS("harnesses", "ci", "oss_fuzz", "dashboard", "credited"),
+};
 
 struct subject_row {
 	const char *name, *kind, *version;
@@ -67,6 +78,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 	const struct fuzzing *fuzzing = &upstream->fuzzing;
 	bool is_own = row->version && upstream_release(upstream, row->version);
 	bool may_be_current = is_own && !lag_cites_newer(lag, upstream, row->version);
+	bool is_searched = lag_was_searched(lag, upstream) && upstream->unread.len == 0;
 	int64_t behind = 0, in_range = 0, untagged = 0, undated = 0;
 	const struct release *release = release_for(lag, row, &behind);
 	const struct fuzz_tree *tree = release && fuzzing->trees.len
@@ -88,7 +100,7 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 		entry, err, "desk.add_engine", value_text(row->name),
 		value_text(upstream->engine->name), value_text(upstream->engine->class),
 		value_text(row->version), value_maybe(behind > 0 || may_be_current, behind),
-		value_maybe(row->version, in_range), value_integer(lag_was_searched(lag, upstream)),
+		value_maybe(row->version, in_range), value_integer(is_searched),
 		value_text(tree ? release->tag.name : NULL),
 		value_maybe(tree, tree ? (int64_t)tree->harnesses : 0),
 		value_text(tree ? tree->ci : NULL),

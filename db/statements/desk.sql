@@ -30,7 +30,10 @@ counted AS (
 	       iif(searched_from > date(as_of, '-24 months', '+1 day'),
 	           '; the catalogue begins on ' || searched_from, '') ||
 	       iif(searched_to < as_of, '; the catalogue ends on ' || searched_to, '') AS gaps,
-	       group_concat(advisory, ' ') AS ids, known.engine IN (SELECT engine FROM recent) AS any
+	       group_concat(advisory, ' ') AS ids, known.engine IN (SELECT engine FROM recent) AS any,
+	       -- An advisory with no class may be of any, so it rules out a count of none.
+	       iif(probes.impact <> '', (SELECT count(*) FROM recent AS other
+	                                 WHERE other.engine = known.engine AND other.impact = ''), 0) AS classless
 	FROM subject JOIN run USING (entry) JOIN probes
 	LEFT JOIN subject_engine AS known USING (entry, target)
 	LEFT JOIN recent ON recent.engine = known.engine
@@ -39,12 +42,15 @@ counted AS (
 )
 SELECT ?1, target, 'cves', probe,
        CASE WHEN kind = 'control' THEN 'not-applicable'
-            WHEN searched IS NOT 1 THEN 'unmeasured' WHEN any THEN 'counted'
+            WHEN searched IS NOT 1 THEN 'unmeasured' WHEN classless AND count = 0 THEN 'unknown'
+            WHEN any THEN 'counted'
             WHEN gaps = '' THEN 'no-signal' ELSE 'unmeasured' END,
-       iif(searched AND any, count, NULL),
+       iif(searched AND any AND (count > 0 OR NOT classless), count, NULL),
        CASE WHEN kind = 'control' THEN 'the control has no engine'
             WHEN engine IS NULL THEN 'the target names no engine'
-            WHEN NOT searched THEN 'the set has no advisory records for ' || engine
+            WHEN NOT searched THEN 'advisory records are missing or unread for ' || engine
+            WHEN classless THEN coalesce('at least ' || ids || '; ', '') ||
+                                'no impact class is given for ' || classless || ' of the advisories'
             WHEN any THEN coalesce(ids, 'none of this class')
             WHEN gaps <> '' THEN 'none is on record'
             ELSE 'none was published in 24 months, which does not show that there are none' END || gaps,
@@ -101,12 +107,12 @@ found (target, kind, engine, probe, outcome, value, reason) AS (
 	FROM judged
 	UNION ALL
 	SELECT target, kind, engine, 'open_advisories',
-	       CASE WHEN NOT searched THEN 'unmeasured' WHEN open > 0 THEN 'exposed'
+	       CASE WHEN open > 0 THEN 'exposed' WHEN NOT searched THEN 'unmeasured'
 	            WHEN iif(state IS NULL, in_range, open + unknown_advisories) = 0
 	                 AND gaps = '' THEN 'clear'
 	            ELSE 'unknown' END,
-	       open,
-	       CASE WHEN NOT searched THEN 'the set has no advisory records for ' || engine
+	       iif(searched OR open > 0, open, NULL),
+	       CASE WHEN NOT searched AND coalesce(open, 0) = 0 THEN 'advisory records are missing or unread for ' || engine
 	            WHEN version IS NULL THEN 'the pin has no upstream version'
 	            WHEN state IS NOT NULL THEN open || ' open, ' || unknown_advisories ||
 	                 ' unknown' || coalesce('; the longest lag was ' || longest || ' days', '')
@@ -120,12 +126,13 @@ found (target, kind, engine, probe, outcome, value, reason) AS (
 	            WHEN fixes IS NULL THEN iif(gaps = '', 'no-signal', 'unmeasured')
 	            WHEN probe <> 'disclosure' THEN 'counted' WHEN p50 < -30 THEN 'silent-fix-first'
 	            WHEN p50 > 30 THEN 'disclosure-first' ELSE 'coordinated' END,
-	       CASE WHEN undated IS NOT NULL THEN NULL WHEN probe = 'upstream_lag.p90' THEN p90 ELSE p50 END,
-	       coalesce(undated, 'days from disclosure to fix, over ' || fixes ||
+	       CASE WHEN undated IS NOT NULL OR NOT searched THEN NULL
+	            WHEN probe = 'upstream_lag.p90' THEN p90 ELSE p50 END,
+	       coalesce(iif(searched, NULL, 'advisory records are missing or unread for ' || engine),
+	                undated, 'days from disclosure to fix, over ' || fixes ||
 	                iif(fixes < advisories, ' of ' || advisories, '') || ' advisories' ||
 	                iif(cited, '; for ' || cited || ', the day of the fix is cited and not a tag''s', ''),
-	                iif(searched, 'no fixed advisory is on record for ',
-	                    'the set has no advisory records for ') || engine) || gaps || stale
+	                'no fixed advisory is on record for ' || engine) || gaps || stale
 	FROM judged,
 	     (SELECT 'upstream_lag.p50' AS probe UNION ALL SELECT 'upstream_lag.p90'
 	      UNION ALL SELECT 'disclosure')

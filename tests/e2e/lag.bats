@@ -139,3 +139,27 @@ two_branches='introduced:0 fixed:1.0.1 introduced:1.1.0 fixed:1.1.1'
 	fails 1 "" check slip.yaml
 	same "$(ask "SELECT disclosed_on, impact, state FROM patch_lag")" "2024-01-06 Escape exposed"
 }
+
+@test "advisories with no impact class never rank as no escapes" {
+	usual_engine
+	pins 01-10 v1.0.0
+	osv CVE-2025-1 2025-03-05 "$two_branches"
+	osv CVE-2025-2 2025-03-05 "$two_branches" 'database_specific: {impact: "HostDoS"}'
+	same "$(at 04-01 findings "group_concat(probe || ' ' || outcome || ' ' || coalesce(value, '-'))
+		FILTER (WHERE probe = 'escape')")" "escape unknown -"
+	same "$(ask "SELECT count(*) FROM orderings WHERE axis = 'cves'")" 0
+	has "$(ask "SELECT value, reason FROM findings WHERE probe = 'host_dos'")" "1 at least CVE-2025-2"
+	osv CVE-2025-1 2025-03-05 "$two_branches" 'database_specific: {impact: "HostLeak"}'
+	same "$(at 04-01 orderings "group_concat(figure) FILTER (WHERE axis = 'cves')")" 0
+}
+
+@test "with a source unread, no finding calls the pin clear or counts its advisories" {
+	sources='advisories, osv:Go/engine' usual_engine
+	osv CVE-2025-1 2025-03-05 "$two_branches" 'database_specific: {impact: "HostDoS"}'
+	pins 01-10 v1.0.0 03-11 v1.1.1
+	found="SELECT outcome FROM findings WHERE run = (SELECT max(run) FROM runs) AND probe ="
+	pinlab lag my.yaml --offline --as-of 2025-03-06
+	same "$(ask "$found 'open_advisories'")" exposed
+	pinlab lag my.yaml --offline --as-of 2025-04-01
+	same "$(ask "$found 'open_advisories'") $(ask "$found 'escape'")" "unmeasured unmeasured"
+}
