@@ -47,6 +47,7 @@ struct target {
 	const char *hostname, *cpu, *accel;
 	uint64_t cpus, memory_mib;
 	struct strs flags, layers, modules;
+	struct strs public; /* words of its flags and templates that only look like secrets */
 	bool privileged;
 
 	const char *measures; /* "product", or "engine": under the product's settings */

@@ -1,0 +1,20 @@
+/*
+ * The words that a target hands to a program: its flags, templates and variables. A lock holds them
+ * all, so only words that are known to be safe may stand in a set. A secret goes in by its name.
+ */
+#pragma once
+
+#include "pins/set.h"
+
+/* In such a word, {env:NAME} stands for one of the user's variables. */
+#define VARIABLE_HOLE "{env:"
+
+/* Fails on the first word that may be a credential, and does not repeat it. */
+int arguments_check(const struct set *set, struct err *err);
+
+/* The length of the run of letters and digits that `text` starts with. */
+size_t argument_term_length(const char *text);
+/* Whether such a run reads as a word, a number or a short name such as ext4, and not as a key. */
+bool argument_term_is_plain(const char *term, size_t len);
+/* Whether a variable or an option holds nothing secret, to judge by its name and its value. */
+bool argument_value_is_public(const char *name, const char *value);
