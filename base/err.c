@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/url.h"
@@ -17,21 +18,23 @@ static void join(struct err *err, const char *first, const char *glue, const cha
 	int cause = errno;
 
 	snprintf(err->text, sizeof err->text, "%s",
-		 url_redact(&arena, arena_printf(&arena, "%s%s%s", first, glue, second)));
+		 url_redact_text(&arena, arena_printf(&arena, "%s%s%s", first, glue, second)));
 	errno = cause;
 }
 
-#define FORMAT_INTO(text, fmt)                            \
-	do {                                              \
-		va_list args;                             \
-		va_start(args, fmt);                      \
-		vsnprintf(text, sizeof(text), fmt, args); \
-		va_end(args);                             \
+/* In full: an address that was cut short before it is redacted could hide where its login ends. */
+#define FORMAT_INTO(text, fmt)                         \
+	do {                                           \
+		va_list args;                          \
+		va_start(args, fmt);                   \
+		if (vasprintf(&(text), fmt, args) < 0) \
+			abort();                       \
+		va_end(args);                          \
 	} while (0)
 
 void err_fill(struct err *err, enum err_kind kind, const char *fmt, ...)
 {
-	char text[sizeof err->text];
+	AUTO(mem_free_text) char *text = NULL;
 
 	FORMAT_INTO(text, fmt);
 	err->kind = kind;
@@ -41,7 +44,7 @@ void err_fill(struct err *err, enum err_kind kind, const char *fmt, ...)
 void err_fill_errno(struct err *err, const char *fmt, ...)
 {
 	int cause = errno;
-	char text[sizeof err->text];
+	AUTO(mem_free_text) char *text = NULL;
 
 	FORMAT_INTO(text, fmt);
 	err->kind = ERR_HOST;
@@ -53,7 +56,7 @@ void err_fill_errno(struct err *err, const char *fmt, ...)
 
 void err_prepend(struct err *err, const char *fmt, ...)
 {
-	char text[sizeof err->text];
+	AUTO(mem_free_text) char *text = NULL;
 
 	FORMAT_INTO(text, fmt);
 	join(err, text, ": ", err->text);
@@ -61,7 +64,7 @@ void err_prepend(struct err *err, const char *fmt, ...)
 
 void err_append(struct err *err, const char *fmt, ...)
 {
-	char text[sizeof err->text];
+	AUTO(mem_free_text) char *text = NULL;
 
 	FORMAT_INTO(text, fmt);
 	join(err, err->text, "; ", text);

@@ -8,6 +8,7 @@ enum err_kind {
 	ERR_DIFFERS,	 /* a check found a difference */
 	ERR_INPUT,	 /* wrong usage, or a bad file from the user */
 	ERR_HOST,	 /* the host, the network or an engine failed */
+	ERR_ABSENT,	 /* it is not to be had there, and asking again will not help */
 	ERR_INTEGRITY,	 /* bytes do not match the hash that names them */
 	ERR_INTERRUPTED, /* a signal asked us to stop */
 };

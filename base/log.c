@@ -18,7 +18,7 @@ static void emit(const char *label, const char *text)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 
-	fprintf(stderr, "%-7s %s\n", label, text_printable(&arena, url_redact(&arena, text)));
+	fprintf(stderr, "%-7s %s\n", label, text_printable(&arena, url_redact_text(&arena, text)));
 }
 
 PRINTF(2, 0) static void emit_formatted(const char *label, const char *fmt, va_list args)
@@ -72,7 +72,7 @@ void progress_draw(struct progress *progress, uint64_t done, uint64_t total, con
 	for (uint64_t i = 0; i < BAR_WIDTH; i++)
 		bar[i] = total > 0 && (i + 1) * total <= done * BAR_WIDTH ? '#' : '.';
 	fprintf(stderr, "\r%-7s [%s] %.44s\033[K", progress->stage, bar,
-		text_printable(&arena, url_redact(&arena, label)));
+		text_printable(&arena, url_redact_text(&arena, label)));
 	progress->drawn_at = date_ticks();
 }
 

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/file.h"
+#include "base/home.h"
+#include "base/url.h"
 
 struct settings settings_defaults(void)
 {
@@ -29,14 +31,40 @@ int settings_add_mirror(struct arena *arena, struct settings *settings, const ch
 const char *settings_mirror(struct arena *arena, const struct settings *settings,
 			    const char *address)
 {
+	const char *bare = url_without_login(arena, address), *rest = NULL;
 	const struct mirror *best = NULL;
+	bool drops_query;
 
 	VEC_EACH(mirror, &settings->mirrors) {
-		if (text_after(address, mirror->prefix) &&
-		    (!best || strlen(mirror->prefix) >= strlen(best->prefix)))
+		/* A login is for its own server: it neither hides a prefix nor goes to a mirror. */
+		const char *after =
+			text_after(strchr(mirror->prefix, '@') ? address : bare, mirror->prefix);
+
+		if (after && (!rest || strlen(after) <= strlen(rest))) {
 			best = mirror;
+			rest = after;
+		}
 	}
 	if (!best)
 		return address;
-	return arena_printf(arena, "%s%s", best->replacement, address + strlen(best->prefix));
+	/* A file takes no parameters, and in its path nothing would know them for secrets. */
+	drops_query = url_is_withheld(address) ||
+		      (url_local_path(best->replacement) && !url_local_path(address));
+	return arena_printf(arena, "%s%.*s", best->replacement,
+			    (int)strcspn(rest, drops_query ? "?;#" : ""), rest);
+}
+
+const char *settings_locate(struct arena *arena, const struct settings *settings, const char *dir,
+			    const char *address)
+{
+	const char *mirrored = settings_mirror(arena, settings, address), *path;
+
+	/* A mirror's path was typed on the command line, so it starts from the working directory.
+	 */
+	if (mirrored != address || strstr(address, "://") || text_after(address, "file:"))
+		return mirrored;
+	path = home_locate(arena, dir, address);
+	if (url_is_ssh(address) && !file_exists(path))
+		return address;
+	return url_is_ssh(path) ? arena_printf(arena, "./%s", path) : path;
 }

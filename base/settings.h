@@ -20,6 +20,10 @@ struct settings settings_defaults(void);
 /* Applies "PREFIX=REPLACEMENT". */
 int settings_add_mirror(struct arena *arena, struct settings *settings, const char *rule,
 			struct err *err);
-/* `address` with the longest matching mirror prefix replaced. */
+/* `address` with the longest matching mirror prefix replaced; `address` itself if none matches. */
 const char *settings_mirror(struct arena *arena, const struct settings *settings,
+			    const char *address);
+/* Where to go for an address written in a file in `dir`: to its mirror, or to its path from here.
+ */
+const char *settings_locate(struct arena *arena, const struct settings *settings, const char *dir,
 			    const char *address);

@@ -1,11 +1,26 @@
 #include "base/url.h"
 
+#include <arpa/inet.h>
 #include <ctype.h>
+#include <curl/curl.h>
 #include <string.h>
 
 #include "base/buf.h"
 #include "base/file.h"
 #include "base/text.h"
+
+/* The colon of [USER@]HOST:PATH, or NULL. */
+static const char *scp_colon(const char *address)
+{
+	const char *end = address + strcspn(address, "[:/");
+
+	if (*end == '[' && (end == address || end[-1] == '@'))
+		end += strcspn(end, "]/");
+	end += strcspn(end, ":/");
+	if (*end != ':' || end == address || text_after(end, "://") || text_after(address, "file:"))
+		return NULL;
+	return end;
+}
 
 const char *url_local_path(const char *address)
 {
@@ -15,70 +30,158 @@ const char *url_local_path(const char *address)
 		path = text_after(address, "file:");
 	if (path)
 		return path;
-	return strstr(address, "://") ? NULL : address;
+	return strstr(address, "://") || scp_colon(address) ? NULL : address;
 }
 
-static bool names_a_secret(const char *name, size_t len)
+static bool has_scheme(const char *address, const char *const schemes[])
 {
-	static const char *const words[] = { "auth",   "credential", "key",  "pass",
-					     "secret", "sig",	     "token" };
-	AUTO(arena_free) struct arena arena = { 0 };
+	for (; *schemes; schemes++) {
+		size_t len = strlen(*schemes);
 
-	ARRAY_EACH(word, words) {
-		if (strcasestr(arena_copy(&arena, name, len), *word))
+		if (strncasecmp(address, *schemes, len) == 0 && text_after(address + len, "://"))
 			return true;
 	}
 	return false;
 }
 
-/* Copies the rest of one URL, without the values of its secret parameters. Returns what follows. */
-static const char *copy_rest(const char *text, struct buf *out)
+bool url_is_ssh(const char *address)
 {
-	while (*text && !isspace((unsigned char)*text)) {
-		size_t name = strchr("?&", *text) ? strcspn(text, "=# \n") : 0;
-
-		if (name > 0 && text[name] == '=' && names_a_secret(text, name)) {
-			buf_add(out, text, name + 1);
-			text += name + strcspn(text + name, "&# \n");
-		} else if (text_after(text, "://")) {
-			break;
-		} else {
-			buf_add(out, text++, 1);
-		}
-	}
-	return text;
+	return scp_colon(address) || has_scheme(address, WORDS("ssh", "git+ssh", "ssh+git"));
 }
 
-char *url_redact(struct arena *arena, const char *text)
+static const char *plain_host(struct arena *arena, const char *host)
 {
-	AUTO(buf_free) struct buf out = { 0 };
-	const char *scheme_end;
+	char *plain = arena_copy(arena, host + (*host == '['), strcspn(host + (*host == '['), "]"));
 
-	while ((scheme_end = strstr(text, "://"))) {
-		const char *authority = scheme_end + 3;
-		const char *at = memrchr(authority, '@', strcspn(authority, "/ \n"));
+	for (char *at = plain; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return plain;
+}
 
-		buf_add(&out, text, (size_t)(authority - text));
-		text = copy_rest(at ? at + 1 : authority, &out);
+bool url_host_is_loopback(const char *host)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *plain = plain_host(&arena, host);
+	struct in6_addr six;
+	struct in_addr four;
+
+	if (inet_pton(AF_INET, plain, &four) == 1)
+		return ntohl(four.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+	if (inet_pton(AF_INET6, plain, &six) == 1)
+		return IN6_IS_ADDR_LOOPBACK(&six);
+	return strcmp(plain, "localhost") == 0;
+}
+
+static const char *part_of(struct arena *arena, CURLU *parsed, CURLUPart part, unsigned flags)
+{
+	char *text = NULL;
+	const char *copy;
+
+	curl_url_get(parsed, part, &text, flags);
+	copy = arena_strdup(arena, text);
+	curl_free(text);
+	return copy;
+}
+
+static void parse_scp(struct arena *arena, const char *address, const char *colon, struct url *url)
+{
+	const char *at = memrchr(address, '@', (size_t)(colon - address));
+	const char *host = at ? at + 1 : address;
+
+	*url = (struct url){
+		.scheme = "ssh",
+		.user = at ? arena_copy(arena, address, (size_t)(at - address)) : NULL,
+		.host = plain_host(arena, arena_copy(arena, host, (size_t)(colon - host))),
+		.path = arena_strdup(arena, colon + 1),
+	};
+}
+
+bool url_parse(struct arena *arena, const char *address, struct url *url)
+{
+	const char *colon = scp_colon(address), *host = NULL;
+	CURLU *parsed;
+
+	if (colon)
+		parse_scp(arena, address, colon, url);
+	if (colon || url_local_path(address))
+		return colon != NULL;
+	parsed = mem_check(curl_url());
+	if (curl_url_set(parsed, CURLUPART_URL, address,
+			 CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE) == CURLUE_OK)
+		host = part_of(arena, parsed, CURLUPART_HOST, 0);
+	*url = (struct url){
+		url_is_ssh(address) ? "ssh" : part_of(arena, parsed, CURLUPART_SCHEME, 0),
+		part_of(arena, parsed, CURLUPART_USER, CURLU_URLDECODE),
+		part_of(arena, parsed, CURLUPART_PASSWORD, CURLU_URLDECODE),
+		host ? plain_host(arena, host) : NULL,
+		part_of(arena, parsed, CURLUPART_PORT, 0),
+		part_of(arena, parsed, CURLUPART_PATH, CURLU_URLDECODE),
+	};
+	curl_url_cleanup(parsed);
+	return url->scheme && url->host && url->path;
+}
+
+bool url_is_insecure(const char *address)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct url url;
+
+	return has_scheme(address, WORDS("http", "git", "ftp")) &&
+	       url_parse(&arena, address, &url) && !url_host_is_loopback(url.host);
+}
+
+static bool has_usual_port(const struct url *url)
+{
+	static const char *const usual[][2] = {
+		{ "http", "80" }, { "https", "443" }, { "ssh", "22" }, { "git", "9418" }
+	};
+
+	ARRAY_EACH(pair, usual) {
+		if (text_equal(url->scheme, (*pair)[0]) && text_equal(url->port, (*pair)[1]))
+			return true;
 	}
-	buf_puts(&out, text);
-	return arena_copy(arena, out.data, out.len);
+	return !url->port;
+}
+
+/* "HOST:PORT/PATH" in one spelling. A local repository has an empty host. */
+static const char *repository_name(struct arena *arena, const char *address)
+{
+	const char *local = url_local_path(address);
+	struct url url = { .host = "", .path = local ? path_resolve(arena, local) : NULL };
+	const char *path;
+	struct strs parts;
+
+	if (local ? !url.path : !url_parse(arena, address, &url))
+		return address;
+	parts = text_split(arena, url.path, "/");
+	if (parts.len > 0 && strcmp(parts.at[parts.len - 1], ".git") == 0)
+		parts.at[--parts.len] = NULL;
+	path = strs_join(arena, &parts, "/");
+	return arena_printf(arena, "%s:%s/%.*s", url.host, has_usual_port(&url) ? "" : url.port,
+			    (int)(strlen(path) - (text_ends_with(path, ".git") ? 4 : 0)), path);
+}
+
+bool url_same_repository(const char *a, const char *b)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+
+	return strcmp(repository_name(&arena, a), repository_name(&arena, b)) == 0;
 }
 
 char *url_encode(struct arena *arena, const char *text)
 {
-	AUTO(buf_free) struct buf out = { 0 };
+	char *encoded = mem_check(curl_easy_escape(NULL, text, 0));
+	char *copy = arena_strdup(arena, encoded);
 
-	for (; *text; text++)
-		buf_printf(&out,
-			   isalnum((unsigned char)*text) || strchr(".-_~", *text) ? "%c" : "%%%02X",
-			   (unsigned char)*text);
-	return arena_strdup(arena, buf_text(&out));
+	curl_free(encoded);
+	return copy;
 }
 
 const char *url_file_name(struct arena *arena, const char *address)
 {
-	return path_base(arena_copy(arena, address, strcspn(address, "?#")));
+	const char *safe = url_redact(arena, address);
+
+	return path_base(arena_copy(arena, safe, strcspn(safe, "?#")));
 }
 
 const char *url_for_record(struct arena *arena, const char *address)

@@ -275,13 +275,21 @@ char *node_place(struct arena *arena, const struct node *node)
 			    buf_text(&path));
 }
 
+/* In a pattern or a query, "://" starts no address, and "?" no parameters. */
+static bool is_code(const struct node *node)
+{
+	return text_index(WORDS("after", "harness", "lacks", "match", "parse", "releases", "sql"),
+			  node->key) >= 0;
+}
+
 json_t *node_to_json(const struct node *node)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	json_t *json;
 
 	if (node->type == NODE_EMPTY || node->type == NODE_TEXT)
-		return json_text(node->text ? url_redact(&arena, node->text) : NULL);
+		return json_text(node->text && !is_code(node) ? url_redact(&arena, node->text)
+							      : node->text);
 	json = node->type == NODE_MAP ? json_object() : json_array();
 	VEC_EACH(item, &node->items) {
 		if (node->type == NODE_LIST)
@@ -324,11 +332,11 @@ const struct node *node_from_json(struct arena *arena, const char *file, const j
 void node_blame(const struct node *node, struct err *err, const char *fmt, ...)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	char text[sizeof err->text];
+	const char *text;
 	va_list args;
 
 	va_start(args, fmt);
-	vsnprintf(text, sizeof text, fmt, args);
+	text = arena_vprintf(&arena, fmt, args);
 	va_end(args);
 	err_fill(err, ERR_INPUT, "%s: %s", node_place(&arena, node), text);
 }

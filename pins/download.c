@@ -175,7 +175,7 @@ static int telling(const struct transfer *transfer, const struct err *err)
 		return 4;
 	if (err->kind == ERR_INTEGRITY)
 		return 3;
-	return transfer->outlook == HTTP_HOPELESS ? 1 : 2;
+	return err->kind == ERR_ABSENT ? 1 : 2;
 }
 
 static void download_one(struct job *job)

@@ -1,9 +1,11 @@
 #include "pins/http.h"
 
 #include <curl/curl.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -137,6 +139,8 @@ static void configure(const struct http *http, struct receiver *receiver, char *
 	curl_easy_reset(curl);
 	curl_easy_setopt(curl, CURLOPT_URL, origin->address);
 	curl_easy_setopt(curl, CURLOPT_PROXY, origin->proxy);
+	curl_easy_setopt(curl, CURLOPT_USERNAME, origin->user);
+	curl_easy_setopt(curl, CURLOPT_PASSWORD, origin->password);
 	curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https,file");
 	curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, "http,https");
 	curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
@@ -169,7 +173,9 @@ static int explain(struct receiver *receiver, CURLcode code, const char *message
 		curl_easy_getinfo(receiver->curl, CURLINFO_RETRY_AFTER, &wait);
 		transfer->retry_after = wait;
 		transfer->outlook = passing ? HTTP_PASSING : HTTP_HOPELESS;
-		return err_set(receiver->err, ERR_HOST, "the server answered HTTP %ld", status);
+		return err_set(receiver->err,
+			       status == 404 || status == 410 ? ERR_ABSENT : ERR_HOST,
+			       "the server answered HTTP %ld", status);
 	}
 	switch (code) {
 	case CURLE_COULDNT_RESOLVE_PROXY:
@@ -239,7 +245,9 @@ int http_transfer(struct http *http, struct transfer *transfer, struct err *err)
 	transfer->outlook = HTTP_HOPELESS;
 	transfer->retry_after = 0;
 	if (!path && http->settings->offline)
-		return err_set(err, ERR_HOST, "not fetched under --offline");
+		return err_set(err, ERR_ABSENT, "not fetched under --offline");
+	if (path && access(path, F_OK) < 0 && errno == ENOENT)
+		return err_set(err, ERR_ABSENT, "cannot read it: %s", strerror(ENOENT));
 	if (path && !file_url(&arena, path))
 		return err_sys(err, "cannot read it");
 	transfer->outlook = HTTP_OUR_FAULT;

@@ -8,8 +8,9 @@
 /* Somewhere to get bytes from. */
 struct origin {
 	const char *address;
-	const char *proxy;	    /* NULL for the environment's, "" for none */
-	const struct strs *headers; /* NULL for none */
+	const char *proxy;	     /* NULL for the environment's, "" for none */
+	const struct strs *headers;  /* NULL for none */
+	const char *user, *password; /* NULL for the address's own login, or that in ~/.netrc */
 };
 
 struct origins {

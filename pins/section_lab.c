@@ -1,8 +1,8 @@
 /* The sections of a set that describe sandboxes: artifacts and targets. */
-#include "base/file.h"
-
-#include "pins/section.h"
 #include <string.h>
+
+#include "base/home.h"
+#include "pins/section.h"
 
 static const struct field source_fields[] = {
 	{ FIELD(struct source, apt, FIELD_TEXTS) },
@@ -121,7 +121,7 @@ int section_artifact(struct set *set, const struct node *node, struct err *err)
 			return -1;
 	}
 	if (source->suite.keyring)
-		source->suite.keyring = path_join(&set->arena, set->dir, source->suite.keyring);
+		source->suite.keyring = home_locate(&set->arena, set->dir, source->suite.keyring);
 	return 0;
 }
 

@@ -5,7 +5,6 @@
 
 #include "base/asset.h"
 #include "base/file.h"
-#include "base/url.h"
 #include "pins/section.h"
 
 static const struct field top_fields[] = {
@@ -200,11 +199,5 @@ const struct product *set_product(const struct set *set, const char *name)
 const char *set_locate(struct arena *arena, const struct set *set, const struct settings *settings,
 		       const char *address)
 {
-	const char *mirrored = settings_mirror(arena, settings, address);
-
-	/* A mirror's path was typed on the command line, so it starts from the working directory.
-	 */
-	if (mirrored != address || url_local_path(address) != address)
-		return mirrored;
-	return path_join(arena, set->dir, address);
+	return settings_locate(arena, settings, set->dir, address);
 }

@@ -1,6 +1,7 @@
 /* From the command line to a call. Options may stand anywhere, and "--" ends them. */
 #include <string.h>
 
+#include "base/home.h"
 #include "orchestrator/cli/command.h"
 
 struct words {
@@ -49,6 +50,27 @@ static bool takes_next(const struct call *call, const struct option *option,
 		(words->at + 1 < words->end && words->at[1][0] != '-'));
 }
 
+/* A shell leaves ~ alone in --lab=~/x, NAME=~/x and vm:~/x, and so does a CI job's list of words.
+ */
+static int expand_home(struct call *call, const char **word, size_t start, struct err *err)
+{
+	const char *path = home_expand(&call->arena, *word + start);
+
+	if (text_equal(path, "~") || text_after(path, "~/"))
+		return err_set(err, ERR_INPUT,
+			       "'%s': there is no home directory; write the path out", *word);
+	*word = arena_printf(&call->arena, "%.*s%s", (int)start, *word, path);
+	return 0;
+}
+
+/* Where in an option's value a path would start. */
+static size_t start_of_path(const struct option *option, const char *value)
+{
+	if (strchr(option->value_name, '=') && strchr(value, '='))
+		return strcspn(value, "=") + 1;
+	return text_after(value, "vm:") ? strlen("vm:") : 0;
+}
+
 static int read_option(struct call *call, const char *word, struct words *words, struct err *err)
 {
 	size_t len = word[1] == '-' ? strcspn(word, "=") : 2;
@@ -65,6 +87,8 @@ static int read_option(struct call *call, const char *word, struct words *words,
 	if (value ? !value[0] : option->kind == OPTION_VALUE)
 		return err_set(err, ERR_INPUT, "--%s needs a value: --%s %s", option->name,
 			       option->name, option->value_name);
+	if (value && expand_home(call, &value, start_of_path(option, value), err) < 0)
+		return -1;
 	*VEC_PUSH(&call->arena, &call->options) = (struct given){ option, value };
 	return 0;
 }
@@ -148,7 +172,7 @@ int call_parse(struct call *call, int argc, char *const argv[], struct err *err)
 			result = read_option(call, word, &words, err);
 		else if (!call->command)
 			result = read_command(call, &name, word, err);
-		else
+		else if ((result = expand_home(call, &word, 0, err)) == 0)
 			strs_add(&call->arena, &call->operands, word);
 		if (result < 0)
 			return -1;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/date.h"
 #include "base/file.h"
 #include "base/url.h"
 #include "pins/git/internal.h"
@@ -60,14 +61,17 @@ static int open_cached(struct repo *repo, const struct lab *lab, const struct st
 		return -1;
 	whole = path_join(&repo->arena, dir, "pinlab-fetched");
 	if (lab->settings->offline && !file_exists(whole))
-		return err_set(err, ERR_HOST,
+		return err_set(err, ERR_ABSENT,
 			       "%s is not fetched under --offline; run without it, or name a local "
 			       "copy with --mirror",
 			       repo->address);
-	if (!lab->settings->offline && (refresh || !file_exists(whole)) &&
-	    (repo_fetch(lab->settings, repo->address, refresh, dir, err) < 0 ||
-	     file_write(whole, "", 0, 0644, err) < 0))
-		return -1;
+	if (!lab->settings->offline && (refresh || !file_exists(whole))) {
+		const char *now = date_stamp(&repo->arena, date_now());
+
+		if (repo_fetch(lab->settings, repo->address, refresh, dir, err) < 0 ||
+		    file_write(whole, now, strlen(now), 0644, err) < 0)
+			return -1;
+	}
 	return git_repository_open_bare(&repo->git, dir) < 0 ? repo_fail(repo, err) : 0;
 }
 

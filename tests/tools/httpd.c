@@ -8,6 +8,7 @@
  *   /busy/     the first reply is 429       /broken/    always 500
  *   /stall/    half the bytes, then silence /wrong/     one byte is changed
  *   /v2/       401 without the token that /ok/token gives
+ *   /login/    401 without the login user:s3cret
  *   /paged/    a request whose body has a "page_token" gets the file PATH.next
  */
 #include <arpa/inet.h>
@@ -24,7 +25,7 @@ struct request {
 	int fd;
 	const char *host, *fault, *file;
 	size_t start;
-	bool is_first, has_token;
+	bool is_first, has_token, has_login;
 };
 
 static bool has(const struct request *request, const char *fault)
@@ -74,6 +75,8 @@ static void answer(struct arena *arena, const struct request *request)
 				    "WWW-Authenticate: Bearer "
 				    "realm=\"http://%s/ok/token\",service=\"test\"\r\n",
 				    request->host));
+	else if (has(request, "login") && !request->has_login)
+		refuse(request, 401, "WWW-Authenticate: Basic realm=\"test\"\r\n");
 	else if (has(request, "broken"))
 		refuse(request, 500, "");
 	else if (strstr(request->file, "..") || file_read(request->file, NULL, &file, &ignored) < 0)
@@ -113,6 +116,7 @@ static void serve(int fd, struct arena *arena, struct strs *seen)
 	request.is_first = !strs_has(seen, words.at[1]);
 	request.host = text_setting(arena, text_replace(arena, text.data, "\r", ""), "Host");
 	request.has_token = strstr(text.data, "Authorization: Bearer open") != NULL;
+	request.has_login = strstr(text.data, "Authorization: Basic dXNlcjpzM2NyZXQ=") != NULL;
 	request.start = range ? strtoul(strchr(range, '=') + 1, NULL, 10) : 0;
 	strs_add(arena, seen, words.at[1]);
 	fprintf(stderr, "%s %zu %s\n", words.at[1], request.start, body);

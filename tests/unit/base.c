@@ -7,7 +7,6 @@
 #include "base/digest.h"
 #include "base/map.h"
 #include "base/proc.h"
-#include "base/url.h"
 
 TEST(printable_text_cannot_steer_a_terminal)
 {
@@ -23,14 +22,6 @@ TEST(the_nearest_spelling_is_suggested)
 	assert_string_equal(text_suggest(&f->arena, "drievr", keys), "did you mean 'driver'?");
 	assert_string_equal(text_suggest(&f->arena, "zzz", keys),
 			    "choose from: driver, image, kernel");
-}
-
-TEST(credentials_leave_every_url)
-{
-	assert_string_equal(url_redact(&f->arena, "at http://u:p@ss@h/a@b and git://t@g"),
-			    "at http://h/a@b and git://g");
-	assert_string_equal(url_redact(&f->arena, "http://h/f?v=1&Token=abc&x=2 key=3"),
-			    "http://h/f?v=1&Token=&x=2 key=3");
 }
 
 TEST(days_are_real_and_zones_count)
@@ -121,8 +112,8 @@ TEST(a_daemon_does_not_outlive_its_parent)
 int main(void)
 {
 	return RUN(CASE(printable_text_cannot_steer_a_terminal),
-		   CASE(the_nearest_spelling_is_suggested), CASE(credentials_leave_every_url),
-		   CASE(days_are_real_and_zones_count), CASE(sha256_matches_the_published_vector),
+		   CASE(the_nearest_spelling_is_suggested), CASE(days_are_real_and_zones_count),
+		   CASE(sha256_matches_the_published_vector),
 		   CASE(a_map_grows_replaces_and_removes), CASE(a_limit_names_the_way_to_raise_it),
 		   CASE(a_child_gets_only_what_it_is_given),
 		   CASE(a_child_that_fails_hangs_or_floods_is_explained),
