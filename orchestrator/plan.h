@@ -30,6 +30,7 @@ struct plan {
 	const char *vm;		/* the lab VM's recipe, "" for the default; NULL to run here */
 	bool renews_vm;		/* resolve its packages anew */
 	bool allows_privileged; /* here, and not only in the lab VM */
+	bool stand_ins;		/* use them also for what is only out of reach for now */
 	const struct replay *replay;
 };
 

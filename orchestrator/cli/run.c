@@ -51,6 +51,7 @@ static int run(struct call *call, struct err *err)
 		return -1;
 	plan.update.uses = call_each(call, "use");
 	plan.renews_vm = call_has(call, "update-vm");
+	plan.stand_ins = call_has(call, "stand-ins");
 	if (plan.targets.len + set.products.len == 0)
 		return node_fail(set.root, err,
 				 "the set has nothing to measure; add targets or products");
@@ -67,6 +68,8 @@ static int run(struct call *call, struct err *err)
 
 #define UP_OPTIONS                                                                               \
 	PLACE_OPTIONS, { "update-vm", OPTION_FLAG, NULL, "resolve the lab VM's packages anew" }, \
+		{ "stand-ins", OPTION_FLAG, NULL,                                                \
+		  "use an artifact's stand-in if its server fails" },                            \
 	{                                                                                        \
 		"use", OPTION_VALUE, "NAME=PATH", "put a local file in the place of an artifact" \
 	}
