@@ -33,7 +33,18 @@ struct fetching {
 	const struct lock *lock;
 	struct map by_pin;
 	VEC(struct need_ref) distinct, uses;
+
+	/* Where the packages of one artifact are, or else why that is not known. */
+	struct apt apt;
+	const struct pinned *mirrors_are_for;
+	struct origins mirrors;
+	struct err no_mirrors;
 };
+
+static enum err_kind supply_kind(enum err_kind cause)
+{
+	return cause == ERR_INTEGRITY || cause == ERR_ABSENT ? cause : ERR_HOST;
+}
 
 static void want(struct fetching *fetching, const char *pin, const struct need *like)
 {
@@ -50,6 +61,14 @@ static void want(struct fetching *fetching, const char *pin, const struct need *
 	*VEC_PUSH(arena, &fetching->uses) = use;
 }
 
+enum err_kind stock_cause(const struct pinned *pinned)
+{
+	/* apt blames the input only when it has read every index and none has the package. */
+	if (pinned->cause == ERR_INPUT && pinned->source->apt.len > 0)
+		return ERR_ABSENT;
+	return supply_kind(pinned->cause);
+}
+
 static void add_supply(struct fetching *fetching, const struct pinned *pinned)
 {
 	struct arena *arena = &fetching->stock->arena;
@@ -58,8 +77,7 @@ static void add_supply(struct fetching *fetching, const struct pinned *pinned)
 
 	supply->pinned = pinned;
 	if (pinned->unresolved) {
-		err_fill(&supply->failure, pinned->is_corrupt ? ERR_INTEGRITY : ERR_HOST, "%s",
-			 pinned->unresolved);
+		err_fill(&supply->failure, stock_cause(pinned), "%s", pinned->unresolved);
 	} else if (pinned->sha256.hex[0]) {
 		const char *name =
 			pinned->substitute ? pinned->substitute : url_file_name(arena, source->url);
@@ -151,8 +169,22 @@ static int export_tree(struct fetching *fetching, struct need *need, struct err 
 	return 0;
 }
 
-static struct origins origins_of(struct fetching *fetching, const struct need *need,
-				 const struct origins *mirrors)
+static int find_mirrors(struct fetching *fetching, const struct pinned *pinned, struct err *err)
+{
+	if (pinned != fetching->mirrors_are_for) {
+		fetching->mirrors_are_for = pinned;
+		fetching->mirrors = (struct origins){ 0 };
+		apt_use(&fetching->apt, &pinned->source->suite);
+		apt_mirrors(&fetching->apt, &fetching->stock->arena, &fetching->mirrors,
+			    &fetching->no_mirrors);
+	}
+	if (fetching->mirrors.len > 0)
+		return 0;
+	*err = fetching->no_mirrors;
+	return -1;
+}
+
+static struct origins origins_of(struct fetching *fetching, const struct need *need)
 {
 	struct arena *arena = &fetching->stock->arena;
 	const struct settings *settings = fetching->lab->settings;
@@ -163,11 +195,17 @@ static struct origins origins_of(struct fetching *fetching, const struct need *n
 			locate(fetching, need, need->pinned->source->url);
 		return origins;
 	}
-	VEC_EACH(mirror, mirrors) {
-		const char *address = path_join(arena, mirror->address, need->package->filename);
+	VEC_EACH(mirror, &fetching->mirrors) {
+		const char *address = arena_printf(arena, "%s%s%s", mirror->address,
+						   text_ends_with(mirror->address, "/") ? "" : "/",
+						   need->package->filename);
+		struct origin *origin = VEC_PUSH(arena, &origins);
 
-		*VEC_PUSH(arena, &origins) =
-			(struct origin){ settings_mirror(arena, settings, address), mirror->proxy };
+		*origin = *mirror;
+		origin->address = settings_mirror(arena, settings, address);
+		/* A login is for the server that it names, not for one that --mirror puts there. */
+		if (!text_equal(origin->address, address))
+			origin->user = origin->password = NULL;
 	}
 	return origins;
 }
@@ -175,11 +213,8 @@ static struct origins origins_of(struct fetching *fetching, const struct need *n
 /* What arrives before an interruption is still to be recorded, so that is no failure here. */
 static int fetch_missing(struct fetching *fetching, struct err *err)
 {
-	AUTO(apt_close) struct apt apt = apt_open(fetching->lab);
 	struct arena *arena = &fetching->stock->arena;
 	VEC(struct download) downloads = { 0 };
-	const struct pinned *mirrors_are_for = NULL;
-	struct origins mirrors = { 0 };
 
 	VEC_EACH(ref, &fetching->distinct) {
 		struct need *need = ref->need;
@@ -195,19 +230,13 @@ static int fetch_missing(struct fetching *fetching, struct err *err)
 				 "bundle that was made with --inputs");
 			continue;
 		}
-		if (need->package && need->pinned != mirrors_are_for) {
-			mirrors = (struct origins){ 0 };
-			apt_use(&apt, &need->pinned->source->suite);
-			if (apt_mirrors(&apt, arena, &mirrors, &need->failure) < 0)
-				continue;
-			mirrors_are_for = need->pinned;
-		}
+		if (need->package && find_mirrors(fetching, need->pinned, &need->failure) < 0)
+			continue;
 		if (need->pinned->source->git)
 			export_tree(fetching, need, &need->failure);
 		else
 			*VEC_PUSH(arena, &downloads) =
-				(struct download){ need->artifact,
-						   origins_of(fetching, need, &mirrors),
+				(struct download){ need->artifact, origins_of(fetching, need),
 						   .failure = &need->failure };
 	}
 	if (downloads.len > 0 &&
@@ -219,6 +248,8 @@ static int fetch_missing(struct fetching *fetching, struct err *err)
 
 		need->artifact = download->artifact;
 		need->address = download->address;
+		if (need->package)
+			apt_hint_at_logins(&fetching->apt, &need->failure);
 	}
 	return 0;
 }
@@ -256,6 +287,12 @@ static int record(struct fetching *fetching, struct err *err)
 	return any ? entry_seal(&entry, err) : 0;
 }
 
+/* An artifact is absent only if nothing else is wrong with any of its files. */
+static int gravity(enum err_kind kind)
+{
+	return kind == ERR_NONE ? 0 : kind == ERR_ABSENT ? 1 : kind == ERR_HOST ? 2 : 3;
+}
+
 static void hand_out(struct fetching *fetching)
 {
 	struct stock *stock = fetching->stock;
@@ -263,25 +300,30 @@ static void hand_out(struct fetching *fetching)
 	VEC_EACH(use, &fetching->uses) {
 		struct supply *supply = &stock->supplies.at[use->supply];
 		const struct need *need = use->need;
+		enum err_kind kind = supply_kind(need->failure.kind);
 
 		*VEC_PUSH(&stock->arena, &supply->files) = need->artifact;
-		if (need->present || need->address || supply->failure.kind != ERR_NONE)
+		if (need->present || need->address ||
+		    gravity(kind) <= gravity(supply->failure.kind))
 			continue;
-		err_fill(&supply->failure,
-			 need->failure.kind == ERR_INTEGRITY ? ERR_INTEGRITY : ERR_HOST, "%s",
-			 need->failure.text);
+		err_fill(&supply->failure, kind, "%s", need->failure.text);
 		if (need->damaged)
 			err_prepend(&supply->failure, "the stored copy is damaged");
-		if (need->package && strstr(need->failure.text, "HTTP 404"))
+		if (need->package && kind == ERR_ABSENT && !fetching->lab->settings->offline)
 			err_append(&supply->failure, "if the package was superseded, lock the set "
 						     "with --update packages");
 	}
 }
 
+static void fetching_end(struct fetching *fetching)
+{
+	apt_close(&fetching->apt);
+}
+
 int stock_fetch(struct stock *stock, const struct lock *lock, const struct lab *lab,
 		const struct strs *names, struct err *err)
 {
-	struct fetching fetching = { stock, lab, lock };
+	AUTO(fetching_end) struct fetching fetching = { stock, lab, lock, .apt = apt_open(lab) };
 
 	VEC_EACH(pinned, &lock->artifacts) {
 		if (!names || strs_has(names, pinned->source->name))

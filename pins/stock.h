@@ -7,7 +7,11 @@
 struct supply {
 	const struct pinned *pinned;
 	struct artifacts files;
-	struct err failure; /* ERR_NONE if all its files are in the store */
+	/*
+	 * ERR_NONE if all its files are in the store. Otherwise ERR_INTEGRITY for wrong bytes,
+	 * ERR_ABSENT if it is not to be had for good, and ERR_HOST for trouble that may pass.
+	 */
+	struct err failure;
 };
 
 /* Starts zeroed; free it with AUTO(stock_free). The lock must outlive it. */
@@ -25,6 +29,9 @@ struct stock {
 int stock_fetch(struct stock *stock, const struct lock *lock, const struct lab *lab,
 		const struct strs *names, struct err *err);
 void stock_free(struct stock *stock);
+
+/* The kind of failure, as in a supply, of a pin that is unresolved. */
+enum err_kind stock_cause(const struct pinned *pinned);
 
 /* Appends the files of an artifact that was asked for, or fails as its fetch did. */
 int stock_take(struct arena *arena, const struct stock *stock, const char *name,

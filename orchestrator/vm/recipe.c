@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/log.h"
 #include "orchestrator/vm/internal.h"
 
@@ -55,8 +54,11 @@ static struct strs candidates(struct arena *arena, const struct plan *plan)
 	return names;
 }
 
+/* Fails with ERR_ABSENT only if nothing else is wrong. */
 static int lock_recipe(struct vm *vm, const char *name, struct err *err)
 {
+	const struct pinned *failed = NULL;
+
 	lock_free(&vm->lock);
 	set_free(&vm->recipe);
 	vm->lock = (struct lock){ 0 };
@@ -66,27 +68,31 @@ static int lock_recipe(struct vm *vm, const char *name, struct err *err)
 			&(struct lock_update){ .all = vm->plan->renews_vm }, err) < 0)
 		return -1;
 	VEC_EACH(pinned, &vm->lock.artifacts) {
-		if (pinned->unresolved)
-			return err_set(err, ERR_HOST, "cannot resolve the packages of %s: %s", name,
-				       pinned->unresolved);
+		if (pinned->unresolved && (!failed || stock_cause(failed) == ERR_ABSENT))
+			failed = pinned;
 	}
-	return 0;
+	return failed ? err_set(err, stock_cause(failed), "cannot resolve the packages of %s: %s",
+				name, failed->unresolved)
+		      : 0;
 }
 
 static int choose(struct vm *vm, struct err *err)
 {
 	const struct replay *replay = vm->plan->replay;
 	struct strs names = candidates(&vm->run->arena, vm->plan);
-	struct err later;
+	struct err failure;
 
 	if (replay && replay->vm.hex[0] && !(vm->plan->vm && vm->plan->vm[0]))
 		return lock_open(&vm->lock, &vm->recipe, vm->lab, &replay->vm, err) < 0
 			       ? -1
 			       : check_shape(&vm->recipe, err);
 	VEC_EACH(name, &names) {
-		if (lock_recipe(vm, *name, name == names.at ? err : &later) == 0)
+		if (lock_recipe(vm, *name, &failure) == 0)
 			return 0;
-		if (interrupt_check(err) < 0)
+		if (name == names.at || failure.kind != ERR_ABSENT)
+			*err = failure;
+		/* Trouble that may pass is no reason to measure on another distribution. */
+		if (failure.kind != ERR_ABSENT)
 			break;
 	}
 	return -1;
