@@ -3,6 +3,7 @@
 ALTER TABLE run ADD COLUMN rules INTEGER; -- the version of the rules that judged it; NULL is 1
 ALTER TABLE run ADD COLUMN probes TEXT;   -- AXIS:PROBE for each that it had, with blanks between
 ALTER TABLE setup ADD COLUMN rootless INTEGER; -- 1 if its engine was started without root
+ALTER TABLE download ADD COLUMN named TEXT; -- the address as the user wrote it, before any mirror
 
 DROP VIEW runs;
 CREATE VIEW runs AS
