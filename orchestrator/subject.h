@@ -14,7 +14,10 @@ struct subject {
 
 	const char *failure; /* once it is known not to start: why */
 	int64_t last_launch; /* 0 before the first */
-	bool needs_retry;    /* its driver's first way of starting it has failed */
+	bool has_run;	     /* some launch succeeded */
+	bool engine_ended;   /* in the last launch: its set-up was sound, and nothing stopped it */
+	bool lost_file_access; /* in the last launch: it had root, but not root's access to files */
+	bool needs_retry;      /* its driver's first way of starting it has failed */
 };
 
 /* What one launch of the probe brought back. It lives in the run's arena. */
@@ -29,6 +32,8 @@ struct errand {
 	const char *command; /* of the probe */
 	bool compares;	 /* it also runs on the host, and both get one key that is never stored */
 	unsigned guards; /* to turn on besides the target's own */
+	unsigned guards_left_out; /* for a control: it is set up as for these, but does not get them
+				   */
 	const struct watcher *watcher;
 	const void *context; /* for a driver that wants more */
 };

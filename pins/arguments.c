@@ -17,7 +17,7 @@ enum {
 	LONGEST_WORD = 20,
 	LONGEST_NUMBER = 12,
 	LONGEST_STEM = 4,   /* ttyS0 */
-	LONGEST_SUFFIX = 3, /* sha256, 256MiB */
+	LONGEST_SUFFIX = 3, /* sha256, 256MiB, 115200n8 */
 };
 
 /* Names that end in a number, though they are longer than most that do. */
@@ -31,17 +31,17 @@ static const char *const directories[] = { "bin",   "boot",  "dev",  "etc",  "ho
 
 /* The last words of the names of settings. Any other name may have a short value only. */
 static const char *const settings[] = {
-	"accel",      "access",	   "action",	"add",	   "all",      "apparmor", "arch",
-	"backend",    "cache",	   "cgroupns",	"color",   "console",  "context",  "cpu",
-	"device",     "dir",	   "directory", "domain",  "driver",   "drop",	   "engine",
-	"entrypoint", "file",	   "format",	"group",   "home",     "host",	   "hostname",
-	"id",	      "image",	   "init",	"ipc",	   "label",    "lang",	   "level",
-	"log",	      "logname",   "machine",	"manager", "mode",     "model",	   "mount",
-	"name",	      "namespace", "net",	"network", "opt",      "overlay",  "overlay2",
-	"path",	      "platform",  "policy",	"profile", "pull",     "rdinit",   "region",
-	"root",	      "runtime",   "seccomp",	"shell",   "snapshot", "template", "term",
-	"type",	      "tz",	   "ulimit",	"user",	   "userns",   "uts",	   "version",
-	"volume",     "workdir",   NULL
+	"accel",    "access",	"action",     "add",	 "addr",      "address", "all",
+	"apparmor", "arch",	"backend",    "cache",	 "cgroupns",  "color",	 "console",
+	"context",  "cpu",	"device",     "dir",	 "directory", "domain",	 "driver",
+	"drop",	    "engine",	"entrypoint", "file",	 "format",    "group",	 "home",
+	"host",	    "hostname", "id",	      "image",	 "init",      "ipc",	 "label",
+	"lang",	    "level",	"log",	      "logname", "mac",	      "machine", "manager",
+	"mode",	    "model",	"mount",      "name",	 "namespace", "net",	 "network",
+	"opt",	    "overlay",	"overlay2",   "path",	 "platform",  "policy",	 "profile",
+	"pull",	    "rdinit",	"region",     "root",	 "runtime",   "seccomp", "shell",
+	"snapshot", "template", "term",	      "type",	 "tz",	      "ulimit",	 "user",
+	"userns",   "uts",	"version",    "volume",	 "workdir",   NULL
 };
 
 /* After one of these, not even a plain word is safe. */
@@ -78,7 +78,6 @@ bool argument_term_is_plain(const char *term, size_t len)
 	AUTO(arena_free) struct arena arena = { 0 };
 	const char *text = arena_copy(&arena, term, len);
 	size_t letters = strspn(text, LOWER UPPER), digits = strspn(text + letters, DIGITS);
-	size_t unit = strspn(text + letters + digits, LOWER UPPER);
 
 	if (len < SHORTEST_KEY)
 		return true;
@@ -87,9 +86,9 @@ bool argument_term_is_plain(const char *term, size_t len)
 	if (text_after(text, "0x"))
 		return text_is_hex(text + 2, 1, LONGEST_NUMBER);
 	if (letters == 0)
-		return digits + unit == len && digits <= LONGEST_NUMBER && unit <= LONGEST_SUFFIX;
+		return digits > 0 && digits <= LONGEST_NUMBER && len - digits <= LONGEST_SUFFIX;
 	return letters + digits == len && digits <= LONGEST_SUFFIX &&
-	       (letters <= LONGEST_STEM ||
+	       ((letters <= LONGEST_STEM && (is_word(text, letters) || text_after(text, "tty"))) ||
 		text_index(numbered, arena_copy(&arena, text, letters)) >= 0);
 }
 
@@ -196,7 +195,7 @@ static bool is_safe_field(struct arena *arena, const char *field)
 		return true;
 	if (!equals || !equals[1] || equals[1] == '=' ||
 	    memchr(field, '/', (size_t)(equals - field)))
-		return !has_login(field) && has_plain_terms(field);
+		return has_plain_terms(field);
 	name = arena_copy(arena, field, (size_t)(equals - field));
 	if (!is_long_option(name) && !is_variable_name(name) && !has_plain_terms(name))
 		return false;
@@ -230,6 +229,11 @@ static int check_word(struct arena *arena, const struct target *target, const st
 {
 	struct strs fields = text_split(arena, word->text, SEPARATORS);
 
+	/* A lock would hold it cut short, and a reproduction would run something else. */
+	if (has_login(word->text))
+		return node_fail(word, err,
+				 "the login or query of this address may be a credential; put the "
+				 "address in a variable, and write {env:NAME} here");
 	VEC_EACH(field, &fields) {
 		bool is_name = before->len > 0 && is_variable_name(*field) &&
 			       text_index(WORDS("-e", "--env", "--setenv", "--unsetenv"),

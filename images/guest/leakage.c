@@ -326,6 +326,17 @@ static const struct source {
 	{ "net.mac", PRIVATE, "getifaddrs", from_interfaces },
 };
 
+/* An identifier that has no value gets no line, so the host must be told that it was looked for. */
+static void report_coverage(void)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct strs names = { 0 };
+
+	ARRAY_EACH(source, sources)
+		strs_add_unique(&arena, &names, source->probe);
+	REPORT("covers", strs_join(&arena, &names, " "));
+}
+
 int probe_leakage(void)
 {
 	char key[65] = "";
@@ -335,6 +346,7 @@ int probe_leakage(void)
 		fputs("probe leakage needs a key of 64 hex digits on stdin\n", stderr);
 		return 2;
 	}
+	report_coverage();
 	ARRAY_EACH(source, sources) {
 		struct sight sight = { .key = key,
 				       .probe = source->probe,

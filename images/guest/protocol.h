@@ -29,3 +29,6 @@ enum {
 /* The probe prints this line, and then waits for one on its stdin: or if there is no more, a while.
  */
 #define GUEST_PAUSED "{\"paused\":\"for the host\"}"
+
+/* The call that the primitive user_namespace reports, once it has made one. */
+#define CALL_IN_USER_NAMESPACE "using a capability in the new namespace"

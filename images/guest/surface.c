@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/bpf.h>
+#include <linux/capability.h>
 #include <linux/io_uring.h>
 #include <linux/keyctl.h>
 #include <linux/kvm.h>
@@ -17,6 +18,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/quota.h>
 #include <sys/resource.h>
@@ -26,6 +28,7 @@
 #include <unistd.h>
 
 #include "images/guest/probe.h"
+#include "images/guest/protocol.h"
 
 enum {
 	PATIENCE_SECONDS = 20
@@ -87,10 +90,17 @@ static long try_keyctl(struct attempt *attempt)
 	return syscall(SYS_keyctl, KEYCTL_GET_KEYRING_ID, KEY_SPEC_THREAD_KEYRING, 0);
 }
 
+/*
+ * Ubuntu's AppArmor lets the namespace be made, and denies every capability in it. Two are tried,
+ * as a filter may refuse either call. Both touch only this child.
+ */
 static long try_user_namespace(struct attempt *attempt)
 {
 	attempt->call = "unshare";
-	return unshare(CLONE_NEWUSER);
+	if (unshare(CLONE_NEWUSER) < 0)
+		return -1;
+	attempt->call = CALL_IN_USER_NAMESPACE;
+	return prctl(PR_CAPBSET_DROP, CAP_SYS_BOOT) == 0 ? 0 : unshare(CLONE_NEWUTS);
 }
 
 /* Nothing is mounted until the namespace is known to pass nothing on. */

@@ -52,6 +52,8 @@ static int adapt(struct arena *arena, const struct target *target, struct driver
 				 "it must run the probe with {command} as its argument");
 	driver->form.program = target->exec.at[0];
 	driver->needs_own_root = target->runtime.len > 0;
+	/* A client is the user's own, and needs root only if it is an engine too. */
+	driver->is_client = target->runtime.len == 0 && !target->privileged;
 	driver->front = target->front ? target->front : "";
 	driver->kernel = kernel_kind_of(target->answered_by);
 	return 0;
@@ -97,8 +99,7 @@ static int start(struct sandbox *box, struct err *err)
 	struct arena *arena = &box->arena;
 	bool has_path = false;
 
-	/* A client is the user's own, and needs root only if it is an engine too. */
-	box->as_root &= box->target->runtime.len > 0 || box->target->privileged;
+	box->as_root &= !box->driver->is_client;
 	box->guards_taken = ~0U;
 	VEC_EACH(word, &box->target->env) {
 		has_path |= text_after(*word, "PATH=") || text_equal(*word, "PATH");

@@ -75,7 +75,7 @@ static int import(struct sandbox *box, struct output *output, struct err *err)
 	if (err->kind == ERR_INTERRUPTED || lines.len == 0)
 		return -1;
 	box->may_retry = !box->is_retry; /* on a slow host it gives up waiting for containerd */
-	return err_set(err, ERR_HOST, "%sdockerd: %.300s", box->guards ? GUARD_TROUBLE : "",
+	return err_set(err, ERR_HOST, "dockerd: %.300s",
 		       text_printable(&box->arena, lines.at[lines.len - 1]));
 }
 
@@ -114,8 +114,10 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 		strs_add_all(arena, &words, WORDS("--hostname", target->hostname));
 	sandbox_note_hostname(box, target->hostname);
 	if (add_guards(box, &words, err) < 0 || start_daemon(box, err) < 0 ||
-	    import(box, output, err) < 0)
+	    import(box, output, err) < 0) {
+		box->engine_ended = false; /* the daemon is pinlab's to set up */
 		return -1;
+	}
 	strs_add_all(arena, &words, target->flags.at);
 	strs_add(arena, &words, IMAGE_NAME);
 	strs_add_all(arena, &words, request->argv);

@@ -1,7 +1,10 @@
 #include "orchestrator/drivers/driver.h"
 
 #include <string.h>
+#include <unistd.h>
 
+#include "base/file.h"
+#include "base/privilege.h"
 #include "pins/field.h"
 
 static const struct driver *const drivers[] = {
@@ -87,6 +90,21 @@ const struct driver *driver_of(struct arena *arena, const struct target *target,
 	}
 	field_choose(node_get(target->node, "driver"), "driver", names, err);
 	return NULL;
+}
+
+/* Only the host's own user namespace has every id. */
+static bool is_in_user_namespace(void)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct strs map = text_split(&arena, file_peek(&arena, "/proc/self/uid_map"), " \n");
+
+	return map.len > 0 && !text_equal(strs_join(&arena, &map, " "), "0 0 4294967295");
+}
+
+bool driver_is_rootless(const struct driver *driver)
+{
+	return !privilege_available() || is_in_user_namespace() ||
+	       (driver->is_client && geteuid() != 0);
 }
 
 static const char *const kernel_kinds[] = { "host", "userspace", "guest", NULL };

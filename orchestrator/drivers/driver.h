@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/proc.h"
 #include "orchestrator/drivers/guard.h"
+#include "orchestrator/drivers/secrets.h"
 #include "orchestrator/kit.h"
 #include "provision/host.h"
 
@@ -39,7 +40,8 @@ struct sandbox {
 	const char *program;  /* the one that was located last */
 	struct strs engine;   /* the words that start it */
 	struct strs env;
-	struct strs lent, secrets; /* more of its environment, and values that no record may hold */
+	struct strs lent; /* more of its environment, which is not recorded */
+	struct secrets secrets;
 	struct resident resident;
 	const char *created; /* what the command driver's `create` printed last */
 	bool as_root, in_own_root, emulated;
@@ -50,7 +52,10 @@ struct sandbox {
 	bool may_load_profile;	       /* the host lacked the one that its engine loads */
 	unsigned guards, guards_taken; /* a GUARD_BIT for each to turn on, and each that the driver
 					  sees to */
-	const void *context;	       /* the errand's */
+	unsigned guards_left_out; /* in a control: those that it is set up for, and does not get */
+	bool engine_ended;   /* it was started, and ended by itself: no limit or outsider stopped it
+			      */
+	const void *context; /* the errand's */
 	const struct watcher *watcher;
 	int64_t milliseconds; /* in its programs */
 	size_t watched_to;    /* in the guest's output */
@@ -73,6 +78,7 @@ struct driver {
 	bool needs_own_root;   /* see engine.h */
 	bool is_deaf;	       /* no input reaches a guest that is running */
 	bool needs_terminal;   /* or it passes nothing on while a guest runs */
+	bool is_client;	       /* it runs as the user, even under sudo */
 	bool has_fixed_layers; /* it has no way to turn one on */
 	const char *const *required, *const *optional; /* keys of a target */
 
@@ -94,6 +100,8 @@ extern const struct driver driver_none, driver_bwrap, driver_runc, driver_runsc,
 
 /* The target's driver. Fails if there is none of that name, or the target's keys do not suit it. */
 const struct driver *driver_of(struct arena *arena, const struct target *target, struct err *err);
+/* Whether its sandboxes on this host have to do without root, or with a user namespace's only. */
+bool driver_is_rootless(const struct driver *driver);
 /* "host", "userspace" or "guest" */
 const char *kernel_kind_name(enum kernel_kind kind);
 enum kernel_kind kernel_kind_of(const char *name);

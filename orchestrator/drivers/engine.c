@@ -1,21 +1,47 @@
 /* Running an engine's program. */
 #include "orchestrator/drivers/engine.h"
 
+#include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 
 #include "base/date.h"
-#include "base/url.h"
+#include "base/privilege.h"
 #include "images/guest/protocol.h"
+#include "orchestrator/drivers/detached.h"
 #include "orchestrator/drivers/own_root.h"
 #include "orchestrator/drivers/sandbox.h"
 
-static int prepare_child(const void *context, struct err *err)
-{
-	const struct sandbox *box = context;
+/* What pinlab does in the child, before it becomes the program. */
+struct setup {
+	const struct sandbox *box;
+	int (*step)(const struct sandbox *box, struct err *err); /* NULL for nothing */
+	struct setup_report *report;
+};
 
+/* Shared with the child, since no exit status could tell pinlab's failure from the engine's. */
+struct setup_report {
+	bool is_done;
+	struct err failure;
+};
+
+static int set_up_engine(const struct sandbox *box, struct err *err)
+{
 	if (box->driver->needs_own_root && own_root_enter(box, err) < 0)
 		return -1;
 	return guards_wrap(box, err);
+}
+
+static int prepare_child(const void *context, struct err *err)
+{
+	const struct setup *setup = context;
+
+	setup->report->is_done = !setup->step || setup->step(setup->box, err) == 0;
+	if (setup->report->is_done)
+		return 0;
+	setup->report->failure = *err;
+	return -1;
 }
 
 static bool watch(void *context, const struct buf *printed)
@@ -37,15 +63,12 @@ static bool watch(void *context, const struct buf *printed)
 static struct proc proc_for(struct sandbox *box, const char *const argv[], const char *input)
 {
 	const struct limit *limits = box->lab->settings->limits;
-	struct strs env = { 0 };
 
 	if (guards_change_user(box))
 		json_put(box->settings, "as_lab_owner", json_true());
-	strs_add_all(&box->arena, &env, box->env.at);
-	strs_add_all(&box->arena, &env, box->lent.at);
 	return (struct proc){
 		.argv = argv,
-		.env = env.at ? env.at : arena_alloc(&box->arena, sizeof *env.at),
+		.env = arena_alloc(&box->arena, sizeof *argv),
 		.dir = box->dir,
 		.input = input,
 		.as_root = box->as_root,
@@ -54,87 +77,152 @@ static struct proc proc_for(struct sandbox *box, const char *const argv[], const
 				: &limits[box->emulated ? LIMIT_EMULATED_TIME : LIMIT_SANDBOX_TIME],
 		.output = &limits[LIMIT_GUEST_OUTPUT],
 		.silence = box->silence,
-		.prepare = prepare_child,
-		.context = box,
 		.watch = box->watcher ? watch : NULL,
 		.converses = box->watcher && !input && !box->driver->is_deaf,
 		.watch_context = box,
 	};
 }
 
-static json_t *for_record(struct arena *arena, const struct strs *words)
+static json_t *for_record(struct sandbox *box, const struct strs *words)
 {
+	struct arena *arena = &box->arena;
+	struct secrets key = { box->secrets.key };
 	json_t *list = json_array();
 
-	VEC_EACH(word, words)
-		json_push(list, json_text(url_redact(arena, *word)));
+	VEC_EACH(word, words) {
+		const char *text = secrets_hide(arena, &key, *word);
+
+		/* The rest of a word is the set's, or pinlab's own. */
+		if (box->created && box->created[0])
+			text = text_replace(arena, text, box->created,
+					    sandbox_scrub(arena, box, box->created));
+		json_push(list, json_text(text));
+	}
 	return list;
 }
 
 /* The last command line is recorded as "argv", and those before it as "earlier". */
-static struct proc engine_proc(struct sandbox *box, const char *const words[], const char *input)
+static int engine_proc(struct sandbox *box, const char *const words[], const char *input,
+		       struct proc *proc, struct err *err)
 {
 	json_t *last = json_object_get(box->settings, "argv");
-	struct strs argv = { 0 };
-	struct proc proc;
+	struct strs argv = { 0 }, env = { 0 };
 
 	strs_add_all(&box->arena, &argv, box->engine.at);
 	strs_add_all(&box->arena, &argv, words);
+	strs_add_all(&box->arena, &env, box->env.at);
 	if (last)
 		json_push(json_child_array(box->settings, "earlier"), json_incref(last));
-	json_put(box->settings, "argv", for_record(&box->arena, &argv));
-	json_put(box->settings, "env", for_record(&box->arena, &box->env));
+	json_put(box->settings, "argv", for_record(box, &argv));
+	json_put(box->settings, "env", for_record(box, &env));
 	json_put(box->settings, "as_root", json_boolean(box->as_root));
-	proc = proc_for(box, argv.at, input);
-	proc.on_terminal = box->driver->needs_terminal;
-	return proc;
+	box->engine_ended = false;
+	if (sandbox_fill_variables(box, &argv, err) < 0 ||
+	    sandbox_fill_variables(box, &env, err) < 0)
+		return -1;
+	strs_add_all(&box->arena, &env, box->lent.at);
+	*proc = proc_for(box, argv.at, input);
+	proc->env = env.at ? env.at : proc->env;
+	proc->on_terminal = box->driver->needs_terminal;
+	return 0;
 }
 
-static int run_timed(struct sandbox *box, const struct proc *proc, struct output *output,
-		     struct err *err)
+/* By a limit of pinlab's or the host's, or by a user. An engine passes its guest's signal on. */
+static bool was_stopped(int status)
+{
+	int number = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
+
+	return number == SIGKILL || number == SIGTERM || number == SIGXCPU || number == SIGXFSZ;
+}
+
+static int run_after(struct setup setup, struct sandbox *box, struct proc proc,
+		     struct output *output, struct err *err)
 {
 	int64_t began = date_ticks();
-	int result = proc_run(proc, output, err);
+	int result;
 
+	setup.report = mmap(NULL, sizeof *setup.report, PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (setup.report == MAP_FAILED)
+		return err_sys(err, "cannot start a process");
+	proc.prepare = prepare_child;
+	proc.context = &setup;
+	result = proc_run(&proc, output, err);
 	box->milliseconds += date_ticks() - began;
+	box->engine_ended = setup.report->is_done &&
+			    (result == 0 || (output->status != 0 && !was_stopped(output->status)));
+	if (setup.report->failure.kind != ERR_NONE && err->kind != ERR_INTERRUPTED) {
+		err_fill(err, ERR_HOST, "not started: %s", setup.report->failure.text);
+		if (!privilege_available())
+			own_root_advise(err);
+	}
+	munmap(setup.report, sizeof *setup.report);
 	return result;
 }
 
 static int run(struct sandbox *box, const struct proc *proc, struct output *output, struct err *err)
 {
-	if (run_timed(box, proc, output, err) == 0)
+	if (run_after((struct setup){ box, set_up_engine }, box, *proc, output, err) == 0)
 		return 0;
-	if (box->driver->needs_own_root && !box->as_root && strstr(err->text, "exited with"))
-		err_append(err, "it may need root, so try with sudo");
-	return err->kind == ERR_INTERRUPTED ? -1 : err_wrap(err, "%s", box->program);
+	if (err->kind == ERR_INTERRUPTED)
+		return -1;
+	if (box->driver->needs_own_root && !box->as_root && box->engine_ended)
+		own_root_advise(err);
+	return err_wrap(err, "%s", box->program);
 }
 
 int engine_run(struct sandbox *box, const char *const words[], const char *input,
 	       struct output *output, struct err *err)
 {
-	struct proc proc = engine_proc(box, words, input);
+	struct proc proc;
 
-	return run(box, &proc, output, err);
+	return engine_proc(box, words, input, &proc, err) < 0 ? -1 : run(box, &proc, output, err);
 }
 
 int engine_reside(struct sandbox *box, const char *const words[], const char *ready,
 		  struct output *output, struct err *err)
 {
-	struct proc proc = engine_proc(box, words, "");
+	struct proc proc;
 
+	if (engine_proc(box, words, "", &proc, err) < 0)
+		return -1;
 	proc.resident = &box->resident;
 	proc.ready = ready;
 	return run(box, &proc, output, err);
 }
 
-int engine_clean_up(struct sandbox *box, const char *const words[], struct err *err)
+struct cleanup {
+	struct sandbox *box;
+	struct proc proc;
+};
+
+static int clean_up(void *context, struct err *err)
 {
 	AUTO(output_free) struct output output = { 0 };
-	struct proc proc = engine_proc(box, words, "");
+	struct cleanup *cleanup = context;
 
-	proc.is_cleanup = true;
-	proc.watch = NULL;
-	return run(box, &proc, &output, err);
+	return run(cleanup->box, &cleanup->proc, &output, err);
+}
+
+int engine_clean_up(struct sandbox *box, const char *const words[], struct err *err)
+{
+	struct cleanup cleanup = { box };
+
+	if (engine_proc(box, words, "", &cleanup.proc, err) < 0)
+		return -1;
+	cleanup.proc.is_cleanup = true;
+	cleanup.proc.watch = NULL;
+	return detached_run(clean_up, &cleanup, err);
+}
+
+static int run_probe(struct setup setup, struct sandbox *box, const struct proc *proc,
+		     struct output *output, struct err *err)
+{
+	if (sandbox_copy_in(box, &box->kit->probe, "probe", err) < 0)
+		return -1;
+	if (run_after(setup, box, *proc, output, err) == 0)
+		return 0;
+	return err->kind == ERR_INTERRUPTED ? -1 : err_wrap(err, "the probe, on the host");
 }
 
 int engine_run_bare(struct sandbox *box, const struct request *request, bool is_baseline,
@@ -143,16 +231,20 @@ int engine_run_bare(struct sandbox *box, const struct request *request, bool is_
 	struct strs argv = { 0 };
 	struct proc proc;
 
-	if (sandbox_copy_in(box, &box->kit->probe, "probe", err) < 0)
-		return -1;
 	strs_add(&box->arena, &argv, sandbox_path(box, "probe"));
 	strs_add_all(&box->arena, &argv, request->argv + 1);
 	proc = proc_for(box, argv.at, request->input);
-	if (is_baseline)
-		proc.prepare = NULL;
-	proc.env = WORDS(NULL);
 	proc.as_root = true;
-	if (run_timed(box, &proc, output, err) == 0)
-		return 0;
-	return err->kind == ERR_INTERRUPTED ? -1 : err_wrap(err, "the probe, on the host");
+	return run_probe((struct setup){ box, is_baseline ? NULL : set_up_engine }, box, &proc,
+			 output, err);
+}
+
+int engine_rehearse(struct sandbox *box, struct err *err)
+{
+	AUTO(output_free) struct output output = { 0 };
+	/* By this path it needs no way through the lab's parents. */
+	struct proc proc = proc_for(box, WORDS("./probe", "hold"), "\n");
+
+	proc.watch = NULL;
+	return run_probe((struct setup){ box, guards_rehearse }, box, &proc, &output, err);
 }

@@ -22,9 +22,12 @@ int engine_run(struct sandbox *box, const char *const words[], const char *input
  */
 int engine_reside(struct sandbox *box, const char *const words[], const char *ready,
 		  struct output *output, struct err *err);
-/* The same, even after a signal. */
+/* The same, even after a signal: see detached.h. */
 int engine_clean_up(struct sandbox *box, const char *const words[], struct err *err);
 /* Runs the probe on the host itself; as a baseline, without the guards. `request->argv[0]` is
  * passed over. */
 int engine_run_bare(struct sandbox *box, const struct request *request, bool is_baseline,
 		    struct output *output, struct err *err);
+/* Runs the probe on the host, in all of the sandbox's guards: if that fails, no engine is to blame.
+ */
+int engine_rehearse(struct sandbox *box, struct err *err);

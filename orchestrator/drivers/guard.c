@@ -6,12 +6,14 @@
 #include <linux/securebits.h>
 #include <seccomp.h>
 #include <string.h>
+#include <sys/fsuid.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "images/guest/protocol.h"
 #include "orchestrator/drivers/own_root.h"
 #include "orchestrator/drivers/sandbox.h"
 #include "provision/cgroup.h"
@@ -47,7 +49,7 @@ int guards_load(struct sandbox *box, struct err *err)
 	if (digest_file(parser.name, &parser.digest, err) < 0 || proc_run(&proc, &output, err) < 0)
 		return err->kind == ERR_INTERRUPTED
 			       ? -1
-			       : err_wrap(err, GUARD_TROUBLE "cannot load an AppArmor profile");
+			       : err_wrap(err, "cannot load an AppArmor profile");
 	*VEC_PUSH(&box->arena, &box->host_files) = parser;
 	return 0;
 }
@@ -71,6 +73,29 @@ static int drop_capabilities(struct err *err)
 		continue;
 	return syscall(SYS_capset, &header, none) < 0 ? err_sys(err, "cannot drop capabilities")
 						      : 0;
+}
+
+/* For a control: a file that it cannot reach so is out of reach with the layer too. */
+static int drop_file_capabilities(struct err *err)
+{
+	const unsigned long dropped[] = { CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH, CAP_FOWNER };
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[2] = { 0 };
+
+	syscall(SYS_capget, &header, sets);
+	ARRAY_EACH(capability, dropped) {
+		prctl(PR_CAPBSET_DROP, *capability);
+		sets[0].permitted &= ~CAP_TO_MASK(*capability);
+	}
+	ARRAY_EACH(set, sets)
+		set->inheritable = set->effective = set->permitted;
+	if (syscall(SYS_capset, &header, sets) < 0)
+		return err_sys(err, "cannot drop capabilities");
+	/* Anyone but root would otherwise lose the others on exec. */
+	for (unsigned long capability = 0; geteuid() != 0 && capability <= CAP_LAST_CAP;
+	     capability++)
+		prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, capability, 0, 0);
+	return 0;
 }
 
 static int install_filter(struct err *err)
@@ -102,15 +127,21 @@ static unsigned guards_left(const struct sandbox *box)
 	return box->guards & ~box->guards_taken;
 }
 
-static bool takes_roots_powers(const struct sandbox *box)
+static bool takes_roots_powers(unsigned guards)
 {
-	return guards_left(box) & (GUARD_BIT(GUARD_USER_NAMESPACE) | GUARD_BIT(GUARD_CAP_DROP));
+	return guards & (GUARD_BIT(GUARD_USER_NAMESPACE) | GUARD_BIT(GUARD_CAP_DROP));
+}
+
+bool guards_lose_file_access(const struct sandbox *box)
+{
+	return box->as_root &&
+	       takes_roots_powers((box->guards | box->guards_left_out) & ~box->guards_taken);
 }
 
 /* `path` leads to the sandbox's directory, whose owner is then in `dir`. */
 static bool runs_as_owner(const struct sandbox *box, const char *path, struct stat *dir)
 {
-	return box->as_root && takes_roots_powers(box) && stat(path, dir) == 0 && dir->st_uid != 0;
+	return guards_lose_file_access(box) && stat(path, dir) == 0 && dir->st_uid != 0;
 }
 
 bool guards_change_user(const struct sandbox *box)
@@ -156,19 +187,17 @@ static int check_reach(const struct sandbox *box, struct err *err)
 	return 0;
 }
 
-static int give_up_root(const struct sandbox *box, unsigned wanted, struct err *err)
+static int give_up_root(unsigned wanted, struct err *err)
 {
-	if (become_owner(box, err) < 0 ||
-	    (wanted & GUARD_BIT(GUARD_USER_NAMESPACE) && own_user_namespace(err) < 0) ||
-	    (wanted & GUARD_BIT(GUARD_CAP_DROP) && drop_capabilities(err) < 0))
+	if (wanted & GUARD_BIT(GUARD_USER_NAMESPACE) && own_user_namespace(err) < 0)
 		return -1;
-	return check_reach(box, err);
+	return wanted & GUARD_BIT(GUARD_CAP_DROP) ? drop_capabilities(err) : 0;
 }
 
-int guards_wrap(const struct sandbox *box, struct err *err)
+/* The guards that take root's powers to set up. */
+static int confine(const struct sandbox *box, unsigned wanted, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	unsigned wanted = guards_left(box);
 
 	if ((wanted & GUARD_BIT(GUARD_PIDS_LIMIT) &&
 	     cgroup_enter_limited(box->id, GUARD_MOST_PIDS, err) < 0) ||
@@ -177,12 +206,61 @@ int guards_wrap(const struct sandbox *box, struct err *err)
 			     arena_printf(&arena, "exec %s", box->id), err) < 0) ||
 	    (wanted & GUARD_BIT(GUARD_SELINUX) &&
 	     label_next_exec("/proc/self/attr/exec", GUARD_SELINUX_LABEL, err) < 0) ||
-	    (wanted & GUARD_BIT(GUARD_SECCOMP) && install_filter(err) < 0) ||
-	    (takes_roots_powers(box) && give_up_root(box, wanted, err) < 0))
-		return err_wrap(err, GUARD_TROUBLE "on the host");
+	    (wanted & GUARD_BIT(GUARD_SECCOMP) && install_filter(err) < 0))
+		return -1;
 	if (wanted & GUARD_BIT(GUARD_NO_NEW_PRIVS))
 		prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 	return 0;
+}
+
+int guards_wrap(const struct sandbox *box, struct err *err)
+{
+	unsigned wanted = guards_left(box);
+
+	if (confine(box, wanted, err) < 0)
+		return -1;
+	if (!takes_roots_powers(wanted) && !guards_lose_file_access(box))
+		return 0;
+	if (become_owner(box, err) < 0 ||
+	    (takes_roots_powers(wanted) ? give_up_root(wanted, err) : drop_file_capabilities(err)) <
+		    0)
+		return -1;
+	return check_reach(box, err);
+}
+
+/* An engine that is given a user namespace of other users enters its guest's files as one of them.
+ */
+static int check_container_users(const struct sandbox *box, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *probe = arena_printf(&arena, "%s/rootfs" GUEST_PROBE, box->dir);
+	bool is_open = box->in_own_root || !file_exists(probe), has_ids;
+
+	setfsgid(GUARD_FIRST_ID);
+	setfsuid(GUARD_FIRST_ID);
+	has_ids = setfsuid((uid_t)-1) == GUARD_FIRST_ID && setfsgid((gid_t)-1) == GUARD_FIRST_ID;
+	is_open |= file_exists(probe);
+	setfsuid(0);
+	setfsgid(0);
+	if (!has_ids)
+		return err_set(err, ERR_HOST,
+			       "pinlab itself runs in a user namespace that has no ids from %d to "
+			       "give to a container; add --host vm",
+			       GUARD_FIRST_ID);
+	return is_open ? 0
+		       : err_set(err, ERR_HOST,
+				 "the lab is out of reach of a container's users; move it with "
+				 "--lab");
+}
+
+int guards_rehearse(const struct sandbox *box, struct err *err)
+{
+	if (box->as_root && box->guards & box->guards_taken & GUARD_BIT(GUARD_USER_NAMESPACE) &&
+	    check_container_users(box, err) < 0)
+		return -1;
+	if (confine(box, box->guards, err) < 0 || become_owner(box, err) < 0)
+		return -1;
+	return give_up_root(box->guards, err);
 }
 
 bool guard_take(struct sandbox *box, enum guard guard)

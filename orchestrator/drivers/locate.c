@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/home.h"
 #include "orchestrator/drivers/engine.h"
 #include "orchestrator/drivers/interpreter.h"
 #include "orchestrator/drivers/own_root.h"
@@ -141,9 +142,10 @@ static const char *host_path(void)
 static int locate_on_host(struct sandbox *box, struct err *err)
 {
 	struct strs dirs = text_split(&box->arena, host_path(), ":");
+	const char *program = home_expand(&box->arena, box->program);
 
 	VEC_EACH(dir, &dirs) {
-		const char *path = path_join(&box->arena, *dir, box->program);
+		const char *path = path_join(&box->arena, *dir, program);
 
 		if (path[0] != '/' || !file_is_regular(path) || access(path, X_OK) < 0)
 			continue;

@@ -4,10 +4,6 @@
 #include "orchestrator/drivers/engine.h"
 #include "orchestrator/drivers/sandbox.h"
 
-enum {
-	FIRST_SUBORDINATE_ID = 1 << 30 /* far above any that a host hands out */
-};
-
 static void add_namespace(json_t *config, const char *type)
 {
 	json_t *namespaces = json_child_array(json_child_object(config, "linux"), "namespaces");
@@ -42,8 +38,8 @@ static void add_guards(struct sandbox *box, json_t *config)
 	if (guard_take(box, GUARD_SELINUX))
 		json_put_text(process, "selinuxLabel", GUARD_SELINUX_LABEL);
 	if (guard_take(box, GUARD_USER_NAMESPACE) && !json_object_get(on_linux, "uidMappings")) {
-		json_t *map = json_pack("[{si si si}]", "containerID", 0, "hostID",
-					FIRST_SUBORDINATE_ID, "size", 65536);
+		json_t *map = json_pack("[{si si si}]", "containerID", 0, "hostID", GUARD_FIRST_ID,
+					"size", GUARD_ID_COUNT);
 
 		add_namespace(config, "user");
 		json_put(on_linux, "uidMappings", json_incref(map));

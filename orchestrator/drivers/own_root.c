@@ -15,20 +15,43 @@ static int write_own(struct arena *arena, const char *name, const char *text, st
 	return file_write(path_join(arena, "/proc/self", name), text, strlen(text), 0, err);
 }
 
+bool user_namespaces_are_restricted(void)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+
+	return text_equal(
+		file_peek(&arena, "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"), "1");
+}
+
+void own_root_advise(struct err *err)
+{
+	if (user_namespaces_are_restricted())
+		err_append(err,
+			   "this host's AppArmor gives a user namespace no capabilities without "
+			   "root, so try with sudo, or with --host vm");
+	else
+		err_append(err, "it may need root, so try with sudo");
+}
+
+static int map_own_ids(uid_t uid, gid_t gid, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+
+	prctl(PR_SET_DUMPABLE, 1);
+	if (write_own(&arena, "setgroups", "deny", err) < 0 ||
+	    write_own(&arena, "uid_map", arena_printf(&arena, "%u %u 1", uid, uid), err) < 0)
+		return -1;
+	return write_own(&arena, "gid_map", arena_printf(&arena, "%u %u 1", gid, gid), err);
+}
+
 int own_user_namespace(struct err *err)
 {
-	AUTO(arena_free) struct arena scratch = { 0 };
-	struct arena *arena = &scratch;
 	uid_t uid = geteuid();
 	gid_t gid = getegid();
 
 	if (unshare(CLONE_NEWUSER) < 0)
 		return err_sys(err, "cannot make a user namespace");
-	prctl(PR_SET_DUMPABLE, 1);
-	if (write_own(arena, "setgroups", "deny", err) < 0 ||
-	    write_own(arena, "uid_map", arena_printf(arena, "%u %u 1", uid, uid), err) < 0)
-		return -1;
-	return write_own(arena, "gid_map", arena_printf(arena, "%u %u 1", gid, gid), err);
+	return map_own_ids(uid, gid, err) < 0 ? err_wrap(err, "cannot use a user namespace") : 0;
 }
 
 static int pivot(struct arena *arena, const struct sandbox *box, struct err *err)

@@ -56,7 +56,8 @@ static int start(struct sandbox *box, struct err *err)
 	box->emulated = text_equal(accel, "tcg") || box->host->kvm_problem || box->is_retry;
 	/* KVM that runs one instruction may still not run a kernel. */
 	box->may_retry = !box->emulated && text_equal(accel, "auto");
-	box->as_root &= !box->emulated || box->guards; /* some layers take root to set up */
+	/* Some layers take root to set up. */
+	box->as_root &= !box->emulated || box->guards || box->guards_left_out;
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "orchestrator/drivers/sandbox.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -10,11 +11,9 @@
 #include "images/guest/protocol.h"
 #include "images/stack.h"
 #include "orchestrator/drivers/engine.h"
+#include "orchestrator/drivers/own_root.h"
+#include "pins/arguments.h"
 #include "provision/cgroup.h"
-
-enum {
-	SHORTEST_SECRET = 8
-};
 
 /* It must not look like PATH_MARKER: a guest may see its own id without seeing any host path. */
 static const char *id_of(struct arena *arena, const char *dir)
@@ -22,12 +21,27 @@ static const char *id_of(struct arena *arena, const char *dir)
 	return arena_printf(arena, "pinlab.%s", path_base(dir) + strlen(PATH_MARKER));
 }
 
+static void note_settings(struct sandbox *box)
+{
+	json_put_text(box->settings, "answered_by", kernel_kind_name(box->driver->kernel));
+	for (enum guard guard = 0; guard < GUARD_COUNT; guard++) {
+		if (box->guards & GUARD_BIT(guard))
+			json_push(json_child_array(box->settings, "layers"),
+				  json_text(guard_names[guard]));
+		if (box->guards_left_out & GUARD_BIT(guard))
+			json_put_text(box->settings, "control_for", guard_names[guard]);
+	}
+	if (box->driver->is_client)
+		json_put(box->settings, "client", json_true());
+	if (box->driver->kernel == KERNEL_HOST && user_namespaces_are_restricted())
+		json_put(box->settings, "user_namespaces_restricted", json_true());
+}
+
 int sandbox_open(struct sandbox *box, struct err *err)
 {
 	struct digest token = digest_random();
 
 	box->settings = json_object();
-	json_put_text(box->settings, "answered_by", kernel_kind_name(box->driver->kernel));
 	box->dir = arena_printf(&box->arena, "%s/" PATH_MARKER "%.*s", box->lab->scratch,
 				PATH_MARKER_DIGITS, token.hex);
 	box->seen_dir = box->dir;
@@ -38,11 +52,7 @@ int sandbox_open(struct sandbox *box, struct err *err)
 	chmod(box->dir, 0755); /* whatever the umask, since an engine may drop root */
 	VEC_EACH(name, &box->target->layers)
 		box->guards |= GUARD_BIT(text_index(guard_names, *name));
-	for (enum guard guard = 0; guard < GUARD_COUNT; guard++) {
-		if (box->guards & GUARD_BIT(guard))
-			json_push(json_child_array(box->settings, "layers"),
-				  json_text(guard_names[guard]));
-	}
+	note_settings(box);
 	if (guards_load(box, err) < 0 ||
 	    (box->driver->form.program && engine_locate(box, box->driver->form.program, err) < 0))
 		return -1;
@@ -87,15 +97,7 @@ void sandbox_sweep(const char *scratch)
 	}
 }
 
-const char *sandbox_hide(struct arena *arena, const struct sandbox *box, const char *text)
-{
-	text = arena_strdup(arena, text);
-	VEC_EACH(secret, &box->secrets)
-		text = text_replace(arena, text, *secret, HIDDEN_SECRET);
-	return text;
-}
-
-const char *sandbox_scrub(struct arena *arena, const struct sandbox *box, const char *text)
+const char *sandbox_generalise(struct arena *arena, const struct sandbox *box, const char *text)
 {
 	const char *const swaps[][2] = {
 		{ box->dir, "$WORK" },
@@ -110,7 +112,12 @@ const char *sandbox_scrub(struct arena *arena, const struct sandbox *box, const 
 		if ((*swap)[0])
 			text = text_replace(arena, text, (*swap)[0], (*swap)[1]);
 	}
-	return sandbox_hide(arena, box, text);
+	return arena_strdup(arena, text);
+}
+
+const char *sandbox_scrub(struct arena *arena, const struct sandbox *box, const char *text)
+{
+	return secrets_hide(arena, &box->secrets, sandbox_generalise(arena, box, text));
 }
 
 const char *sandbox_path(struct sandbox *box, const char *name)
@@ -148,8 +155,43 @@ void sandbox_lend_variable(struct sandbox *box, const char *name, const char *va
 {
 	strs_add(&box->arena, &box->lent, arena_printf(&box->arena, "%s=%s", name, value));
 	json_push(json_child_array(box->settings, "lent"), json_text(name));
-	if (strlen(value) >= SHORTEST_SECRET && value[0] != '/')
-		strs_add(&box->arena, &box->secrets, value);
+	secrets_add(&box->arena, &box->secrets, name, value);
+}
+
+static int fill_word(struct sandbox *box, const char **word, struct err *err)
+{
+	AUTO(buf_free) struct buf filled = { 0 };
+	const char *rest = *word;
+
+	for (const char *hole, *end;
+	     (hole = strstr(rest, VARIABLE_HOLE)) && (end = strchr(hole, '}')); rest = end + 1) {
+		const char *start = hole + strlen(VARIABLE_HOLE);
+		const char *name = arena_copy(&box->arena, start, (size_t)(end - start));
+		const char *value = getenv(name);
+
+		if (!value)
+			return err_set(
+				err, ERR_HOST,
+				"the variable %s is not set; set it, pass it through sudo with "
+				"--preserve-env, and run the target on this host, as the lab VM "
+				"gets no variables",
+				name);
+		secrets_add(&box->arena, &box->secrets, name, value);
+		buf_add(&filled, rest, (size_t)(hole - rest));
+		buf_puts(&filled, value);
+	}
+	buf_puts(&filled, rest);
+	*word = arena_strdup(&box->arena, buf_text(&filled));
+	return 0;
+}
+
+int sandbox_fill_variables(struct sandbox *box, struct strs *words, struct err *err)
+{
+	VEC_EACH(word, words) {
+		if (fill_word(box, word, err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 int sandbox_unpack_image(struct sandbox *box, struct err *err)

@@ -257,8 +257,10 @@ static int measure(struct subject *subject, struct findings *findings, struct er
 	for (size_t phase = 0; phase < PHASES && survey.untraced.kind == ERR_NONE; phase++)
 		list_calls(&survey, phase);
 	list_filters(&survey);
-	VEC_EACH(device, &devices)
-		add_detail(&survey, "dev.nodes", device->source, device->value, 0);
+	VEC_EACH(device, &devices) {
+		if (text_equal(device->probe, "dev.nodes"))
+			add_detail(&survey, "dev.nodes", device->source, device->value, 0);
+	}
 	return conclude(&survey, findings, err);
 }
 

@@ -7,6 +7,7 @@
 enum {
 	BOOT_TIME_SLACK = 2, /* seconds; the sources round differently */
 	COMMON_CPU_COUNT = 2,
+	FIRST_IDENTIFIERS = 28, /* what a report covers that does not say; new ones go after them */
 };
 
 static const char *const identifiers[] = {
@@ -95,6 +96,18 @@ static const char *doubt(const struct comparison *comparison, const struct readi
 	return NULL;
 }
 
+/* A recorded older probe may not know an identifier, and its silence then means nothing. */
+static bool is_covered(const struct readings *readings, const char *name)
+{
+	VEC_EACH(reading, readings) {
+		if (text_equal(reading->probe, name) && !reading->value && !reading->digest &&
+		    !reading->error)
+			return false;
+	}
+	return readings->covered.len > 0 ? strs_has(&readings->covered, name)
+					 : text_index(identifiers, name) < FIRST_IDENTIFIERS;
+}
+
 /* Settles an identifier that the host lacks, or does not let us read. */
 static bool judge_host(const struct comparison *comparison, struct finding *finding)
 {
@@ -140,6 +153,17 @@ static void judge_guest(const struct comparison *comparison, struct finding *fin
 	}
 }
 
+/* A client may reach a sandbox on another machine, from which all of this one's values are hidden.
+ */
+static bool is_elsewhere(const struct comparison *comparison)
+{
+	VEC_EACH(seen, &comparison->guest) {
+		if (text_equal(seen->probe, "kernel.build") && text_equal(seen->source, "uname"))
+			return comparison->kernel == KERNEL_HOST && !is_hosts(comparison, seen);
+	}
+	return false;
+}
+
 int leakage_judge(struct arena *arena, const struct sample *sample, struct findings *findings,
 		  struct err *err)
 {
@@ -155,13 +179,22 @@ int leakage_judge(struct arena *arena, const struct sample *sample, struct findi
 	if (readings_parse(arena, sample->output, "leakage", &comparison.guest, err) < 0 ||
 	    readings_parse(arena, sample->baseline, "leakage", &comparison.host, err) < 0)
 		return -1;
+	if (json_is_true(json_object_get(settings, "client")) && is_elsewhere(&comparison))
+		return err_set(
+			err, ERR_HOST,
+			"the guest's kernel is not this host's; run pinlab where the sandbox "
+			"runs, or correct 'answered_by'");
 	for (const char *const *name = identifiers; *name; name++) {
 		struct finding *finding = VEC_PUSH(arena, findings);
 
 		finding->probe = *name;
 		finding->is_volatile = strcmp(*name, "boot.time") == 0; /* a guest boots anew */
-		if (!judge_host(&comparison, finding))
+		if (!is_covered(&comparison.host, *name) || !is_covered(&comparison.guest, *name)) {
+			finding->outcome = "unmeasured";
+			finding->reason = NOT_REPORTED;
+		} else if (!judge_host(&comparison, finding)) {
 			judge_guest(&comparison, finding);
+		}
 	}
 	return 0;
 }

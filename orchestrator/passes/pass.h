@@ -22,6 +22,7 @@ extern const struct pass *const passes[];
 int pass_apply(const struct pass *pass, struct subject *subject, bool *measured, struct err *err);
 
 #define NO_FRONT "the process that faces the guest was not found"
+#define NOT_REPORTED "the probe's report leaves it out"
 
 struct finding finding_unmeasured(const char *probe, const char *reason);
 /* Whether the axis comes from the lock alone. */
@@ -35,3 +36,5 @@ int surface_judge(struct arena *arena, const struct sample *sample, struct findi
 struct finding footprint_sum_up(struct arena *arena, const struct details *details,
 				const char *probe);
 bool stacking_holds(const char *observation, enum guard guard);
+/* Whether a launch that failed with the guard is to blame on it. `control` is the launch before. */
+bool stacking_breaks(const struct launch *failed, const struct launch *control, enum guard guard);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "orchestrator/drivers/sandbox.h"
+#include "orchestrator/drivers/secrets.h"
 
 enum {
 	LONGEST_VALUE = 500
@@ -57,6 +57,8 @@ int readings_parse(struct arena *arena, const char *text, const char *command, s
 			return 0;
 		else if (json_get_text(line, "probe"))
 			*VEC_PUSH(arena, out) = decode(arena, line);
+		else if (json_get_text(line, "covers"))
+			out->covered = text_split(arena, json_get_text(line, "covers"), " ");
 		else if (!json_get_text(line, "paused") && !is_echo(text))
 			return err_set(err, ERR_HOST,
 				       "the probe's report has a line that makes no sense");

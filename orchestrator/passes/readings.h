@@ -1,6 +1,7 @@
 /* The probe's report, decoded. It comes from inside a sandbox, so nothing in it is trusted. */
 #pragma once
 
+#include "base/err.h"
 #include "base/text.h"
 
 /* One line. Whatever the line lacks is NULL, but for `probe` and `source`. */
@@ -14,6 +15,7 @@ struct reading {
 struct readings {
 	struct reading *at;
 	size_t len, cap;
+	struct strs covered; /* the probes that it says it looked for, if it says */
 };
 
 /* Fails unless `text` is a whole report of the probe's `command`. */

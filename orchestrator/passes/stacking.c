@@ -84,23 +84,38 @@ bool stacking_holds(const char *observation, enum guard guard)
 	return json_array_size(list) > 0;
 }
 
-/* Runs the workload with `guards` added, and keeps what the host saw as evidence for `finding`. */
-static int look_with(struct look *look, unsigned guards, struct finding *finding, struct err *err)
+bool stacking_breaks(const struct launch *failed, const struct launch *control, enum guard guard)
+{
+	AUTO(json_release) json_t *with = json_loads(failed->settings, 0, NULL);
+	AUTO(json_release) json_t *without = json_loads(control->settings, 0, NULL);
+
+	return json_is_true(json_object_get(with, "engine_ended")) && !control->failure &&
+	       text_equal(json_get_text(without, "control_for"), guard_names[guard]);
+}
+
+/* Runs the workload as `errand` says, and fails unless it comes to its end. */
+static int run_workload(struct look *look, struct errand errand, struct err *err)
 {
 	struct watcher watcher = { look, .paused = inspect };
-	struct subject *subject = look->subject;
 	struct readings readings;
 	struct sample sample;
-	int result = subject_probe(
-		subject, &(struct errand){ "hold", .guards = guards, .watcher = &watcher }, &sample,
-		err);
+
+	look->observation = NULL;
+	errand.command = "hold";
+	errand.watcher = &watcher;
+	if (subject_probe(look->subject, &errand, &sample, err) < 0)
+		return -1;
+	return readings_parse(&look->subject->run->arena, sample.output, "hold", &readings, err);
+}
+
+/* Keeps what the host saw as the evidence for `finding`. */
+static int keep_look(const struct look *look, struct finding *finding, struct err *err)
+{
+	struct subject *subject = look->subject;
 
 	finding->launch = subject->last_launch;
-	if (result < 0 ||
-	    readings_parse(&subject->run->arena, sample.output, "hold", &readings, err) < 0)
-		return -1;
 	if (!look->observation)
-		return err_set(err, ERR_HOST, GUARD_TROUBLE NO_FRONT);
+		return err_set(err, ERR_HOST, NO_FRONT);
 	return run_keep(subject->run, subject->lab, "observation", "threads", look->observation,
 			strlen(look->observation), &finding->evidence, err);
 }
@@ -128,27 +143,59 @@ static bool needs_root(enum guard guard)
 	return guard == GUARD_APPARMOR || guard == GUARD_CAP_DROP || guard == GUARD_PIDS_LIMIT;
 }
 
-static void try_adding(struct subject *subject, enum guard guard, struct finding *finding)
+enum trial {
+	TRIAL_RAN,
+	TRIAL_BROKE,
+	TRIAL_UNSOUND, /* it says nothing of the engine */
+};
+
+static enum trial try_once(struct look *look, enum guard guard, struct err *err)
 {
+	if (run_workload(look, (struct errand){ .guards = GUARD_BIT(guard) }, err) == 0)
+		return TRIAL_RAN;
+	return look->subject->engine_ended && !interrupt_signal() ? TRIAL_BROKE : TRIAL_UNSOUND;
+}
+
+/* A layer is blamed only if the engine fails with it, works without it, and fails with it again. */
+static enum trial try_with_control(struct look *look, enum guard guard, struct err *err)
+{
+	enum trial first = try_once(look, guard, err);
+
+	if (first != TRIAL_BROKE)
+		return first;
+	if (run_workload(look, (struct errand){ .guards_left_out = GUARD_BIT(guard) }, err) == 0)
+		return try_once(look, guard, err);
+	err_prepend(
+		err,
+		look->subject->lost_file_access
+			? "it fails without the layer too, if others' files are out of its reach"
+			: "it fails without the layer too");
+	return TRIAL_UNSOUND;
+}
+
+static struct finding try_adding(struct subject *subject, enum guard guard)
+{
+	struct arena *arena = &subject->run->arena;
 	struct look with = { subject };
 	struct err cause;
+	enum trial trial = try_with_control(&with, guard, &cause);
+	struct finding finding = { .probe = guard_names[guard], .launch = subject->last_launch };
 
-	finding->evidence = (struct digest){ 0 };
-	if (look_with(&with, GUARD_BIT(guard), finding, &cause) < 0) {
-		finding->outcome = strstr(cause.text, GUARD_TROUBLE) ||
-						   strstr(cause.text, "did not finish") ||
-						   cause.kind == ERR_INTERRUPTED
-					   ? "unmeasured"
-					   : "breaks";
-		finding->reason = arena_strdup(&subject->run->arena, cause.text);
+	if (trial == TRIAL_BROKE) {
+		finding.outcome = "breaks";
+		finding.reason = arena_strdup(arena, cause.text);
+	} else if (trial == TRIAL_UNSOUND || keep_look(&with, &finding, &cause) < 0) {
+		finding.outcome = "unmeasured";
+		finding.reason = arena_printf(arena, "cannot test the layer: %s", cause.text);
 	} else if (stacking_holds(with.observation, guard)) {
-		finding->outcome = "stacks";
-		finding->reason = "turned on, it took hold, and the workload ran";
+		finding.outcome = "stacks";
+		finding.reason = "turned on, it took hold, and the workload ran";
 	} else {
-		finding->outcome = "ignored";
-		finding->reason =
+		finding.outcome = "ignored";
+		finding.reason =
 			"the engine took the setting, but the host does not see it on every thread";
 	}
+	return finding;
 }
 
 static const char *cite(const struct subject *subject, const char *words)
@@ -169,7 +216,8 @@ static int measure(struct subject *subject, struct findings *findings, struct er
 		.reason = "the host sees it on every thread that faces the guest"
 	};
 
-	if (look_with(&plain, 0, &by_default, err) < 0)
+	if (run_workload(&plain, (struct errand){ 0 }, err) < 0 ||
+	    keep_look(&plain, &by_default, err) < 0)
 		return -1;
 	for (enum guard guard = 0; guard < GUARD_COUNT; guard++) {
 		const struct node *citation = node_get(
@@ -196,7 +244,7 @@ static int measure(struct subject *subject, struct findings *findings, struct er
 			*finding = finding_unmeasured(finding->probe,
 						      "to turn it on needs root; run with sudo");
 		} else {
-			try_adding(subject, guard, finding);
+			*finding = try_adding(subject, guard);
 		}
 	}
 	return interrupt_check(err);

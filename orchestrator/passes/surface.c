@@ -1,6 +1,7 @@
 /* Surface: which kernel primitives a guest can reach. docs/method.md gives the rules. */
 #include <string.h>
 
+#include "images/guest/protocol.h"
 #include "orchestrator/passes/pass.h"
 #include "orchestrator/passes/readings.h"
 
@@ -65,6 +66,18 @@ static void judge(struct arena *arena, const struct reading *reading, struct fin
 						   is_errno ? "gave" : "ended in", reading->result);
 }
 
+/* A recorded older probe only makes the namespace, which on such a host proves nothing. */
+static bool stopped_short(const struct sample *sample, const struct reading *reading)
+{
+	AUTO(json_release) json_t *settings = NULL;
+
+	if (!text_equal(reading->probe, "user_namespace") || !text_equal(reading->result, "ok") ||
+	    text_equal(reading->call, CALL_IN_USER_NAMESPACE))
+		return false;
+	settings = json_loads(sample->settings, 0, NULL);
+	return json_is_true(json_object_get(settings, "user_namespaces_restricted"));
+}
+
 int surface_judge(struct arena *arena, const struct sample *sample, struct findings *findings,
 		  struct err *err)
 {
@@ -77,14 +90,18 @@ int surface_judge(struct arena *arena, const struct sample *sample, struct findi
 
 		*finding = (struct finding){ .probe = *name,
 					     .outcome = "unmeasured",
-					     .reason = "the probe's report leaves it out",
+					     .reason = NOT_REPORTED,
 					     .answered_by = kernel_kind_name(sample->kernel) };
 		VEC_EACH(reading, &readings) {
-			if (strcmp(reading->probe, *name) == 0 && reading->call &&
-			    reading->result) {
+			if (strcmp(reading->probe, *name) != 0 || !reading->call ||
+			    !reading->result)
+				continue;
+			if (stopped_short(sample, reading))
+				finding->reason = "this probe tries no capability in the new "
+						  "namespace, where this host may deny them all";
+			else
 				judge(arena, reading, finding);
-				break;
-			}
+			break;
 		}
 	}
 	return 0;

@@ -57,3 +57,90 @@ client() {
 	fails 3 "may still be there: create printed nothing" run my.yaml --pass leakage
 	[ -d boxes/mine ]
 }
+
+# nothing_holds TEXT...: neither the lab, the lock, a bundle, the report nor what was printed.
+nothing_holds() {
+	printf '%s\n' "$output" >printed
+	pinlab export latest -o run.tar
+	pinlab report -o report.html
+	run -1 grep -rlaF "${@/#/-e}" .pinlab my.lock.json run.tar report.html printed
+}
+
+@test "a passed variable is kept out however short it is, and however it is repeated" {
+	cat >talk <<-'EOF'
+		for said in "$TOKEN" "$(printf %s "$TOKEN" | base64)" "$(printf %.7s "$TOKEN")"; do
+			echo "login with $said failed" | tee /dev/stderr
+		done
+		[ "$2" = leakage ] && exec "$@"
+	EOF
+	client "sh $PWD/talk \"\$@\""
+	for token in 'qz7' '/qzjx+Kw/vkqw' 'wqzj"xkvq zzqk' 'https://bob:qzjxkv@example.org/wkqzj'; do
+		TOKEN=$token run -0 pinlab run my.yaml --pass leakage,surface
+		# shellcheck disable=SC2016 # as it is shown
+		has "$output" 'login with $SECRET failed'
+		nothing_holds " $token " qzj xkvq vkqw "$(printf %s "$token" | base64 | head -c 12) "
+	done
+}
+
+@test "a passed value that the probe also finds does not change a finding" {
+	# shellcheck disable=SC2016 # for the template
+	client '"$@"'
+	for token in "$(nproc)" "$(uname -r)"; do
+		TOKEN=$token pinlab run my.yaml --pass leakage
+	done
+	same "$(ask "SELECT DISTINCT outcome FROM findings WHERE probe IN ('cpu.count', 'kernel.release')")" leaked
+	pinlab audit
+}
+
+@test "an argument takes a secret by its variable's name, also to reproduce" {
+	cat >my.yaml <<-EOF
+		targets:
+		  mine:
+		    driver: command
+		    answered_by: host
+		    env: ['LOGIN=bob:{env:TOKEN}']
+		    create: [printenv, LOGIN]
+		    exec: [sh, -c, 'echo "\$1 \$LOGIN" | tee $PWD/got >&2; shift 2; "\$@"', sh, '--token={env:TOKEN}', '{created}', '{probe}', '{command}']
+	EOF
+	TOKEN=qzjxkv run -0 pinlab run my.yaml --pass leakage
+	same "$(<got)" "--token=qzjxkv bob:qzjxkv"
+	has "$(ask "SELECT settings FROM launches")" "--token={env:TOKEN}"
+	nothing_holds qzjxkv
+	TOKEN=another run -0 pinlab reproduce latest
+	has "$output" identical
+	fails 3 "no sandbox could be measured" run my.yaml --pass leakage
+	has "$output" "the variable TOKEN is not set"
+}
+
+@test "a set that spells a credential out is refused, without repeating it, unless it is called public" {
+	client 'true --frob=Qz7jXk2v; "$@"'
+	for command in lock run lag; do
+		fails 2 "my.yaml:8: targets.mine.exec[2]: what starts at character 6 may be a credential" "$command" my.yaml
+		[[ $stderr != *Qz7j* && ! -e my.lock.json ]]
+	done
+	echo '    public: [--frob=Qz7jXk2v]' >>my.yaml
+	pinlab run my.yaml --pass leakage
+}
+
+@test "after a signal pinlab does not wait for destroy, which still finishes" {
+	mkfifo go
+	cat >my.yaml <<-EOF
+		targets:
+		  mine:
+		    driver: command
+		    answered_by: host
+		    exec: [sh, -c, 'touch $PWD/running; sleep 600', '{command}']
+		    destroy: [sh, -c, 'cat $PWD/go; echo gone; touch $PWD/destroyed']
+	EOF
+	pinlab run my.yaml --pass leakage 2>said 3>&- &
+	pid=$!
+	started+=("$pid")
+	wait_for test -e running
+	kill -TERM "$pid"
+	wait "$pid" || same $? 143
+	has "$(<said)" "goes on in the background"
+	same "$(ask "SELECT status FROM runs")" interrupted
+	[ ! -e destroyed ]
+	timeout 30 sh -c 'echo >go'
+	wait_for test -e destroyed
+}

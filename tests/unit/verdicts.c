@@ -91,6 +91,56 @@ TEST(a_primitive_is_judged_by_its_call_and_errno)
 	}
 }
 
+TEST(an_identifier_that_a_probe_did_not_look_for_is_unmeasured_alone)
+{
+	const char *older = report(f, "leakage",
+				   "{'covers':'boot.id dmi.uuid host.name'}\n"
+				   "{'probe':'boot.id','digest':'a'}\n{'probe':'host.name'}");
+	struct findings findings = { 0 };
+
+	assert_ok(leakage_judge(&f->arena, &(struct sample){ older, older, "{}" }, &findings,
+				&f->err));
+	assert_string_equal(outcome(&findings, "boot.id"), "leaked");
+	assert_string_equal(outcome(&findings, "dmi.uuid"), "not-applicable");
+	assert_string_equal(outcome(&findings, "host.name"), "unmeasured");
+	assert_string_equal(outcome(&findings, "net.mac"), "unmeasured");
+}
+
+TEST(a_user_namespace_that_was_only_made_proves_nothing_on_a_host_that_restricts_them)
+{
+	static const char *const cases[][4] = {
+		{ "unshare", "ok", "{}", "reachable" },
+		{ "unshare", "ok", "{\"user_namespaces_restricted\":true}", "unmeasured" },
+		{ CALL_IN_USER_NAMESPACE, "ok", "{\"user_namespaces_restricted\":true}",
+		  "reachable" },
+		{ CALL_IN_USER_NAMESPACE, "EPERM", "{}", "denied" },
+	};
+
+	ARRAY_EACH(one, cases) {
+		const char *line = arena_printf(
+			&f->arena, "{'probe':'user_namespace','call':'%s','result':'%s'}",
+			(*one)[0], (*one)[1]);
+		struct sample sample = { report(f, "surface", line), .settings = (*one)[2] };
+		struct findings findings = { 0 };
+
+		assert_ok(surface_judge(&f->arena, &sample, &findings, &f->err));
+		assert_string_equal(outcome(&findings, "user_namespace"), (*one)[3]);
+	}
+}
+
+TEST(a_container_on_another_machine_is_not_read_as_hidden)
+{
+	struct sample sample = { side(f, "kernel.build", "'source':'uname','value':'#1 there'"),
+				 side(f, "kernel.build", "'source':'uname','value':'#2 here'"),
+				 "{\"client\":true}", KERNEL_HOST };
+	struct findings findings = { 0 };
+
+	assert_fails(leakage_judge(&f->arena, &sample, &findings, &f->err), "not this host's");
+	sample.kernel = KERNEL_GUEST;
+	assert_ok(leakage_judge(&f->arena, &sample, &findings, &f->err));
+	assert_string_equal(outcome(&findings, "kernel.build"), "hidden");
+}
+
 TEST(a_broken_report_is_never_read_as_hidden)
 {
 	const char *host = report(f, "leakage", "");
@@ -123,8 +173,12 @@ TEST(a_console_is_sorted_into_output_and_log)
 
 int main(void)
 {
-	return RUN(CASE(leakage_is_judged_by_the_rules),
-		   CASE(a_primitive_is_judged_by_its_call_and_errno),
-		   CASE(a_broken_report_is_never_read_as_hidden),
-		   CASE(a_console_is_sorted_into_output_and_log));
+	return RUN(
+		CASE(leakage_is_judged_by_the_rules),
+		CASE(a_primitive_is_judged_by_its_call_and_errno),
+		CASE(an_identifier_that_a_probe_did_not_look_for_is_unmeasured_alone),
+		CASE(a_user_namespace_that_was_only_made_proves_nothing_on_a_host_that_restricts_them),
+		CASE(a_container_on_another_machine_is_not_read_as_hidden),
+		CASE(a_broken_report_is_never_read_as_hidden),
+		CASE(a_console_is_sorted_into_output_and_log));
 }

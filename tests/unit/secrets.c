@@ -1,0 +1,112 @@
+/* Which words of a set may be stored, and what is kept of a program's own. */
+#include "tests/unit/unit.h"
+
+#include "orchestrator/drivers/secrets.h"
+#include "pins/arguments.h"
+
+#define SOME_DIGEST "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
+
+static int check(struct fixture *f, const char *member)
+{
+	const char *text = arena_printf(&f->arena, "{%s}", member);
+	struct target target = { 0 };
+	struct set set = { .targets = { &target, 1 } };
+
+	assert_ok(doc_parse(&f->arena, "set", text, strlen(text), &f->settings, &target.node,
+			    &f->err));
+	return arguments_check(&set, &f->err);
+}
+
+TEST(ordinary_words_are_stored)
+{
+	static const char *const members[] = {
+		"flags: [--platform=systrap, --file-access=exclusive, --overlay2=root:memory]",
+		"flags: [--debug-log=/tmp/Run-x7Qz9/log, --ip6tables=false, --host-uds=all]",
+		"flags: [-cpu, 'Skylake-Server-v4,+avx2,-sse4.2', -M, 'q35,accel=tcg', -m, 512M]",
+		"flags: [-append, 'console=ttyS0,115200n8 tsc_early_khz=2500000 rootfstype=ext4']",
+		"flags: [-device, 'virtio-net-pci,mac=52:54:00:3f:ab:56,addr=0x1f', -d, "
+		"guest_errors]",
+		"flags: [-sandbox, 'on,elevateprivileges=deny,resourcecontrol=deny']",
+		"flags: [--cap-add=SYS_ADMIN, --security-opt=no-new-privileges, "
+		"--memory=17179869184]",
+		"flags: [--security-opt, seccomp=unconfined, --user, '1000:1000', -e, E2B_API_KEY]",
+		"flags: [--ro-bind, /usr/lib/x86_64-linux-gnu, /lib64, --setenv, LANG, C.UTF-8]",
+		"flags: ['--token={env:MY_T0KEN99}', --password, '{env:PW}', --key, "
+		"/etc/my/key.pem]",
+		"flags: [--no-auth, debian, --password-stdin, --auth=none]",
+		"exec: [my-Cl1ent9, run, --rm, -v, '{probe}:/probe:ro', 'python:3.11-slim', "
+		"python3]",
+		"exec: [sh, -c, 'curl -H \"Authorization: Bearer $T\" "
+		"http://127.0.0.1:7000/v1/vms']",
+		"exec: [run, 'debian:12@sha256:" SOME_DIGEST "']",
+		"env: [E2B_API_KEY, 'HOME={work}', RUST_LOG=debug, 'PATH=/usr/bin:/bin', "
+		"MODE=permissive]",
+		"env: ['DOCKER_HOST=unix://{work}/socket', LC_ALL=en_US.UTF-8, "
+		"TZ=Europe/Amsterdam]",
+	};
+
+	ARRAY_EACH(member, members) {
+		if (check(f, *member) < 0)
+			give_up(*member, f->err.text);
+	}
+}
+
+TEST(a_word_that_is_not_known_to_be_safe_is_refused_whatever_it_is_called)
+{
+	static const char *const members[] = {
+		"flags: --frob=HUNTER2",
+		"flags: [--frob, hunter2]",
+		"flags: [-pHUNTER2]",
+		"flags: [--frob=open-up-sesame]",
+		"flags: [--token=sesame]",
+		"flags: [--api-key, sesame]",
+		"flags: [--setenv, FROB, open-up-sesame]",
+		"flags: [--env=FROB=open-up-sesame]",
+		"flags: [-object, 'secret,id=a,data=bGV0bWVpbg==']",
+		"exec: [client, login, 0f8fad5b-d9cb-469f-a165-70867728950e]",
+		"exec: [client, /wJalrXUtnFEMI/K7MDENG]",
+		"exec: [curl, -u, 'bob:sesame']",
+		"exec: [curl, -H, 'X-Api-Key: sesame']",
+		"exec: [curl, 'https://bob:sesame@example.org/']",
+		"exec: [curl, 'https://example.org/hooks/T024BE7LD']",
+		"create: [sh, -c, 'curl -H \"Authorization: Bearer sesame\" x']",
+		"put: [sh, -c, 'PASSWORD=\"sesame\" client']",
+		"destroy: [client, dXNlcjpwYXNz]",
+		"env: [FROB=correcthorse]",
+		"env: [PASS=abc]",
+		"env: ['FROB=https://bob:sesame@example.org']",
+	};
+
+	ARRAY_EACH(member, members) {
+		if (check(f, *member) == 0)
+			give_up("it is stored", *member);
+		assert_contains(f->err.text, "may be a credential");
+	}
+}
+
+TEST(only_plain_words_are_kept_of_a_program_that_was_given_a_secret)
+{
+	static const char *const cases[][4] = {
+		{ "T", "abc", "no abc, abcd", "no $SECRET, abcd" },
+		{ "T", "sesame", "c2VzYW1l xsesamex SESAME sesa",
+		  "$SECRET $SECRET $SECRET $SECRET" },
+		{ "T", "first\nsecond", "line: second", "line: $SECRET" },
+		{ "T", "/a/b", "at /a/b", "at $SECRET" },
+		{ "DEBUG", "1", "status 1 of x7Qz9k", "status 1 of x7Qz9k" },
+		{ "HOME", "/home/me", "in /home/me", "in /home/me" },
+	};
+
+	ARRAY_EACH(one, cases) {
+		struct secrets secrets = { 0 };
+
+		secrets_add(&f->arena, &secrets, (*one)[0], (*one)[1]);
+		assert_string_equal(secrets_hide(&f->arena, &secrets, (*one)[2]), (*one)[3]);
+	}
+}
+
+int main(void)
+{
+	return RUN(CASE(ordinary_words_are_stored),
+		   CASE(a_word_that_is_not_known_to_be_safe_is_refused_whatever_it_is_called),
+		   CASE(only_plain_words_are_kept_of_a_program_that_was_given_a_secret));
+}
