@@ -72,6 +72,24 @@ static void give_up(struct subject *subject, const struct err *cause)
 		text_replace(&subject->run->arena, cause->text, subject->lab->dir, "$LAB");
 }
 
+static void note_setup(struct live *live, const struct subject *subject)
+{
+	const struct target *target = subject->target;
+	const struct kit *kit = &subject->kit;
+	bool in_vm = plan_uses_vm(live->plan, target); /* where it has root, whoever runs pinlab */
+
+	run_add_row(live->run, "run.add_setup", value_text(target->name),
+		    value_text(subject->driver == &driver_none ? "control"
+			       : target->measures	       ? target->measures
+							       : "engine"),
+		    value_text(in_vm ? "lab VM" : "host"), value_text(kit->engine_pin),
+		    value_text(kit->image_pin),
+		    value_text(kit->kernel_pin				? kit->kernel_pin
+			       : subject->driver->kernel == KERNEL_HOST ? "the host's"
+									: "the engine's own"),
+		    value_maybe(!subject->failure, !in_vm && driver_is_rootless(subject->driver)));
+}
+
 static int equip(struct live *live, struct subject *subject, struct err *err)
 {
 	const struct target *target = subject->target;
@@ -87,15 +105,7 @@ static int equip(struct live *live, struct subject *subject, struct err *err)
 			"its client is this host's, and the lab VM does not have it; pin it as "
 			"the 'runtime', or run it here with --allow-privileged";
 	note_substitutions(live, subject);
-	run_add_row(live->run, "run.add_setup", value_text(target->name),
-		    value_text(subject->driver == &driver_none ? "control"
-			       : target->measures	       ? target->measures
-							       : "engine"),
-		    value_text(plan_uses_vm(live->plan, target) ? "lab VM" : "host"),
-		    value_text(kit->engine_pin), value_text(kit->image_pin),
-		    value_text(kit->kernel_pin				? kit->kernel_pin
-			       : subject->driver->kernel == KERNEL_HOST ? "the host's"
-									: "the engine's own"));
+	note_setup(live, subject);
 	return interrupt_check(err);
 }
 

@@ -18,7 +18,8 @@ FROM qualification JOIN subjects USING (run, target) WHERE run = ?1
 ORDER BY position, instr('escape reconnaissance hardening patching', question);
 
 -- name: report.setups
-SELECT target, measures AS measured, place AS "on", setups.engine, guest,
+SELECT target, measures AS measured, place || iif(rootless, ', rootless', '') AS "on",
+       setups.engine, guest,
        kernel || coalesce(': ' || kernel_release, '') AS "guest kernel"
 FROM setups JOIN subjects USING (run, target)
 WHERE run = ?1 AND target IN (SELECT target FROM launches WHERE run = ?1 AND failure IS NULL)

@@ -35,7 +35,8 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 INSERT INTO detail (entry, target, probe, item, value, count) VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: run.add_setup
-INSERT INTO setup (entry, target, measures, place, engine, guest, kernel) VALUES (?, ?, ?, ?, ?, ?, ?);
+INSERT INTO setup (entry, target, measures, place, engine, guest, kernel, rootless)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: run.add_substitution
 INSERT INTO substitution (entry, artifact, kind, replacement, reason) VALUES (?, ?, ?, ?, ?)

@@ -4,7 +4,8 @@
 SELECT * FROM runs ORDER BY run;
 
 -- name: show.runs_brief
-SELECT run, set_name AS "set", substr(pinset, 1, 12) AS pinset, as_of, started_at, status, host
+SELECT run, set_name AS "set", substr(pinset, 1, 12) AS pinset, as_of, started_at, status,
+       host || iif(run IN (SELECT run FROM setups WHERE rootless), ' (rootless)', '') AS host
 FROM runs ORDER BY run;
 
 -- name: show.run
@@ -85,8 +86,13 @@ FROM (SELECT DISTINCT target, reason FROM findings WHERE run = ? AND outcome = '
 GROUP BY reason ORDER BY 1;
 
 -- name: show.setups
-SELECT target, measures, place, engine, guest, kernel, kernel_release FROM setups WHERE run = ?
-ORDER BY target;
+SELECT target, measures, place, engine, guest, kernel, kernel_release, rootless FROM setups
+WHERE run = ? ORDER BY target;
+
+-- name: show.rootless
+SELECT 'Rootless: ' || group_concat(target, ', ') || ' ran without root, which changes some ' ||
+       'findings and leaves others unmeasured.' AS notice
+FROM (SELECT run, target FROM setups WHERE run = ? AND rootless ORDER BY target) GROUP BY run;
 
 -- name: show.substitutions
 SELECT artifact, kind, replacement, reason FROM substitutions WHERE run = ? ORDER BY artifact;
@@ -98,7 +104,7 @@ ORDER BY target, setting;
 -- name: show.setups_brief
 SELECT target,
        iif(measures = 'product', 'the product', 'its engine, with its settings') AS measured,
-       place AS "on", coalesce(kernel_release, kernel) AS "guest kernel", guest,
+       place || iif(rootless, ', rootless', '') AS "on", coalesce(kernel_release, kernel) AS "guest kernel", guest,
        (SELECT group_concat(count || ' ' || state, ', ')
         FROM (SELECT count(*) AS count, state FROM citations
               WHERE run = ?1 AND target = setups.target GROUP BY state)) AS citations

@@ -15,6 +15,9 @@ json_t *run_json(const struct lab *lab, int64_t run, struct err *err)
 	if (db_select(lab->db, &arena, "show.run", PARAMS(value_integer(run)), &rows, err) < 0)
 		return NULL;
 	json = table_json_row(&rows, rows.at);
+	if (db_select(lab->db, &arena, "show.rootless", PARAMS(value_integer(run)), &rows, err) < 0)
+		return NULL;
+	json_put(json, "rootless", json_boolean(rows.len > 0));
 	ARRAY_EACH(part, parts) {
 		if (db_select(lab->db, &arena, arena_printf(&arena, "show.%s", *part),
 			      PARAMS(value_integer(run)), &rows, err) < 0)

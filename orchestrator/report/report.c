@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "orchestrator/report/chart.h"
+#include "orchestrator/rules.h"
 
 /* A section without rows is left out. Its statement takes the run, and the axis if it has one. */
 static const struct section {
@@ -73,6 +74,29 @@ static int add_section(struct page *page, const struct lab *lab, int64_t run,
 	return section->has_charts ? chart_timelines(page, lab, run, err) : 0;
 }
 
+/* What a reader must know before any result. */
+static int add_notices(struct page *page, const struct lab *lab, int64_t run, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct rows header, rootless;
+	const char *notice;
+
+	if (db_select(lab->db, &arena, "run.header", PARAMS(value_integer(run)), &header, err) <
+		    0 ||
+	    db_select(lab->db, &arena, "show.rootless", PARAMS(value_integer(run)), &rootless,
+		      err) < 0)
+		return -1;
+	if ((notice = rules_notice(&arena, &header)))
+		page_paragraph(page, arena_printf(&arena, "This run was %s.%s", notice,
+						  rules_are_current(&header)
+							  ? ""
+							  : " 'pinlab audit' lists where today's "
+							    "rules answer otherwise."));
+	VEC_EACH(row, &rootless)
+		page_paragraph(page, rows_text(&rootless, row, "notice"));
+	return 0;
+}
+
 int report_write(const struct lab *lab, int64_t run, bool as_markdown, struct buf *out,
 		 struct err *err)
 {
@@ -84,6 +108,8 @@ int report_write(const struct lab *lab, int64_t run, bool as_markdown, struct bu
 		return -1;
 	page_begin(&page, rows_text(&head, head.at, "title"));
 	page_paragraph(&page, rows_text(&head, head.at, "about"));
+	if (add_notices(&page, lab, run, err) < 0)
+		return -1;
 	ARRAY_EACH(section, sections) {
 		if (add_section(&page, lab, run, section, err) < 0)
 			return -1;

@@ -6,7 +6,8 @@
 
 struct summary {
 	struct arena arena;
-	struct rows run, drift, unmeasured, matrix, targets, findings, setups, substitutions;
+	struct rows run, drift, unmeasured, matrix, targets, findings, setups, substitutions,
+		rootless;
 };
 
 static void summary_free(struct summary *summary)
@@ -22,6 +23,7 @@ static int load(struct summary *summary, const struct lab *lab, int64_t run, str
 	} parts[] = {
 		{ "show.run", &summary->run },
 		{ "show.host_drift", &summary->drift },
+		{ "show.rootless", &summary->rootless },
 		{ "show.matrix", &summary->matrix },
 		{ "show.unmeasured", &summary->unmeasured },
 		{ "show.targets", &summary->targets },
@@ -186,6 +188,8 @@ static void add_heading(struct summary *summary, struct buf *out)
 		strs_add(arena, &facts, rows_text(drift, row, "fact"));
 	if (facts.len > 0)
 		buf_printf(out, "Unlike the study's host: %s\n", strs_join(arena, &facts, ", "));
+	VEC_EACH(row, &summary->rootless)
+		buf_printf(out, "%s\n", rows_text(&summary->rootless, row, "notice"));
 	buf_puts(out, "\n");
 }
 
