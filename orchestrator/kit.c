@@ -43,9 +43,10 @@ const char *kit_replaces(const struct outfitter *outfitter, const struct source 
 		return strs_has(outfitter->replaced, source->name)
 			       ? "as in the run that this repeats"
 			       : NULL;
-	/* Wrong bytes are not to be passed over as if they were merely out of reach. */
-	if (stock_take(outfitter->arena, &outfitter->stock, source->name, &files, &cause) == 0 ||
-	    cause.kind == ERR_INTEGRITY)
+	if (stock_take(outfitter->arena, &outfitter->stock, source->name, &files, &cause) == 0)
+		return NULL;
+	/* Trouble that may pass must not change what is measured, and wrong bytes never do. */
+	if (cause.kind != ERR_ABSENT && !(cause.kind == ERR_HOST && outfitter->allows_stand_ins))
 		return NULL;
 	return text_replace(outfitter->arena, cause.text, outfitter->lab->dir, "$LAB");
 }
@@ -82,8 +83,12 @@ static int take(const struct outfitter *outfitter, const char *const names[],
 		const struct source *source = pinned->source;
 		struct artifact *last;
 
-		if (stock_take(outfitter->arena, &outfitter->stock, source->name, files, err) < 0)
+		if (stock_take(outfitter->arena, &outfitter->stock, source->name, files, err) < 0) {
+			if (source->otherwise && err->kind == ERR_HOST && !outfitter->replaced)
+				err_append(err, "try again, or add --stand-ins to use %s instead",
+					   source->otherwise);
 			return -1;
+		}
 		last = &files->at[files->len - 1];
 		if (source->member && !pinned->substitute &&
 		    member_take(outfitter->arena, outfitter->lab, source->member, last, err) < 0)

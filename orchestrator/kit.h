@@ -25,8 +25,9 @@ struct outfitter {
 	const struct lab *lab;
 	const struct lock *lock;
 	struct artifact probe;
-	/* The artifacts that a stand-in replaces. If it is NULL, those that cannot be had. */
+	/* The artifacts that a stand-in replaces. If it is NULL, those that are gone for good. */
 	const struct strs *replaced;
+	bool allows_stand_ins; /* also for an artifact that is only out of reach for now */
 	struct stock stock;
 };
 

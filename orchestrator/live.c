@@ -39,7 +39,8 @@ static int stock_up(struct live *live, struct err *err)
 	struct outfitter *outfitter = &live->outfitter;
 	struct strs needed = { 0 };
 
-	*outfitter = (struct outfitter){ &live->run->arena, live->lab, live->lock };
+	*outfitter = (struct outfitter){ &live->run->arena, live->lab, live->lock,
+					 .allows_stand_ins = plan->stand_ins };
 	if (plan->replay)
 		outfitter->replaced = &plan->replay->replaced;
 	VEC_EACH(planned, &plan->targets)
