@@ -10,7 +10,12 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/text.h"
+
+enum {
+	SMALL_FILE = 32 << 20
+};
 
 static struct digest from_raw(const unsigned char raw[DIGEST_HEX_LEN / 2])
 {
@@ -76,8 +81,12 @@ static int add_fd(struct hasher *hasher, int fd, struct err *err)
 	char block[FILE_BLOCK];
 	ssize_t got;
 
-	for (off_t offset = 0; (got = pread(fd, block, sizeof block, offset)) > 0; offset += got)
+	for (off_t offset = 0; (got = pread(fd, block, sizeof block, offset)) > 0; offset += got) {
 		hasher_add(hasher, block, (size_t)got);
+		/* What is small is still stored after a signal, for the record of the run. */
+		if (offset > SMALL_FILE && interrupt_check(err) < 0)
+			return -1;
+	}
 	return got < 0 ? err_sys(err, "cannot read") : 0;
 }
 

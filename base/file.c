@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,11 @@
 
 #include "base/digest.h"
 #include "base/interrupt.h"
+
+enum {
+	FLUSH_BYTES = 16 << 20,
+	MOST_LINKS = 40 /* in one path, as in the kernel */
+};
 
 void close_fd(int *fd)
 {
@@ -36,6 +42,25 @@ bool file_exists(const char *path)
 	struct stat st;
 
 	return stat(path, &st) == 0;
+}
+
+bool file_name_is_taken(const char *path)
+{
+	struct stat st;
+
+	return lstat(path, &st) == 0;
+}
+
+bool file_is_same(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool file_is_link(const char *path)
+{
+	struct stat st;
+
+	return lstat(path, &st) == 0 && S_ISLNK(st.st_mode);
 }
 
 bool file_is_dir(const char *path)
@@ -90,24 +115,32 @@ int file_write_all(int fd, const void *bytes, size_t size, struct err *err)
 
 		if (wrote < 0 && errno != EINTR)
 			return err_sys(err, "cannot write");
+		if (wrote < 0 && interrupt_check(err) < 0)
+			return -1;
 		done += wrote < 0 ? 0 : (size_t)wrote;
 	}
 	return 0;
 }
 
-int file_append(int fd, const char *path, struct err *err)
+int file_copy(int from, int to, struct err *err)
 {
-	AUTO(close_fd) int from = file_open(path, O_RDONLY, err);
 	char block[FILE_BLOCK];
 	ssize_t got;
 
-	if (from < 0)
-		return -1;
 	while ((got = read(from, block, sizeof block)) > 0) {
-		if (interrupt_check(err) < 0 || file_write_all(fd, block, (size_t)got, err) < 0)
+		if (interrupt_check(err) < 0 || file_write_all(to, block, (size_t)got, err) < 0)
 			return -1;
 	}
-	return got < 0 ? err_sys(err, "cannot read %s", path) : 0;
+	return got < 0 ? err_sys(err, "cannot read") : 0;
+}
+
+int file_append(int fd, const char *path, struct err *err)
+{
+	AUTO(close_fd) int from = file_open(path, O_RDONLY, err);
+
+	if (from < 0)
+		return -1;
+	return file_copy(from, fd, err) < 0 ? err_wrap(err, "copying %s", path) : 0;
 }
 
 int file_write(const char *path, const void *bytes, size_t size, mode_t mode, struct err *err)
@@ -119,56 +152,32 @@ int file_write(const char *path, const void *bytes, size_t size, mode_t mode, st
 	return file_write_all(fd, bytes, size, err) < 0 ? err_wrap(err, "%s", path) : 0;
 }
 
-/* A draft always has the same name, so the next writer takes over one that was left. */
-static int open_draft(const char *path, struct err *err)
+/* Not even SIGKILL ends a process that waits for the disk, so it waits for a part at a time. */
+int file_flush(int fd, struct err *err)
 {
-	for (;;) {
-		int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644);
-		struct stat held, named;
+	const unsigned whole =
+		SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+	struct stat st = { 0 };
 
-		if (fd < 0)
-			return err_sys(err, "cannot create %s", path);
-		if (file_lock(fd, err) < 0) {
-			close(fd);
+	fstat(fd, &st);
+	for (off_t done = 0; done + FLUSH_BYTES < st.st_size; done += FLUSH_BYTES) {
+		if (sync_file_range(fd, done, FLUSH_BYTES, whole) < 0 && errno != ENOSYS)
+			return err_sys(err, "cannot write it to the disk");
+		if (interrupt_check(err) < 0)
 			return -1;
-		}
-		/* Otherwise the writer before us has just given it its final name. */
-		if (fstat(fd, &held) == 0 && lstat(path, &named) == 0 &&
-		    held.st_ino == named.st_ino) {
-			if (held.st_nlink == 1 && ftruncate(fd, 0) == 0)
-				return fd;
-			close(fd);
-			return err_set(err, ERR_HOST, "%s is in the way; remove it", path);
-		}
-		close(fd);
 	}
-}
-
-int file_replace(const char *path, const void *bytes, size_t size, struct err *err)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	const char *temporary = arena_printf(&arena, "%s.pinlab.tmp", path);
-	AUTO(close_fd) int fd = open_draft(temporary, err);
-
-	if (fd < 0)
-		return err_wrap(err, "cannot write %s", path);
-	if (file_write_all(fd, bytes, size, err) == 0 &&
-	    file_publish(fd, temporary, path, err) == 0)
-		return 0;
-	unlink(temporary);
-	return err_wrap(err, "%s", path);
+	return fsync(fd) < 0 ? err_sys(err, "cannot write it to the disk") : 0;
 }
 
 int file_publish(int fd, const char *temporary, const char *path, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	AUTO(close_fd) int dir = file_open(path_dir(&arena, path), O_RDONLY | O_DIRECTORY, err);
 
-	if (dir < 0)
-		return -1;
-	if (fsync(fd) < 0 || rename(temporary, path) < 0 || fsync(dir) < 0)
+	if (file_flush(fd, err) < 0)
+		return err_wrap(err, "cannot save %s", path);
+	if (rename(temporary, path) < 0)
 		return err_sys(err, "cannot save %s", path);
-	return 0;
+	return dir_flush(path_dir(&arena, path), err);
 }
 
 static int lock(int fd, int how, struct err *err)
@@ -204,6 +213,23 @@ int dir_create(const char *path, struct err *err)
 		*slash = '/';
 	}
 	return 0;
+}
+
+int dir_flush(const char *path, struct err *err)
+{
+	AUTO(close_fd) int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	/* A drop box can be written to, but not opened. */
+	if (dir < 0 ? errno != EACCES : fsync(dir) < 0)
+		return err_sys(err, "cannot write %s to the disk", path);
+	return 0;
+}
+
+const char *dir_temporary(void)
+{
+	const char *dir = getenv("TMPDIR");
+
+	return dir && dir[0] ? dir : "/tmp";
 }
 
 int dir_list(struct arena *arena, const char *path, struct strs *names, struct err *err)
@@ -290,4 +316,62 @@ char *path_resolve(struct arena *arena, const char *path)
 	AUTO(mem_free_text) char *resolved = realpath(path, NULL);
 
 	return arena_strdup(arena, resolved);
+}
+
+char *path_follow(struct arena *arena, const char *path)
+{
+	char *at = arena_strdup(arena, path), *real = path_resolve(arena, path);
+
+	for (int links = 0; !real && links < MOST_LINKS; links++) {
+		char target[PATH_MAX] = "";
+		const char *dir;
+
+		for (size_t len = strlen(at); len > 1 && at[len - 1] == '/';)
+			at[--len] = '\0';
+		dir = path_dir(arena, at);
+		if (readlink(at, target, sizeof target - 1) > 0)
+			at = path_join(arena, dir, target);
+		else if (strcmp(dir, at) != 0)
+			real = path_join(arena, path_follow(arena, dir), path_base(at));
+		else
+			break;
+	}
+	return real ? real : at;
+}
+
+/* Whether `file` has a name at or below `place`. */
+static bool has_name_in(const struct stat *file, const char *place)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct strs names = { 0 };
+	struct err ignored;
+	struct stat st;
+
+	if (lstat(place, &st) < 0)
+		return false;
+	if (S_ISDIR(st.st_mode))
+		dir_list(&arena, place, &names, &ignored);
+	VEC_EACH(name, &names) {
+		if (has_name_in(file, path_join(&arena, place, *name)))
+			return true;
+	}
+	return file_is_same(file, &st);
+}
+
+bool path_is_in(const char *path, const char *place)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *at = path_follow(&arena, path), *top = path_follow(&arena, place);
+	struct stat wanted, st;
+	bool exists = stat(top, &wanted) == 0;
+
+	if (stat(at, &st) == 0 && S_ISREG(st.st_mode) && st.st_nlink > 1 && has_name_in(&st, top))
+		return true;
+	/* By inode where there is one, since a bind mount gives a directory a second path. */
+	for (const char *below = NULL; !text_equal(at, below); at = path_dir(&arena, at)) {
+		if (exists ? stat(at, &st) == 0 && file_is_same(&st, &wanted) : text_equal(at, top))
+			return true;
+		below = at;
+	}
+	return false;
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,16 +59,27 @@ static void wake(int number)
 	(void)number;
 }
 
+/* Becomes readable after `seconds`. Whoever reads pinlab's output need not wait so long. */
+static int start_grace(unsigned seconds)
+{
+	int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+
+	timerfd_settime(timer, 0, &(struct itimerspec){ .it_value.tv_sec = seconds }, NULL);
+	close(STDOUT_FILENO);
+	close(STDERR_FILENO);
+	return timer;
+}
+
 /*
  * Reaps until the child exits, killing it if the leash drops first; or with no child, until the
  * leash drops. Signals must be blocked.
  */
-static int await_child(pid_t child, int leash)
+static int await_child(pid_t child, int leash, unsigned grace)
 {
 	struct sigaction action = { .sa_handler = wake };
 	struct pollfd dropped = { .fd = leash, .events = POLLIN };
 	sigset_t only_sigchld;
-	int status = 0;
+	int status = 0, timer;
 
 	sigaction(SIGCHLD, &action, NULL);
 	sigfillset(&only_sigchld);
@@ -78,6 +90,9 @@ static int await_child(pid_t child, int leash)
 				return status;
 		}
 	} while (ppoll(&dropped, 1, NULL, &only_sigchld) <= 0);
+	/* keeper_finish closes only half of the leash; POLLHUP is pinlab's death. */
+	if (grace > 0 && (dropped.revents & POLLHUP) && (timer = start_grace(grace)) >= 0)
+		return await_child(child, timer, 0);
 	if (child > 0) {
 		kill(child, SIGKILL);
 		waitpid(child, &status, 0);
@@ -95,7 +110,7 @@ static void reset_signals(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static _Noreturn void keep(int leash, bool lingers, keeper_child *run, void *context)
+static _Noreturn void keep(int leash, const struct keeper *keeper, keeper_child *run, void *context)
 {
 	int status = W_EXITCODE(127, 0);
 	sigset_t all;
@@ -115,12 +130,12 @@ static _Noreturn void keep(int leash, bool lingers, keeper_child *run, void *con
 	}
 	privilege_raise();
 	if (child > 0)
-		status = await_child(child, leash);
-	if (!lingers)
+		status = await_child(child, leash, keeper->grace);
+	if (!keeper->lingers)
 		end_descendants();
 	send(leash, &status, sizeof status, MSG_NOSIGNAL);
-	if (lingers) {
-		await_child(0, leash);
+	if (keeper->lingers) {
+		await_child(0, leash, 0);
 		end_descendants();
 	}
 	_exit(0);
@@ -135,7 +150,7 @@ int keeper_start(struct keeper *keeper, keeper_child *child, void *context, stru
 	keeper->pid = fork();
 	if (keeper->pid == 0) {
 		close(ends[0]);
-		keep(ends[1], keeper->lingers, child, context);
+		keep(ends[1], keeper, child, context);
 	}
 	close_fd(&ends[1]);
 	keeper->leash = ends[0];

@@ -11,7 +11,8 @@
 #include "base/err.h"
 
 struct keeper {
-	bool lingers; /* given: what the child started lives on until keeper_finish */
+	bool lingers;	/* given: what the child started lives on until keeper_finish */
+	unsigned grace; /* given: for how many seconds the child may go on if pinlab dies */
 	pid_t pid;
 	int leash; /* becomes readable once the child is gone, and all else unless it lingers */
 };
@@ -19,7 +20,7 @@ struct keeper {
 /* Runs in the child, with default signal handling. It returns the child's exit status. */
 typedef int keeper_child(void *context);
 
-/* Forks the keeper, which forks the child. No other thread may be running. */
+/* Forks the keeper, which forks the child. No other thread may be at work. */
 int keeper_start(struct keeper *keeper, keeper_child *child, void *context, struct err *err);
 /* Ends whatever still runs, waits until it is gone, and returns the child's wait status. */
 int keeper_finish(struct keeper *keeper);

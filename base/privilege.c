@@ -85,6 +85,17 @@ int privilege_drop_in(const char *dir, struct err *err)
 	return 0;
 }
 
+bool privilege_hand_over(int fd, const char *dir)
+{
+	struct user user;
+	struct stat st;
+
+	/* A directory such as /tmp is as much theirs as anyone's. */
+	return invoking_user(&user) && stat(dir, &st) == 0 &&
+	       (st.st_uid == user.uid || (st.st_mode & S_IWOTH)) &&
+	       fchown(fd, user.uid, user.gid) == 0;
+}
+
 bool privilege_raise(void)
 {
 	if (getuid() != 0 || geteuid() == 0)

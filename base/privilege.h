@@ -17,6 +17,9 @@ bool privilege_available(void);
  */
 int privilege_drop_in(const char *dir, struct err *err);
 
+/* Under sudo, gives a new file to the invoking user if `dir`, which holds it, is theirs. */
+bool privilege_hand_over(int fd, const char *dir);
+
 /* Takes root back if it was dropped. Use as: AUTO(privilege_lower) bool root = privilege_raise();
  */
 bool privilege_raise(void);

@@ -200,6 +200,9 @@ int proc_run(const struct proc *proc, struct output *output, struct err *err)
 	struct keeper keeper = { .lingers = proc->resident != NULL };
 	int result;
 
+	/* It may be all that removes a sandbox that lives elsewhere. */
+	if (proc->is_cleanup && proc->time)
+		keeper.grace = (unsigned)proc->time->most;
 	output_free(output);
 	if ((!proc->is_cleanup && interrupt_check(err) < 0) || open_streams(&child, err) < 0 ||
 	    keeper_start(&keeper, child_main, &child, err) < 0)
@@ -217,6 +220,15 @@ int proc_run(const struct proc *proc, struct output *output, struct err *err)
 	if (result < 0 && err->kind == ERR_INPUT)
 		err->kind = ERR_HOST; /* it is the program that broke a limit, not the user */
 	return result == 0 && output->status != 0 ? explain_status(output, err) : result;
+}
+
+int proc_attach(const struct proc *proc, int stream, int log, struct err *err)
+{
+	pid_t pid = fork();
+
+	if (pid == 0)
+		_exit(child_main(&(struct child){ proc, { stream, stream, log } }));
+	return pid < 0 ? err_sys(err, "cannot start a process") : 0;
 }
 
 void output_free(struct output *output)

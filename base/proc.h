@@ -24,7 +24,7 @@ struct proc {
 	const struct limit *output;  /* for stdout and stderr together */
 	const struct limit *silence; /* optional: how long it may print nothing */
 	bool on_terminal;	     /* its stdin and stdout are a raw pseudo-terminal */
-	bool is_cleanup;	     /* it runs even after a signal */
+	bool is_cleanup;	     /* it runs even after a signal, and outlasts pinlab */
 	struct resident *resident;   /* optional: takes over whatever still runs once it succeeds */
 	const char *ready;	     /* with `resident`: once this file exists, it has succeeded */
 	/* Optional: runs in the child just before exec. */
@@ -49,6 +49,11 @@ struct output {
  * end of its stderr. `output` holds what it printed either way.
  */
 int proc_run(const struct proc *proc, struct output *output, struct err *err);
+/*
+ * For a keeper's child, whose keeper ends the program: starts it with `stream` as its stdin and
+ * stdout and `log` as its stderr, and does not wait. Of `proc`, the limits do not apply.
+ */
+int proc_attach(const struct proc *proc, int stream, int log, struct err *err);
 void output_free(struct output *output);
 void resident_end(struct resident *resident);
 /* Appends what it has written to its stderr since it was left. */

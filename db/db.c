@@ -5,16 +5,47 @@
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "db/internal.h"
 
 enum {
-	BUSY_WAIT_MS = 120000
+	BUSY_WAIT_MS = 120000,
+	BUSY_STEP_MS = 5,
+	FINISH_MS = 200 /* after a signal, for what was nearly done */
 };
+
+/* What begins after a signal is the record of the interruption, and is left to finish. */
+static int should_stop(void *context)
+{
+	const struct db *db = context;
+
+	return db->began_before_signal && interrupt_elapsed() > FINISH_MS;
+}
+
+static void watch_for_signal(struct db *db)
+{
+	if (sqlite3_get_autocommit(db->sqlite))
+		db->began_before_signal = !interrupt_signal();
+	sqlite3_progress_handler(db->sqlite, 10000, should_stop, db);
+}
+
+static int wait_while_busy(void *db, int tries)
+{
+	sqlite3_sleep(BUSY_STEP_MS);
+	return tries < BUSY_WAIT_MS / BUSY_STEP_MS && !should_stop(db);
+}
 
 int db_fail(const struct db *db, struct err *err)
 {
 	int code = sqlite3_errcode(db->sqlite), cause = sqlite3_system_errno(db->sqlite);
 
+	if ((code == SQLITE_INTERRUPT || code == SQLITE_BUSY) && interrupt_check(err) < 0)
+		return -1;
+	if (sqlite3_extended_errcode(db->sqlite) == SQLITE_READONLY_ROLLBACK)
+		return err_set(err, ERR_HOST,
+			       "a command was killed while it wrote %s; run 'pinlab audit' as "
+			       "someone who can write there, or on a copy of the lab",
+			       db->path);
 	err_fill(err, ERR_HOST, "%s: %s", db->path, sqlite3_errmsg(db->sqlite));
 	if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause != 0)
 		err_fill(err, ERR_HOST, "%s (%s)", err->text, strerror(cause));
@@ -30,6 +61,7 @@ int db_fail(const struct db *db, struct err *err)
 
 int db_script(struct db *db, const char *sql, struct err *err)
 {
+	watch_for_signal(db);
 	return sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK ? 0 : db_fail(db, err);
 }
 
@@ -70,7 +102,7 @@ int db_connect(struct db *db, const char *path, bool writable, struct err *err)
 		roll_back_killed_writer(db);
 	if (sqlite3_open_v2(path, &db->sqlite, flags, NULL) != SQLITE_OK)
 		return db_fail(db, err);
-	sqlite3_busy_timeout(db->sqlite, BUSY_WAIT_MS);
+	sqlite3_busy_handler(db->sqlite, wait_while_busy, db);
 	sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
 	sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_ENABLE_FKEY, 1, NULL);
 	/* Otherwise a misspelt "column" is silently a string. */
@@ -220,6 +252,9 @@ void db_finalize(sqlite3_stmt **statement)
 int db_select(struct db *db, struct arena *arena, const char *name, struct params params,
 	      struct rows *out, struct err *err)
 {
+	watch_for_signal(db);
+	if (should_stop(db))
+		return interrupt_check(err);
 	VEC_EACH(known, &db->statements) {
 		if (strcmp(known->name, name) != 0)
 			continue;

@@ -15,6 +15,7 @@ struct db {
 	sqlite3 *sqlite;
 	const char *path;
 	VEC(struct statement) statements;
+	bool began_before_signal; /* the transaction, or the statement outside one */
 };
 
 /* Turns SQLite's last error into ours. */

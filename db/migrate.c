@@ -1,12 +1,27 @@
 /* The ledger's format. Format N is the result of running db/schema/001.sql up to N, in order. */
+#include <arpa/inet.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "base/asset.h"
+#include "base/file.h"
+#include "db/header.h"
 #include "db/internal.h"
 
 enum {
-	APPLICATION_ID = 0x70696e6c /* "pinl" */
+	APPLICATION_ID = 0x70696e6c, /* "pinl" */
+	APPLICATION_ID_OFFSET = 68   /* in SQLite's file format */
 };
+
+bool db_is_ledger(const char *path)
+{
+	AUTO(close_fd) int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	uint32_t id;
+
+	return pread(fd, &id, sizeof id, APPLICATION_ID_OFFSET) == sizeof id &&
+	       ntohl(id) == APPLICATION_ID;
+}
 
 struct strs db_formats(struct arena *arena)
 {

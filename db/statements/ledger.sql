@@ -63,6 +63,9 @@ INSERT INTO image_input (entry, position, name, sha256, skipped_scripts) VALUES 
 -- name: image.of_digest
 SELECT inventory FROM image WHERE sha256 = ? ORDER BY entry DESC LIMIT 1;
 
+-- name: image.last_dir
+SELECT inventory FROM image WHERE format = 'dir' AND name = ? ORDER BY entry DESC LIMIT 1;
+
 -- name: provision.add
 INSERT INTO provision_step (entry, position, profile, on_host, kind, name, wanted, before, after)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
