@@ -85,7 +85,7 @@ static int envelop(struct arena *arena, const struct lab *lab, const char *paylo
 	unsigned char bytes[sizeof signature.hex / 2];
 
 	if (key_sign(lab, message, strlen(message), &signature, err) < 0)
-		return -1;
+		return err_wrap(err, "an attestation is signed with the lab's own key");
 	text_from_hex(signature.hex, bytes, sizeof bytes);
 	envelope = json_pack("{ss so s[{ss so}]}", "payloadType", PAYLOAD_TYPE, "payload",
 			     base64(payload, strlen(payload)), "signatures", "keyid",

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/log.h"
 #include "ledger/basis.h"
 #include "ledger/bundle.h"
 
@@ -117,6 +118,18 @@ static void make_index(struct packing *packing)
 	buf_printf(&packing->index, "%s\n", json_line(&packing->arena, index));
 }
 
+/* The run has its own seal, so a copy of a lab without the key can still pass it on. */
+static int sign_index(const struct packing *packing, struct signature *signature, struct err *err)
+{
+	const struct buf *index = &packing->index;
+
+	if (key_is_readable(packing->lab))
+		return key_sign(packing->lab, index->data, index->len, signature, err);
+	log_warning("the lab's private key cannot be read, so a throw-away key signs the bundle; "
+		    "the run keeps its maker's signature");
+	return key_sign_once(index->data, index->len, signature, err);
+}
+
 static int write_failure(const struct packing *packing, struct err *err)
 {
 	errno = archive_errno(packing->archive);
@@ -178,7 +191,7 @@ int bundle_write(const struct lab *lab, int64_t run, bool with_inputs, int fd, s
 	    choose_files(&packing, with_inputs, err) < 0)
 		return -1;
 	make_index(&packing);
-	if (key_sign(lab, packing.index.data, packing.index.len, &signature, err) < 0)
+	if (sign_index(&packing, &signature, err) < 0)
 		return -1;
 	buf_printf(&signed_by, "%s %s\n", signature.key.hex, signature.hex);
 	archive_write_set_format_gnutar(packing.archive);

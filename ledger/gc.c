@@ -34,18 +34,21 @@ static int find_needed(struct arena *arena, struct db *db, struct map *needed, s
 	return 0;
 }
 
-/* A file that a killed command stored has no row, and so no kind or name. */
+/* A file that a killed command stored has no row, and so no kind or name; nor has a user's. */
 static int find_garbage(struct arena *arena, const struct lab *lab, struct artifacts *garbage,
 			struct err *err)
 {
 	struct map needed = { 0 };
-	struct strs names;
+	struct strs names, foreign = store_foreign(arena, lab);
 
+	VEC_EACH(name, &foreign)
+		keep(arena, &needed, *name);
 	if (find_needed(arena, lab->db, &needed, err) < 0 ||
 	    dir_list(arena, path_join(arena, lab->dir, "store"), &names, err) < 0)
 		return -1;
 	VEC_EACH(name, &names) {
 		struct artifact *file;
+		struct digest digest;
 		struct rows rows;
 
 		if (map_get(&needed, *name) || !text_is_hex(*name, DIGEST_HEX_LEN, DIGEST_HEX_LEN))
@@ -53,9 +56,12 @@ static int find_garbage(struct arena *arena, const struct lab *lab, struct artif
 		if (db_select(lab->db, arena, "artifact.find", PARAMS(value_text(*name)), &rows,
 			      err) < 0)
 			return -1;
+		digest_parse(*name, &digest);
+		if (rows.len == 0 && !store_looks_adopted(lab, &digest))
+			continue;
 		file = VEC_PUSH(arena, garbage);
 		*file = artifact_of_row(&rows, rows.at);
-		digest_parse(*name, &file->digest);
+		file->digest = digest;
 		file->size = store_size(lab, &file->digest);
 	}
 	return 0;

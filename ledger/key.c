@@ -2,12 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <openssl/pem.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+
+#define PRIVATE_KEY "keys/private.pem"
+#define PUBLIC_KEY "keys/public.pem"
 
 enum {
 	KEY_BYTES = 32,
@@ -43,11 +47,16 @@ static bool public_half(const EVP_PKEY *key, struct public_key *out)
 	return true;
 }
 
+static EVP_PKEY *generate(void)
+{
+	return mem_check(EVP_PKEY_Q_keygen(NULL, NULL, "ED25519"));
+}
+
 /* Of two commands that both make a key, the first to link its file wins. */
 static int create(const struct lab *lab, const char *path, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	AUTO(release_key) EVP_PKEY *key = mem_check(EVP_PKEY_Q_keygen(NULL, NULL, "ED25519"));
+	AUTO(release_key) EVP_PKEY *key = generate();
 	AUTO(release_bio) BIO *pem = mem_check(BIO_new(BIO_s_secmem()));
 	const char *draft = lab_temporary(&arena, lab);
 	AUTO(close_fd) int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -78,18 +87,14 @@ static int publish(const char *path, const EVP_PKEY *key, struct err *err)
 	return file_replace(path, text, (size_t)size, err);
 }
 
-static int open_own(const struct lab *lab, EVP_PKEY **key, struct public_key *public,
+static int read_own(const struct lab *lab, EVP_PKEY **key, struct public_key *public,
 		    struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	AUTO(release_bio) BIO *file = NULL;
-	const char *path = path_join(&arena, lab->dir, "keys/private.pem");
-	const char *public_path = path_join(&arena, lab->dir, "keys/public.pem");
-	bool is_new = !file_exists(path);
+	const char *path = path_join(&arena, lab->dir, PRIVATE_KEY);
+	AUTO(release_bio) BIO *file = BIO_new_file(path, "r");
 
-	if (is_new && create(lab, path, err) < 0)
-		return -1;
-	if (!(file = BIO_new_file(path, "r")))
+	if (!file)
 		return err_sys(err, "cannot read %s", path);
 	*key = PEM_read_bio_PrivateKey(file, NULL, NULL, (char[]){ "" });
 	if (!public_half(*key, public))
@@ -97,31 +102,115 @@ static int open_own(const struct lab *lab, EVP_PKEY **key, struct public_key *pu
 			err, ERR_INTEGRITY,
 			"%s is no Ed25519 key; restore it, or move it away to start a new one",
 			path);
-	return is_new || !file_exists(public_path) ? publish(public_path, *key, err) : 0;
+	return 0;
 }
 
 int key_own(const struct lab *lab, struct public_key *key, struct err *err)
 {
+	AUTO(arena_free) struct arena arena = { 0 };
 	AUTO(release_key) EVP_PKEY *private = NULL;
+	const char *path = path_join(&arena, lab->dir, PRIVATE_KEY);
+	const char *public_path = path_join(&arena, lab->dir, PUBLIC_KEY);
+	bool is_new = !file_exists(path);
 
-	return open_own(lab, &private, key, err);
+	if ((is_new && create(lab, path, err) < 0) || read_own(lab, &private, key, err) < 0)
+		return -1;
+	return is_new || !file_name_is_taken(public_path) ? publish(public_path, private, err) : 0;
 }
 
-int key_sign(const struct lab *lab, const char *message, size_t size, struct signature *signature,
-	     struct err *err)
+bool key_is_readable(const struct lab *lab)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+
+	return faccessat(AT_FDCWD, path_join(&arena, lab->dir, PRIVATE_KEY), R_OK, AT_EACCESS) == 0;
+}
+
+/* A key that the user put there for the lab is welcome, with its public half or without. */
+int key_check_room(const struct lab *lab, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	AUTO(release_key) EVP_PKEY *private = NULL;
+	const char *public_path = path_join(&arena, lab->dir, PUBLIC_KEY);
+	bool has_public = file_name_is_taken(public_path);
+	struct public_key own, published;
+
+	if (!has_public && !file_name_is_taken(path_join(&arena, lab->dir, PRIVATE_KEY)))
+		return 0;
+	if (read_own(lab, &private, &own, err) == 0 &&
+	    (!has_public ||
+	     (key_load(public_path, &published, err) == 0 && text_equal(own.hex, published.hex))))
+		return 0;
+	return err_set(
+		err, ERR_INPUT,
+		"%s/keys has a private.pem or public.pem that is not a lab's; choose another "
+		"directory with --lab",
+		lab->dir);
+}
+
+/* As in git, the last pattern that matches decides. */
+static bool ignores_key(struct arena *arena, const char *gitignore)
+{
+	struct strs lines = text_split(arena, gitignore, "\n");
+	bool is_ignored = false;
+
+	VEC_EACH(line, &lines) {
+		const char *pattern = *line + (**line == '!');
+
+		if (fnmatch(pattern + (*pattern == '/'), path_base(PRIVATE_KEY), 0) == 0)
+			is_ignored = pattern == *line;
+	}
+	return is_ignored;
+}
+
+/* The nearest .gitignore has the last word, so no pattern further up can undo this one. */
+int key_hide_from_git(const struct lab *lab, struct err *err)
+{
+	static const char text[] = "# Written by pinlab.\n/private.pem\n/.gitignore\n";
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *path = path_join(&arena, lab->dir, "keys/.gitignore");
+
+	if (!file_name_is_taken(path))
+		return dir_create(path_dir(&arena, path), err) < 0
+			       ? -1
+			       : file_replace(path, text, strlen(text), err);
+	if (ignores_key(&arena, file_peek(&arena, path)))
+		return 0;
+	return err_set(err, ERR_INPUT,
+		       "git would stage the lab's private key; add the line /private.pem to %s, or "
+		       "choose another directory with --lab",
+		       path);
+}
+
+static int sign(EVP_PKEY *key, const char *message, size_t size, struct signature *signature,
+		struct err *err)
 {
 	AUTO(release_context) EVP_MD_CTX *context = mem_check(EVP_MD_CTX_new());
-	AUTO(release_key) EVP_PKEY *key = NULL;
 	unsigned char bytes[SIGNATURE_BYTES];
 	size_t len = sizeof bytes;
 
-	if (open_own(lab, &key, &signature->key, err) < 0)
-		return -1;
 	if (EVP_DigestSignInit(context, NULL, NULL, NULL, key) != 1 ||
 	    EVP_DigestSign(context, bytes, &len, (const unsigned char *)message, size) != 1)
 		return err_set(err, ERR_HOST, "OpenSSL cannot sign with Ed25519 on this host");
 	text_to_hex(bytes, len, signature->hex);
 	return 0;
+}
+
+int key_sign(const struct lab *lab, const char *message, size_t size, struct signature *signature,
+	     struct err *err)
+{
+	AUTO(release_key) EVP_PKEY *key = NULL;
+
+	if (read_own(lab, &key, &signature->key, err) < 0)
+		return -1;
+	return sign(key, message, size, signature, err);
+}
+
+int key_sign_once(const char *message, size_t size, struct signature *signature, struct err *err)
+{
+	AUTO(release_key) EVP_PKEY *key = generate();
+
+	public_half(key, &signature->key);
+	return sign(key, message, size, signature, err);
 }
 
 bool key_verify(const struct signature *signature, const char *message, size_t size)
@@ -191,7 +280,7 @@ bool key_is_trusted(const struct lab *lab, const struct public_key *key)
 	struct err ignored;
 
 	return file_exists(trust_path(&arena, lab, key)) ||
-	       (key_load(path_join(&arena, lab->dir, "keys/public.pem"), &own, &ignored) == 0 &&
+	       (key_load(path_join(&arena, lab->dir, PUBLIC_KEY), &own, &ignored) == 0 &&
 		strcmp(own.hex, key->hex) == 0);
 }
 

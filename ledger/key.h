@@ -1,6 +1,6 @@
 /*
- * The lab's Ed25519 key, and the keys that it trusts. The private key is made on first use, in
- * keys/private.pem, and nothing but this file reads it.
+ * The lab's Ed25519 key, and the keys that it trusts. The private key is made for the first seal,
+ * in keys/private.pem, and nothing but this file reads it.
  */
 #pragma once
 
@@ -16,10 +16,19 @@ struct signature {
 	char hex[129];
 };
 
-/* The public half of the lab's key. */
+/* For a new lab: refuses files of the user's in keys/ that its key would replace or hide. */
+int key_check_room(const struct lab *lab, struct err *err);
+/* Sees to it that git ignores the private key, and nothing of the user's. */
+int key_hide_from_git(const struct lab *lab, struct err *err);
+
+/* The public half of the lab's key, which is made if there is none. */
 int key_own(const struct lab *lab, struct public_key *key, struct err *err);
+/* It writes nothing, and so fails if the lab has no key. */
 int key_sign(const struct lab *lab, const char *message, size_t size, struct signature *signature,
 	     struct err *err);
+bool key_is_readable(const struct lab *lab);
+/* Signs with a new key, and forgets it. That shows the bytes to be whole, but not who sent them. */
+int key_sign_once(const char *message, size_t size, struct signature *signature, struct err *err);
 bool key_verify(const struct signature *signature, const char *message, size_t size);
 /* Reads a key and a signature in hex. Either may be NULL, and is then refused. */
 bool signature_parse(const char *key, const char *hex, struct signature *signature);

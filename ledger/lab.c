@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,9 +11,9 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/privilege.h"
+#include "ledger/key.h"
+#include "ledger/store.h"
 
-/* A lab may be made in a directory that has a tmp/ already. Only what is named so is ours. */
-#define SCRATCH_PREFIX "pinlab.scratch."
 #define OUTSIDE_PREFIX ".pinlab.draft."
 
 static char *random_name(struct arena *arena, const char *dir, const char *prefix)
@@ -32,33 +33,26 @@ static int guard_scratches(struct lab *lab, struct err *err)
 	return fd;
 }
 
+/* If anything is in it, the next command has to see that. */
+static void drop_if_empty(const void *scratch)
+{
+	rmdir(scratch);
+}
+
 static int open_scratch(struct lab *lab, struct err *err)
 {
-	const char *path =
-		random_name(&lab->arena, path_join(&lab->arena, lab->dir, "tmp"), SCRATCH_PREFIX);
+	const char *path = random_name(&lab->arena, path_join(&lab->arena, lab->dir, "tmp"),
+				       LAB_SCRATCH_PREFIX);
 	AUTO(close_fd) int guard = guard_scratches(lab, err);
 
 	if (guard < 0 || dir_create(path, err) < 0)
 		return -1;
 	lab->scratch = path;
+	lab->hook = (struct exit_hook){ drop_if_empty, path };
+	interrupt_add_hook(&lab->hook);
 	chmod(path, 0755); /* an engine may drop root before it looks inside */
 	lab->scratch_lock = file_open(path, O_RDONLY | O_DIRECTORY, err);
 	return lab->scratch_lock < 0 ? -1 : file_lock(lab->scratch_lock, err);
-}
-
-static int prepare_for_writing(struct lab *lab, struct err *err)
-{
-	static const char *const parts[] = { "store", "locks", "tmp" };
-
-	if (faccessat(AT_FDCWD, lab->dir, W_OK, AT_EACCESS) < 0) {
-		err_fill_errno(err, "cannot write to the lab %s", lab->dir);
-		return err_hint(err, "run as its owner, or choose another with --lab");
-	}
-	ARRAY_EACH(part, parts) {
-		if (dir_create(path_join(&lab->arena, lab->dir, *part), err) < 0)
-			return -1;
-	}
-	return open_scratch(lab, err);
 }
 
 /* A copy of ledger.db alone has no store, and can still be read. */
@@ -77,29 +71,88 @@ int lab_monopolise(const struct lab *lab, struct err *err)
 	return file_lock(lab->store_lock, err);
 }
 
+/* Before there is a ledger, whatever is in the directory is the user's. */
+static int check_room(struct lab *lab, const char *ledger, struct err *err)
+{
+	const char *journal = arena_printf(&lab->arena, "%s-journal", ledger);
+
+	/* SQLite would delete it. The second look is for a command that made the lab just now. */
+	if (file_name_is_taken(journal) && !file_exists(ledger))
+		return err_set(err, ERR_INPUT,
+			       "%s is in the way; move it, or choose another directory with --lab",
+			       journal);
+	return key_check_room(lab, err) < 0 ? -1 : store_note_foreign(lab, err);
+}
+
+static int open_for_writing(struct lab *lab, struct err *err)
+{
+	static const char *const parts[] = { "store", "locks", "tmp" };
+	const char *ledger = path_join(&lab->arena, lab->dir, "ledger.db");
+
+	if (faccessat(AT_FDCWD, lab->dir, W_OK, AT_EACCESS) < 0) {
+		err_fill_errno(err, "cannot write to the lab %s", lab->dir);
+		return err_hint(err, "run as its owner, or choose another with --lab");
+	}
+	if ((!file_exists(ledger) && check_room(lab, ledger, err) < 0) ||
+	    lab_hide_from_git(lab, err) < 0 || db_open(ledger, true, &lab->db, err) < 0 ||
+	    key_hide_from_git(lab, err) < 0)
+		return -1;
+	ARRAY_EACH(part, parts) {
+		if (dir_create(path_join(&lab->arena, lab->dir, *part), err) < 0)
+			return -1;
+	}
+	return open_scratch(lab, err) < 0 ? -1 : share_store(lab, err);
+}
+
+static int open_for_reading(struct lab *lab, struct err *err)
+{
+	if (share_store(lab, err) < 0)
+		return -1;
+	return db_open(path_join(&lab->arena, lab->dir, "ledger.db"), false, &lab->db, err);
+}
+
+static void drop_whole(const void *scratch)
+{
+	struct err ignored;
+
+	dir_remove(scratch, &ignored);
+}
+
+static int open_for_consulting(struct lab *lab, struct err *err)
+{
+	char *path = path_join(&lab->arena, dir_temporary(), LAB_SCRATCH_PREFIX "XXXXXX");
+
+	if (!mkdtemp(path))
+		return err_sys(err, "cannot create a directory in %s", dir_temporary());
+	lab->scratch = path;
+	lab->hook = (struct exit_hook){ drop_whole, path };
+	interrupt_add_hook(&lab->hook);
+	return file_exists(path_join(&lab->arena, lab->dir, "ledger.db"))
+		       ? open_for_reading(lab, err)
+		       : db_open_blank(&lab->db, err);
+}
+
 int lab_open(struct lab *lab, const char *dir, enum lab_access access,
 	     const struct settings *settings, struct err *err)
 {
 	lab->settings = settings;
-	lab->store_lock = -1;
+	lab->store_lock = lab->scratch_lock = -1;
 	if (access == LAB_NONE)
 		return 0;
 	if (file_exists(dir) && !file_is_dir(dir))
 		return err_set(err, ERR_INPUT, "%s is not a directory; choose a lab with --lab",
 			       dir);
-	if (access != LAB_WRITE && !file_exists(path_join(&lab->arena, dir, "ledger.db")))
+	if ((access == LAB_READ || access == LAB_AMEND) &&
+	    !file_exists(path_join(&lab->arena, dir, "ledger.db")))
 		return err_set(err, ERR_INPUT,
 			       "there is no lab in %s; run 'pinlab up', or name one with --lab",
 			       dir);
-	if (access != LAB_READ && privilege_drop_in(dir, err) < 0)
+	if (access >= LAB_AMEND && privilege_drop_in(dir, err) < 0)
 		return -1;
-	lab->dir = path_resolve(&lab->arena, dir);
-	if (!lab->dir)
-		return err_sys(err, "cannot open the lab %s", dir);
-	if ((access != LAB_READ && prepare_for_writing(lab, err) < 0) || share_store(lab, err) < 0)
-		return -1;
-	return db_open(path_join(&lab->arena, lab->dir, "ledger.db"), access != LAB_READ, &lab->db,
-		       err);
+	lab->dir = path_follow(&lab->arena, dir);
+	if (access == LAB_CONSULT)
+		return open_for_consulting(lab, err);
+	return access == LAB_READ ? open_for_reading(lab, err) : open_for_writing(lab, err);
 }
 
 /* An engine that ran as root may have left files of root's. */
@@ -134,26 +187,11 @@ void lab_close(struct lab *lab)
 			remove_scratch(lab->scratch);
 		close_fd(&lab->scratch_lock);
 	}
+	interrupt_remove_hook(&lab->hook);
 	if (lab->dir)
 		close_fd(&lab->store_lock);
 	arena_free(&lab->arena);
 	*lab = (struct lab){ 0 };
-}
-
-int lab_check_output(const struct lab *lab, const char *path, struct err *err)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	const char *real = path_resolve(&arena, file_exists(path) ? path : path_dir(&arena, path));
-
-	for (const char *const *part = WORDS("ledger.db", "store", "keys", "locks"); real && *part;
-	     part++) {
-		const char *rest = text_after(real, path_join(&arena, lab->dir, *part));
-
-		if (rest && (!*rest || *rest == '/'))
-			return err_set(err, ERR_INPUT,
-				       "%s is part of the lab; choose another output", path);
-	}
-	return 0;
 }
 
 const char *lab_cache(struct arena *arena, const struct lab *lab, const char *name, struct err *err)
@@ -212,7 +250,7 @@ int lab_sweep(struct lab *lab, lab_leftover *settle, struct err *err)
 		const char *path = path_join(&arena, tmp, *name);
 		AUTO(close_fd) int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 
-		if (!text_after(*name, SCRATCH_PREFIX) || fd < 0 ||
+		if (!text_after(*name, LAB_SCRATCH_PREFIX) || fd < 0 ||
 		    flock(fd, LOCK_EX | LOCK_NB) < 0)
 			continue;
 		if (settle(lab, path, err) < 0)

@@ -1,4 +1,7 @@
-/* A user's file or directory in the making: it appears under its name whole, or not at all. */
+/*
+ * A user's image in the making, for writers that want a path: it appears under its name whole, or
+ * not at all, and no more open than what it replaces. A link to it is followed, and stays.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -10,7 +13,10 @@
 struct pending {
 	struct arena arena;
 	const char *path;
-	const char *temporary; /* beside it, for the caller to create */
+	const char *temporary; /* for the caller to create */
+	const char *draft;  /* beside `path`: that directory, or a private one around that file */
+	const char *refuge; /* in the lab, for a draft that there is no time to remove */
+	struct exit_hook hook;
 	bool is_directory, replaces;
 	uint64_t size; /* of a file, once it is flushed */
 };

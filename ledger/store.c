@@ -1,9 +1,13 @@
 #include "ledger/store.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
+
+#define FOREIGN_LIST "store/.pinlab-keep"
 
 struct artifact artifact_of_row(const struct rows *rows, const struct row *row)
 {
@@ -73,9 +77,12 @@ int store_adopt(const struct lab *lab, const char *path, struct artifact *artifa
 			       artifact->digest.hex);
 	if (fstat(fd, &st) < 0)
 		return err_sys(err, "cannot read %s", path);
-	if (file_publish(fd, path, store_path(&arena, lab, &got), err) < 0)
+	/* One that is there already keeps its mode and its owner. */
+	if (store_verify(lab, &got, err) == 0)
+		unlink(path);
+	else if (file_publish(fd, path, store_path(&arena, lab, &got), err) < 0)
 		return -1;
-	fchmod(fd, 0444);
+	fchmod(fd, st.st_mode & 0444);
 	artifact->digest = got;
 	artifact->size = (uint64_t)st.st_size;
 	return 0;
@@ -94,4 +101,39 @@ int store_put(const struct lab *lab, const void *bytes, size_t size, struct arti
 	if (file_write(path, bytes, size, 0644, err) < 0)
 		return -1;
 	return store_adopt(lab, path, artifact, err);
+}
+
+int store_note_foreign(const struct lab *lab, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *store = path_join(&arena, lab->dir, "store"), *text;
+	struct strs names = { 0 }, foreign = { 0 };
+
+	if (text_equal(path_base(lab->dir), LAB_DEFAULT) || !file_is_dir(store))
+		return 0;
+	if (dir_list(&arena, store, &names, err) < 0)
+		return -1;
+	VEC_EACH(name, &names) {
+		if (text_is_hex(*name, DIGEST_HEX_LEN, DIGEST_HEX_LEN))
+			strs_add(&arena, &foreign, *name);
+	}
+	if (foreign.len == 0)
+		return 0;
+	text = arena_printf(&arena, "%s\n", strs_join(&arena, &foreign, "\n"));
+	return file_replace(path_join(&arena, lab->dir, FOREIGN_LIST), text, strlen(text), err);
+}
+
+struct strs store_foreign(struct arena *arena, const struct lab *lab)
+{
+	return text_split(arena, file_peek(arena, path_join(arena, lab->dir, FOREIGN_LIST)), "\n");
+}
+
+bool store_looks_adopted(const struct lab *lab, const struct digest *digest)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct err ignored;
+	struct stat st;
+
+	return lstat(store_path(&arena, lab, digest), &st) == 0 && S_ISREG(st.st_mode) &&
+	       !(st.st_mode & 0222) && store_verify(lab, digest, &ignored) == 0;
 }

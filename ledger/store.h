@@ -38,3 +38,10 @@ int store_adopt(const struct lab *lab, const char *path, struct artifact *artifa
 /* Stores bytes, and fills in the digest and size of `artifact`. */
 int store_put(const struct lab *lab, const void *bytes, size_t size, struct artifact *artifact,
 	      struct err *err);
+
+/* For a new lab: notes which files of the user's in store/ are named like artifacts. */
+int store_note_foreign(const struct lab *lab, struct err *err);
+/* The names that were so noted. Those files are never removed. */
+struct strs store_foreign(struct arena *arena, const struct lab *lab);
+/* Whether a file is as store_adopt leaves one: regular, read-only and named by its hash. */
+bool store_looks_adopted(const struct lab *lab, const struct digest *digest);

@@ -3,14 +3,30 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/file.h"
+#include "base/home.h"
+#include "ledger/run.h"
 #include "orchestrator/cli/command.h"
 #include "orchestrator/measure.h"
 #include "orchestrator/report/table.h"
 #include "orchestrator/vm/vm.h"
 
+/* A run that a signal cut off while it was being sealed need not wait for the next command. */
+static void record_unfinished(struct call *call)
+{
+	const struct lab *lab = &call->lab;
+	struct err ignored;
+
+	if (run_recover(lab, lab->scratch, &ignored) == 0)
+		unlink(path_join(&call->arena, lab->scratch, LAB_UNFINISHED));
+}
+
 void call_free(struct call *call)
 {
+	if (interrupt_signal() && call->lab.scratch)
+		record_unfinished(call);
 	lab_close(&call->lab);
 	buf_free(&call->out);
 	buf_free(&call->advice);
@@ -75,11 +91,21 @@ int call_open_lab(struct call *call, enum lab_access access, struct err *err)
 {
 	const char *dir = call_value(call, "lab");
 
-	if (!dir)
-		dir = getenv("PINLAB_LAB");
-	if (lab_open(&call->lab, dir && dir[0] ? dir : ".pinlab", access, &call->settings, err) < 0)
+	if (!dir && getenv("PINLAB_LAB"))
+		dir = home_expand(&call->arena, getenv("PINLAB_LAB"));
+	if (!dir || !dir[0])
+		dir = LAB_DEFAULT;
+	VEC_EACH(given, &call->options) {
+		const char *path = call_value(call, given->option->name);
+
+		if (given->option->is_output && given->value == path &&
+		    !(call->outputs.is_report && text_equal(path, "-")))
+			strs_add(&call->arena, &call->outputs.paths, path);
+	}
+	if (lab_open(&call->lab, dir, access, &call->settings, err) < 0 ||
+	    outputs_check(&call->outputs, &call->lab, err) < 0)
 		return -1;
-	return access > LAB_READ ? measure_recover(&call->lab, err) : 0;
+	return access >= LAB_AMEND ? measure_recover(&call->lab, err) : 0;
 }
 
 int call_find_run(struct call *call, const char *name, int64_t *run, struct err *err)

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "ledger/import.h"
+#include "orchestrator/cli/outputs.h"
 #include "orchestrator/plan.h"
 
 enum {
@@ -19,7 +20,8 @@ struct option {
 	const char *name; /* without its dashes; NULL ends a table */
 	enum option_kind kind;
 	const char *value_name, *help;
-	char letter; /* for a short form; 0 for none */
+	char letter;	/* for a short form; 0 for none */
+	bool is_output; /* its value is a path that the command writes */
 };
 
 #define PLACE_OPTIONS                                                                            \
@@ -43,6 +45,7 @@ struct call {
 	VEC(struct given) options;
 	struct settings settings;
 	struct lab lab;
+	struct outputs outputs; /* a command adds its inputs before it opens the lab */
 	struct buf out, advice; /* for stdout and stderr, once the command ends in any way */
 };
 
@@ -76,8 +79,14 @@ const char *call_value(const struct call *call, const char *option);
 /* Every value of an option, with lists split at commas. */
 struct strs call_values(struct call *call, const char *option);
 
-/* Opens the lab. For writing, that clears up after any command that was killed there. */
+/*
+ * Opens the lab, and checks that no output destroys anything. For writing, it clears up after any
+ * command that was killed there.
+ */
 int call_open_lab(struct call *call, enum lab_access access, struct err *err);
+/* Writes a run's report to `path`, or if that is NULL into the lab. Returns where, or NULL. */
+const char *call_save_report(struct call *call, int64_t run, bool as_markdown, const char *path,
+			     struct err *err);
 /* The number of the run that `name` stands for: a number or "latest". The lab must be open. */
 int call_find_run(struct call *call, const char *name, int64_t *run, struct err *err);
 /* Adds an open bundle's run to the lab, if its findings follow from its evidence. */

@@ -174,10 +174,11 @@ static int diff(struct call *call, struct err *err)
 
 static const struct option build_options[] = {
 	{ "format", OPTION_VALUE, "FORMAT", "tar, cpio, ext4, squashfs, oci or dir" },
-	{ "output", OPTION_VALUE, "PATH", "where to write the image", 'o' },
+	{ "output", OPTION_VALUE, "PATH", "where to write the image", 'o', .is_output = true },
 	{ "recipe", OPTION_VALUE, "FILE", "build what this recipe says, below any INPUT" },
 	{ "update", OPTION_FLAG, NULL, "resolve the recipe's packages anew" },
-	{ "sbom", OPTION_VALUE, "FILE", "also write a CycloneDX bill of materials" },
+	{ "sbom", OPTION_VALUE, "FILE", "also write a CycloneDX bill of materials",
+	  .is_output = true },
 	{ "check", OPTION_FLAG, NULL, "build twice, and exit 1 if the bytes differ" },
 	{ "size", OPTION_VALUE, "SIZE", "ext4: this large, not just large enough" },
 	{ "tag", OPTION_VALUE, "NAME", "oci: the image's tag; 'latest' by default" },

@@ -1,11 +1,10 @@
 /* The only place that prints an error or chooses the exit status. */
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/draft.h"
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/privilege.h"
@@ -28,6 +27,20 @@ static int dispatch(struct call *call, struct err *err)
 	return 0;
 }
 
+/* With "-o /dev/stdout", the line that says what was written must not become part of it. */
+static int result_stream(const struct call *call)
+{
+	struct stat st;
+
+	if (fstat(STDOUT_FILENO, &st) == 0 && S_ISCHR(st.st_mode))
+		return STDOUT_FILENO;
+	VEC_EACH(path, &call->outputs.paths) {
+		if (draft_is_stdout(*path))
+			return STDERR_FILENO;
+	}
+	return STDOUT_FILENO;
+}
+
 static int serve(int argc, char *const argv[], struct err *err)
 {
 	AUTO(call_free) struct call call = { 0 };
@@ -35,7 +48,7 @@ static int serve(int argc, char *const argv[], struct err *err)
 	struct err unwritten;
 
 	/* A reader that has seen enough, such as head, is no failure. */
-	if (file_write_all(STDOUT_FILENO, call.out.data, call.out.len, &unwritten) < 0 &&
+	if (file_write_all(result_stream(&call), call.out.data, call.out.len, &unwritten) < 0 &&
 	    errno != EPIPE && result == 0)
 		return err_set(err, ERR_HOST, "cannot write the result: %m");
 	fputs(buf_text(&call.advice), stderr);
@@ -51,12 +64,13 @@ int main(int argc, char *argv[])
 	result = serve(argc, argv, &err);
 	/* A leak checker can inspect a process only if its ids agree. */
 	privilege_raise();
+	/* Whatever else failed, such as a read, failed because of the signal. */
+	if (result == 0 || err.kind != ERR_INTERRUPTED)
+		result |= interrupt_check(&err);
 	if (result == 0)
 		return 0;
 	log_error(&err);
-	if (interrupt_signal()) {
-		signal(interrupt_signal(), SIG_DFL);
-		raise(interrupt_signal());
-	}
+	if (interrupt_signal())
+		interrupt_exit();
 	return err.kind == ERR_DIFFERS ? 1 : err.kind == ERR_INPUT ? 2 : 3;
 }
