@@ -134,24 +134,54 @@ static int add_path(struct sourcing *sourcing, const char *words, struct inputs 
 	return 0;
 }
 
+static struct input_source source_of_saved(const struct sourcing *sourcing, const char *words)
+{
+	const char *tag;
+
+	return (struct input_source){ cut_tag(sourcing, words, &tag) };
+}
+
+static struct input_source source_of_download(const struct sourcing *sourcing, const char *words)
+{
+	const char *address = arena_copy(sourcing->arena, words, strcspn(words, "#"));
+
+	return (struct input_source){ url_local_path(locate(sourcing, address)), true };
+}
+
+/* A commit is read from the repository, and not from its working tree. */
+static struct input_source source_of_git(const struct sourcing *sourcing, const char *words)
+{
+	const char *path = source_of_download(sourcing, words).path;
+	const char *inner = path ? path_join(sourcing->arena, path, ".git") : NULL;
+
+	return (struct input_source){ inner && file_exists(inner) ? inner : path, !path };
+}
+
+static struct input_source source_of_remote(const struct sourcing *sourcing, const char *words)
+{
+	(void)sourcing, (void)words;
+	return (struct input_source){ .is_fetched = true };
+}
+
+static const struct form {
+	const char *prefix;
+	bool keeps_prefix;
+	int (*add)(struct sourcing *sourcing, const char *words, struct inputs *inputs,
+		   struct err *err);
+	struct input_source (*source)(const struct sourcing *sourcing, const char *words);
+} forms[] = {
+	{ "oci:", false, add_layout, source_of_saved },
+	{ "docker://", false, container_add_remote, source_of_remote },
+	{ "docker-archive:", false, add_saved, source_of_saved },
+	{ "oci-archive:", false, add_saved, source_of_saved },
+	{ "git://", true, add_git, source_of_git },
+	{ "git:", false, add_git, source_of_git },
+	{ "http://", true, add_download, source_of_download },
+	{ "https://", true, add_download, source_of_download },
+};
+
 int inputs_add(struct sourcing *sourcing, const char *words, struct inputs *inputs, struct err *err)
 {
-	static const struct {
-		const char *prefix;
-		bool keeps_prefix;
-		int (*add)(struct sourcing *sourcing, const char *words, struct inputs *inputs,
-			   struct err *err);
-	} forms[] = {
-		{ "oci:", false, add_layout },
-		{ "docker://", false, container_add_remote },
-		{ "docker-archive:", false, add_saved },
-		{ "oci-archive:", false, add_saved },
-		{ "git://", true, add_git },
-		{ "git:", false, add_git },
-		{ "http://", true, add_download },
-		{ "https://", true, add_download },
-	};
-
 	ARRAY_EACH(form, forms) {
 		const char *rest = text_after(words, form->prefix);
 
@@ -162,6 +192,20 @@ int inputs_add(struct sourcing *sourcing, const char *words, struct inputs *inpu
 				       : 0;
 	}
 	return add_path(sourcing, words, inputs, err);
+}
+
+struct input_source input_locate(struct arena *arena, const struct settings *settings,
+				 const char *dir, const char *words)
+{
+	const struct sourcing sourcing = { arena, &(struct lab){ .settings = settings }, dir };
+
+	ARRAY_EACH(form, forms) {
+		const char *rest = text_after(words, form->prefix);
+
+		if (rest)
+			return form->source(&sourcing, form->keeps_prefix ? words : rest);
+	}
+	return (struct input_source){ path_join(arena, dir, words) };
 }
 
 void inputs_add_stored(struct arena *arena, const struct lab *lab, const struct artifacts *files,

@@ -43,6 +43,14 @@ struct sourcing {
 /* Appends the one input, or the layers of an image, that `words` name. It fetches what it must. */
 int inputs_add(struct sourcing *sourcing, const char *words, struct inputs *inputs,
 	       struct err *err);
+/* Where an input is read from, as far as its words tell. Nothing is opened or fetched. */
+struct input_source {
+	const char *path; /* the file or directory on this host, or NULL */
+	bool is_fetched;  /* it goes into the lab's store or cache first */
+};
+
+struct input_source input_locate(struct arena *arena, const struct settings *settings,
+				 const char *dir, const char *words);
 /* Appends artifacts from the store. */
 void inputs_add_stored(struct arena *arena, const struct lab *lab, const struct artifacts *files,
 		       struct inputs *inputs);
