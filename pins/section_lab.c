@@ -39,6 +39,7 @@ static const struct field target_fields[] = {
 	{ FIELD(struct target, cpus, FIELD_COUNT) },
 	{ FIELD(struct target, memory_mib, FIELD_COUNT) },
 	{ FIELD(struct target, flags, FIELD_TEXTS) },
+	{ FIELD(struct target, public, FIELD_TEXTS) },
 	{ FIELD(struct target, modules, FIELD_TEXTS) },
 	{ FIELD(struct target, privileged, FIELD_FLAG) },
 	{ FIELD(struct target, measures, FIELD_TEXT), .choices = WORDS("product", "engine") },

@@ -5,6 +5,7 @@
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "pins/arguments.h"
 #include "pins/section.h"
 
 static const struct field top_fields[] = {
@@ -138,7 +139,7 @@ int set_load_from(struct set *set, const char *folder, const char *name_or_path,
 	if (doc_parse(arena, asset ? path_base(asset->name) : arena_strdup(arena, name_or_path),
 		      buf_text(&text), text.len, settings, &set->root, err) < 0)
 		return -1;
-	return decode(set, err);
+	return decode(set, err) < 0 ? -1 : arguments_check(set, err);
 }
 
 int set_load_locked(struct set *set, const json_t *lock, struct err *err)
