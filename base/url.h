@@ -5,6 +5,15 @@
 
 #include "base/mem.h"
 
+/* What to tell the user about an address that is malformed or ambiguous, and one that is withheld.
+ */
+#define URL_ADVICE                                                                               \
+	"check the address, and write any / ? # @ or blank in its login as %%2F %%3F %%23 %%40 " \
+	"or %%20"
+#define URL_WITHHELD_ADVICE                                                                        \
+	"part of this address may be secret, so the lock does not have it; run 'pinlab fetch' on " \
+	"the set itself, import a bundle that was made with --inputs, or use --mirror"
+
 /* The path that `address` names if it is a plain path or a file: URL; otherwise NULL. */
 const char *url_local_path(const char *address);
 /* Whether it is ssh://..., or as git has it, [USER@]HOST:PATH with no slash before the colon. */

@@ -4,28 +4,34 @@
  */
 #include <ftw.h>
 #include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/date.h"
 #include "base/file.h"
+#include "base/home.h"
 #include "base/interrupt.h"
 #include "base/keeper.h"
 #include "base/log.h"
 #include "pins/git/internal.h"
+#include "pins/git/login.h"
+#include "pins/git/ssh.h"
 
 struct news {
 	uint64_t done, total, bytes;
-	char failure[512];
+	char failure[1024];
 };
 
 struct fetch {
-	const char *address, *dir;
+	const char *address, *shown, *dir; /* `shown` is the address without secrets */
 	const struct strs *refs;
 	int ends[2]; /* the parent's and the child's */
 	struct news news;
 	int64_t sent_at;
+	struct login login; /* to offer when the server asks; no password once it was offered */
 };
 
 static void tell(struct fetch *fetch, bool urgent)
@@ -69,49 +75,132 @@ static int drop_stale_lock(const char *path, const struct stat *st, int type, st
 	return 0;
 }
 
-static bool update(struct fetch *fetch)
+static int on_challenge(git_credential **out, const char *address, const char *user,
+			unsigned int kinds, void *context)
 {
-	AUTO(arena_free) struct arena arena = { 0 };
+	struct login *login = &((struct fetch *)context)->login, offer = *login;
+
+	(void)address, (void)user;
+	if (!offer.password || !(kinds & GIT_CREDENTIAL_USERPASS_PLAINTEXT))
+		return GIT_EAUTH;
+	login->password = NULL;
+	return git_credential_userpass_plaintext_new(out, offer.user ? offer.user : "",
+						     offer.password);
+}
+
+/* Returns libgit2's code. */
+static int download(struct arena *arena, struct fetch *fetch, git_remote *remote,
+		    bool stays_on_host)
+{
 	struct strs specs = { 0 };
 	git_fetch_options options;
-	git_repository *git;
-	git_remote *remote;
-	git_buf head = { 0 };
 
-	strs_add_all(&arena, &specs,
+	strs_add_all(arena, &specs,
 		     WORDS("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"));
 	for (size_t i = 0; fetch->refs && i < fetch->refs->len; i++)
-		strs_add(&arena, &specs,
-			 arena_printf(&arena, "+%s:%s", fetch->refs->at[i], fetch->refs->at[i]));
+		strs_add(arena, &specs,
+			 arena_printf(arena, "+%s:%s", fetch->refs->at[i], fetch->refs->at[i]));
 	git_fetch_options_init(&options, GIT_FETCH_OPTIONS_VERSION);
 	options.callbacks.transfer_progress = on_objects;
 	options.callbacks.sideband_progress = on_remark;
 	options.callbacks.update_tips = on_ref;
+	options.callbacks.credentials = on_challenge;
 	options.callbacks.payload = fetch;
 	options.proxy_opts.type = GIT_PROXY_AUTO;
 	options.prune = GIT_FETCH_PRUNE;
 	options.update_fetchhead = 0;
 	options.download_tags = GIT_REMOTE_DOWNLOAD_TAGS_NONE;
+	if (stays_on_host)
+		options.follow_redirects = GIT_REMOTE_REDIRECT_NONE;
+	return git_remote_fetch(remote, &(git_strarray){ (char **)specs.at, specs.len }, &options,
+				NULL);
+}
+
+/*
+ * A stored login is looked up only once the server wants one. libgit2 would offer it to any host
+ * that a redirect leads to, and loopback's plain HTTP is trusted only as long as it stays here.
+ */
+static int download_with_login(struct fetch *fetch, git_remote *remote)
+{
+	static login_source *const sources[] = { login_from_netrc, login_from_helpers };
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct url url;
+	bool is_parsed = url_parse(&arena, git_remote_url(remote), &url);
+	int code = download(&arena, fetch, remote,
+			    is_parsed && text_equal(url.scheme, "http") &&
+				    url_host_is_loopback(url.host));
+
+	ARRAY_EACH(source, sources) {
+		if (code == GIT_EAUTH && is_parsed && !url.password &&
+		    (*source)(&arena, &url, &fetch->login))
+			code = download(&arena, fetch, remote, true);
+	}
+	return code;
+}
+
+/* Under sudo, the settings, keys and logins are the invoking user's. */
+static void move_home(void)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *home = home_dir(&arena);
+
+	if (!home || text_equal(home, getenv("HOME")))
+		return;
+	git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, GIT_CONFIG_LEVEL_GLOBAL, home);
+	setenv("HOME", home, true);
+}
+
+static int update(struct fetch *fetch, struct ssh *ssh)
+{
+	git_repository *git;
+	git_remote *remote;
+	git_buf head = { 0 };
+	int code;
+
+	move_home();
 	nftw(fetch->dir, drop_stale_lock, 16, FTW_PHYS);
 	/* The process is about to end, so nothing is freed. */
-	if (git_repository_init(&git, fetch->dir, true) < 0 ||
-	    git_remote_create_anonymous(&remote, git, fetch->address) < 0 ||
-	    git_remote_fetch(remote, &(git_strarray){ (char **)specs.at, specs.len }, &options,
-			     NULL) < 0)
-		return false;
-	return git_remote_default_branch(&head, remote) < 0 ||
-	       git_repository_set_head(git, head.ptr) == 0;
+	if ((code = ssh_register(ssh)) < 0 ||
+	    (code = git_repository_init(&git, fetch->dir, true)) < 0 ||
+	    (code = git_remote_create_anonymous(&remote, git, fetch->address)) < 0 ||
+	    (code = download_with_login(fetch, remote)) < 0)
+		return code;
+	return git_remote_default_branch(&head, remote) < 0
+		       ? 0
+		       : git_repository_set_head(git, head.ptr);
+}
+
+/* libgit2 and ssh quote what they took for a host, which may be part of a password. */
+static void explain(const struct fetch *fetch, const struct ssh *ssh, int code, struct err *err)
+{
+	const git_error *last = git_error_last();
+
+	if (url_is_ambiguous(fetch->address))
+		err_fill(err, ERR_HOST, URL_ADVICE);
+	else if (ssh->failure.kind != ERR_NONE)
+		*err = ssh->failure;
+	else if (code == GIT_EAUTH)
+		err_fill(err, ERR_HOST,
+			 "it wants a login; put one that it accepts in git's credential helper or "
+			 "in "
+			 "~/.netrc, or check the address");
+	else
+		err_fill(err, ERR_HOST, "%s; check the address, or use --mirror",
+			 last ? last->message : "git failed");
 }
 
 static int child_main(void *context)
 {
 	struct fetch *fetch = context;
+	struct ssh ssh;
+	struct err err;
+	int code = update(fetch, &ssh);
 
-	if (update(fetch))
+	if (code == 0)
 		return 0;
-	if (git_error_last())
-		strncpy(fetch->news.failure, git_error_last()->message,
-			sizeof fetch->news.failure - 1);
+	explain(fetch, &ssh, code, &err);
+	snprintf(fetch->news.failure, sizeof fetch->news.failure, "%.*s",
+		 (int)sizeof fetch->news.failure - 1, err.text);
 	tell(fetch, true);
 	return 1;
 }
@@ -131,13 +220,13 @@ static int watch(struct fetch *fetch, const struct settings *settings, int leash
 		if (recv(fetch->ends[0], &fetch->news, sizeof fetch->news, MSG_DONTWAIT) > 0) {
 			heard_at = date_ticks();
 			progress_draw(&progress, fetch->news.done, fetch->news.total,
-				      arena_printf(&arena, "%s, %s", path_base(fetch->address),
+				      arena_printf(&arena, "%s, %s", path_base(fetch->shown),
 						   text_size(&arena, fetch->news.bytes)));
 		} else if (was_gone) {
 			return 0;
 		} else if (date_ticks() - heard_at > (int64_t)stall->most * 1000) {
 			limit_exceeded(stall, err);
-			return err_set(err, ERR_HOST, "%s sent nothing: %s", fetch->address,
+			return err_set(err, ERR_HOST, "%s sent nothing: %s", fetch->shown,
 				       err->text);
 		}
 	}
@@ -153,11 +242,15 @@ static void close_ends(struct fetch *fetch)
 int repo_fetch(const struct settings *settings, const char *address, const struct strs *refs,
 	       const char *dir, struct err *err)
 {
-	AUTO(close_ends) struct fetch fetch = { address, dir, refs, { -1, -1 } };
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *shown = url_redact(&arena, address);
+	AUTO(close_ends) struct fetch fetch = { address, shown, dir, refs, { -1, -1 } };
 	struct keeper keeper = { 0 };
 	int result;
 
-	log_step(settings, "fetch", "%s", address);
+	if (url_is_withheld(address))
+		return err_set(err, ERR_HOST, "cannot fetch %s: " URL_WITHHELD_ADVICE, shown);
+	log_step(settings, "fetch", "%s", shown);
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, fetch.ends) < 0)
 		return err_sys(err, "cannot start a fetch");
 	if (keeper_start(&keeper, child_main, &fetch, err) < 0)
@@ -165,6 +258,6 @@ int repo_fetch(const struct settings *settings, const char *address, const struc
 	result = watch(&fetch, settings, keeper.leash, err);
 	if (keeper_finish(&keeper) == 0 || result < 0)
 		return result;
-	return err_set(err, ERR_HOST, "cannot fetch %s: %s; check the address, or use --mirror",
-		       address, fetch.news.failure[0] ? fetch.news.failure : "the fetch crashed");
+	return err_set(err, ERR_HOST, "cannot fetch %s: %s", shown,
+		       fetch.news.failure[0] ? fetch.news.failure : "the fetch crashed");
 }

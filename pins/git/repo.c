@@ -47,11 +47,10 @@ static int open_in_place(struct repo *repo, const char *path, struct err *err)
 	return code < 0 ? repo_fail(repo, err) : 0;
 }
 
-static int open_cached(struct repo *repo, const struct lab *lab, const struct strs *refresh,
-		       struct err *err)
+static int open_cached(struct repo *repo, const struct lab *lab, const char *address,
+		       const struct strs *refresh, struct err *err)
 {
-	const char *public = url_redact(&repo->arena, repo->address);
-	struct digest name = digest_bytes(public, strlen(public));
+	struct digest name = digest_bytes(repo->address, strlen(repo->address));
 	const char *dir = lab_cache(&repo->arena, lab,
 				    arena_printf(&repo->arena, "git/%.16s.git", name.hex), err);
 	AUTO(close_fd) int lock = dir ? file_open(dir, O_RDONLY | O_DIRECTORY, err) : -1;
@@ -68,7 +67,7 @@ static int open_cached(struct repo *repo, const struct lab *lab, const struct st
 	if (!lab->settings->offline && (refresh || !file_exists(whole))) {
 		const char *now = date_stamp(&repo->arena, date_now());
 
-		if (repo_fetch(lab->settings, repo->address, refresh, dir, err) < 0 ||
+		if (repo_fetch(lab->settings, address, refresh, dir, err) < 0 ||
 		    file_write(whole, now, strlen(now), 0644, err) < 0)
 			return -1;
 	}
@@ -82,9 +81,10 @@ int repo_open(const struct lab *lab, const char *address, const struct strs *ref
 	const char *path = url_local_path(address);
 
 	start_library();
-	repo->address = arena_strdup(&repo->arena, address);
+	repo->address = url_redact(&repo->arena, address);
 	repo->settings = lab->settings;
-	if ((path ? open_in_place(repo, path, err) : open_cached(repo, lab, refresh, err)) < 0) {
+	if ((path ? open_in_place(repo, path, err)
+		  : open_cached(repo, lab, address, refresh, err)) < 0) {
 		repo_close(&repo);
 		return -1;
 	}
@@ -112,6 +112,20 @@ void repo_close(struct repo **repo)
 	arena_free(&(*repo)->arena);
 	free(*repo);
 	*repo = NULL;
+}
+
+int repo_check_ref(const char *address, const char *ref, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct commit_id commit;
+
+	if (commit_id_parse(ref, &commit) || !url_is_insecure(address))
+		return 0;
+	return err_set(
+		err, ERR_INPUT,
+		"%s is not encrypted, so anyone on the way can alter it; use https or SSH, or "
+		"name all 40 digits of a commit",
+		url_redact(&arena, address));
 }
 
 int repo_resolve(struct repo *repo, const char *name, struct commit_id *out, struct err *err)

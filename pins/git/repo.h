@@ -22,6 +22,8 @@ int repo_open_at(const struct lab *lab, const char *address, const struct commit
 		 struct repo **out, struct err *err);
 void repo_close(struct repo **repo);
 
+/* Fails if only an unencrypted line would say which tree `ref`, which may be NULL, stands for. */
+int repo_check_ref(const char *address, const char *ref, struct err *err);
 /* The commit that a tag, branch or id names; for NULL, the tip of the default branch. */
 int repo_resolve(struct repo *repo, const char *name, struct commit_id *out, struct err *err);
 bool repo_has_commit(struct repo *repo, const struct commit_id *commit);
