@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -11,7 +12,6 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/parallel.h"
-#include "ledger/entry.h"
 
 enum {
 	CONNECTIONS = 6,
@@ -142,7 +142,7 @@ static bool back_off(struct transfer *transfer, int round, struct err *err)
 {
 	int64_t pause = (int64_t)FIRST_PAUSE_MS << round;
 
-	if (transfer->outlook == HTTP_HOPELESS || transfer->outlook == HTTP_OUR_FAULT ||
+	if ((transfer->outlook != HTTP_PASSING && transfer->outlook != HTTP_UNREACHABLE) ||
 	    transfer->retry_after > LONGEST_RETRY_AFTER || round + 1 == ATTEMPTS)
 		return false;
 	if (transfer->retry_after * 1000 > pause)
@@ -178,6 +178,22 @@ static int telling(const struct transfer *transfer, const struct err *err)
 	return err->kind == ERR_ABSENT ? 1 : 2;
 }
 
+static void give_up(struct job *job, const struct transfer *transfer)
+{
+	struct download *download = job->download;
+	const char *challenge = transfer->outlook == HTTP_UNAUTHORIZED
+					? http_challenge(&job->arena, job->http, "Bearer ")
+					: NULL;
+	off_t held = lseek(job->fd, 0, SEEK_END);
+
+	snprintf(download->challenge, sizeof download->challenge, "%s", challenge ? challenge : "");
+	/* Keep only what is worth resuming, and give a full disk its space back. */
+	if (held <= 0 || (transfer->outlook == HTTP_OUR_FAULT && !interrupt_signal()))
+		unlink(job->path);
+	else
+		download->held = (uint64_t)held;
+}
+
 static void download_one(struct job *job)
 {
 	struct download *download = job->download;
@@ -204,15 +220,13 @@ static void download_one(struct job *job)
 		if (telling(&transfer, &err) > most_telling) {
 			most_telling = telling(&transfer, &err);
 			*download->failure = err;
-			err_prepend(download->failure, "%s", origin->address);
+			err_prepend(download->failure, "%s",
+				    url_redact(&job->arena, origin->address));
 		}
 		if (transfer.outlook == HTTP_OUR_FAULT)
 			break;
 	}
-	/* Keep only what is worth resuming, and give a full disk its space back. */
-	if (lseek(job->fd, 0, SEEK_END) == 0 ||
-	    (transfer.outlook == HTTP_OUR_FAULT && !interrupt_signal()))
-		unlink(job->path);
+	give_up(job, &transfer);
 }
 
 static struct download *take_next(struct batch *batch, bool finished_one)
@@ -270,6 +284,7 @@ int download_all(const struct lab *lab, struct download downloads[], size_t coun
 static int fetch_afresh(const struct lab *lab, struct transfer *transfer, const char *path,
 			struct err *err)
 {
+	AUTO(arena_free) struct arena arena = { 0 };
 	AUTO(http_close) struct http *http = http_open(lab->settings);
 	AUTO(close_fd) int fd = file_open(path, O_RDWR | O_CREAT, err);
 
@@ -282,33 +297,91 @@ static int fetch_afresh(const struct lab *lab, struct transfer *transfer, const 
 		if (!back_off(transfer, round, err))
 			break;
 	}
-	return err_wrap(err, "%s", transfer->origin.address);
+	return err_wrap(err, "%s", url_redact(&arena, transfer->origin.address));
+}
+
+static int fetch_document(const struct lab *lab, struct transfer *transfer, struct buf *out,
+			  struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *path = lab_temporary(&arena, lab);
+
+	transfer->size_limit = &lab->settings->limits[LIMIT_FILE_SIZE];
+	return fetch_afresh(lab, transfer, path, err) < 0 ? -1 : file_read(path, NULL, out, err);
 }
 
 int download_unpinned(const struct lab *lab, const char *address, const char *post, struct buf *out,
 		      struct err *err)
 {
-	AUTO(arena_free) struct arena arena = { 0 };
-	const char *path = lab_temporary(&arena, lab);
-	struct transfer transfer = { .origin.address = address,
-				     .post = post,
-				     .size_limit = &lab->settings->limits[LIMIT_FILE_SIZE] };
-
-	return fetch_afresh(lab, &transfer, path, err) < 0 ? -1 : file_read(path, NULL, out, err);
+	return fetch_document(lab, &(struct transfer){ .origin.address = address, .post = post },
+			      out, err);
 }
 
-int download_to(const struct lab *lab, const char *address, const char *path, struct err *err)
+int download_checksums(const struct lab *lab, const char *address, struct buf *out, struct err *err)
+{
+	return fetch_document(
+		lab, &(struct transfer){ .origin.address = address, .is_unverified = true }, out,
+		err);
+}
+
+int download_to(const struct lab *lab, const char *address, bool is_unverified, const char *path,
+		struct err *err)
 {
 	struct transfer transfer = { .origin.address = address,
-				     .size_limit = &lab->settings->limits[LIMIT_DOWNLOAD_SIZE] };
+				     .size_limit = &lab->settings->limits[LIMIT_DOWNLOAD_SIZE],
+				     .is_unverified = is_unverified };
 
 	return fetch_afresh(lab, &transfer, path, err);
+}
+
+int download_is_known(const struct lab *lab, const struct download *download, bool *known,
+		      struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *named, *address, *path, *name;
+	bool can_ask;
+	struct rows rows;
+
+	*known = !download->named;
+	if (*known)
+		return 0;
+	named = url_redact(&arena, download->named);
+	name = url_file_name(&arena, named);
+	address = url_for_record(&arena, download->origins.at->address);
+	path = url_local_path(address);
+	can_ask = path ? file_exists(path) : !lab->settings->offline;
+	if (db_select(lab->db, &arena, "download.addresses",
+		      PARAMS(value_text(download->artifact.digest.hex)), &rows, err) < 0)
+		return -1;
+	VEC_EACH(row, &rows) {
+		const char *from = url_redact(&arena, rows_text(&rows, row, "address"));
+		const char *named_then = rows_text(&rows, row, "named");
+
+		*known |= text_equal(named_then, named) || text_equal(from, named) ||
+			  text_equal(from, address);
+		/* A bundle or an older lab may tell only of a mirror, which kept the file's name.
+		 */
+		*known |= !named_then && !can_ask &&
+			  (text_equal(url_file_name(&arena, from), name) ||
+			   text_equal(rows_text(&rows, row, "name"), name));
+	}
+	return 0;
+}
+
+int download_enter(struct entry *entry, const struct download *download, const char *commit,
+		   struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+
+	return entry_add(entry, err, "download.add_named",
+			 value_text(download->artifact.digest.hex),
+			 value_text(url_for_record(&arena, download->address)), value_text(commit),
+			 value_text(download->named ? url_redact(&arena, download->named) : NULL));
 }
 
 int download_record(const struct lab *lab, const struct download downloads[], size_t count,
 		    struct err *err)
 {
-	AUTO(arena_free) struct arena arena = { 0 };
 	AUTO(entry_abandon) struct entry entry = { 0 };
 
 	for (const struct download *download = downloads; download < downloads + count;
@@ -317,13 +390,27 @@ int download_record(const struct lab *lab, const struct download downloads[], si
 			continue;
 		if ((!entry.db && entry_begin(&entry, lab, "fetch", err) < 0) ||
 		    entry_add_artifact(&entry, &download->artifact, err) < 0 ||
-		    entry_add(&entry, err, "download.add",
-			      value_text(download->artifact.digest.hex),
-			      value_text(url_for_record(&arena, download->address)),
-			      value_text(NULL)) < 0)
+		    download_enter(&entry, download, NULL, err) < 0)
 			return -1;
 	}
 	return entry.db ? entry_seal(&entry, err) : 0;
+}
+
+/* Gives each download that the store can serve its size, and each other one a `failure` to fill. */
+static int consult_store(struct arena *arena, const struct lab *lab, struct download *download,
+			 struct err *err)
+{
+	bool known;
+
+	if (download_is_known(lab, download, &known, err) < 0)
+		return -1;
+	download->failure = NULL;
+	download->challenge[0] = '\0';
+	if (known && store_verify(lab, &download->artifact.digest, err) == 0)
+		download->artifact.size = store_size(lab, &download->artifact.digest);
+	else
+		download->failure = ARENA_NEW(arena, struct err);
+	return 0;
 }
 
 int download_and_record(const struct lab *lab, struct download downloads[], size_t count,
@@ -331,23 +418,25 @@ int download_and_record(const struct lab *lab, struct download downloads[], size
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	VEC(struct download) missing = { 0 };
-	struct stat st;
+	int result = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		downloads[i].failure = ARENA_NEW(&arena, struct err);
-		if (store_verify(lab, &downloads[i].artifact.digest, err) < 0)
+		if (consult_store(&arena, lab, &downloads[i], err) < 0)
+			return -1;
+		if (downloads[i].failure)
 			*VEC_PUSH(&arena, &missing) = downloads[i];
 	}
 	if ((missing.len > 0 && download_all(lab, missing.at, missing.len, err) < 0 &&
 	     !interrupt_signal()) ||
 	    download_record(lab, missing.at, missing.len, err) < 0 || interrupt_check(err) < 0)
 		return -1;
-	for (size_t i = 0; i < count; i++) {
-		if (downloads[i].failure->kind != ERR_NONE)
-			return err_set(err, ERR_HOST, "%s", downloads[i].failure->text);
-		if (stat(store_path(&arena, lab, &downloads[i].artifact.digest), &st) < 0)
-			return err_sys(err, "cannot read the store");
-		downloads[i].artifact.size = (uint64_t)st.st_size;
+	for (size_t i = 0, next = 0; i < count && next < missing.len; i++) {
+		if (!downloads[i].failure)
+			continue;
+		downloads[i] = missing.at[next++];
+		if (result == 0 && !downloads[i].address)
+			result = err_set(err, ERR_HOST, "%s", downloads[i].failure->text);
+		downloads[i].failure = NULL;
 	}
-	return 0;
+	return result;
 }

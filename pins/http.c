@@ -9,11 +9,17 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/home.h"
 #include "base/interrupt.h"
 #include "base/version.h"
 
+enum {
+	POLL_MS = 100
+};
+
 struct http {
 	CURL *curl;
+	CURLM *multi; /* with it, we choose how often to look for a signal */
 	const struct settings *settings;
 };
 
@@ -38,14 +44,17 @@ struct http *http_open(const struct settings *settings)
 
 	pthread_once(&once, start_library);
 	http->curl = mem_check(curl_easy_init());
+	http->multi = mem_check(curl_multi_init());
 	http->settings = settings;
 	return http;
 }
 
 void http_close(struct http **http)
 {
-	if (*http)
-		curl_easy_cleanup((*http)->curl);
+	if (!*http)
+		return;
+	curl_easy_cleanup((*http)->curl);
+	curl_multi_cleanup((*http)->multi);
 	free(*http);
 	*http = NULL;
 }
@@ -130,6 +139,55 @@ static int on_tick(void *context, curl_off_t length, curl_off_t received, curl_o
 	return receiver->failed;
 }
 
+static int check_secure(struct transfer *transfer, const char *address, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct url url;
+
+	if (!transfer->is_unverified || !url_is_insecure(address) ||
+	    !url_parse(&arena, address, &url))
+		return 0;
+	transfer->outlook = HTTP_HOPELESS;
+	return err_set(
+		err, ERR_INPUT,
+		"it would come from %s by plain HTTP, which anyone on the way can alter; use "
+		"https, or give the file's sha256",
+		url_is_ambiguous(address) ? "another machine" : url.host);
+}
+
+/* The address that redirects have led to. */
+static int check_last_address(struct receiver *receiver)
+{
+	const char *address = NULL;
+
+	curl_easy_getinfo(receiver->curl, CURLINFO_EFFECTIVE_URL, &address);
+	return address ? check_secure(receiver->transfer, address, receiver->err) : 0;
+}
+
+/* libcurl calls this before each request, so it sees every step of a chain of redirects. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl gives the type */
+static int on_request(void *context, char *peer, char *self, int peer_port, int own_port)
+{
+	struct receiver *receiver = context;
+
+	(void)peer, (void)self, (void)peer_port, (void)own_port;
+	receiver->failed = check_last_address(receiver) < 0;
+	return receiver->failed ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
+static void configure_login(CURL *curl, const struct origin *origin)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *netrc = home_expand(&arena, "~/.netrc");
+
+	curl_easy_setopt(curl, CURLOPT_USERNAME, origin->user);
+	curl_easy_setopt(curl, CURLOPT_PASSWORD, origin->password);
+	if (origin->user || !file_is_regular(netrc))
+		return;
+	curl_easy_setopt(curl, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
+	curl_easy_setopt(curl, CURLOPT_NETRC_FILE, netrc);
+}
+
 static void configure(const struct http *http, struct receiver *receiver, char *message)
 {
 	long stall = (long)http->settings->limits[LIMIT_STALL_TIME].most;
@@ -139,8 +197,7 @@ static void configure(const struct http *http, struct receiver *receiver, char *
 	curl_easy_reset(curl);
 	curl_easy_setopt(curl, CURLOPT_URL, origin->address);
 	curl_easy_setopt(curl, CURLOPT_PROXY, origin->proxy);
-	curl_easy_setopt(curl, CURLOPT_USERNAME, origin->user);
-	curl_easy_setopt(curl, CURLOPT_PASSWORD, origin->password);
+	configure_login(curl, origin);
 	curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https,file");
 	curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, "http,https");
 	curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
@@ -157,45 +214,61 @@ static void configure(const struct http *http, struct receiver *receiver, char *
 	curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
 	curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_tick);
 	curl_easy_setopt(curl, CURLOPT_XFERINFODATA, receiver);
+	curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, on_request);
+	curl_easy_setopt(curl, CURLOPT_PREREQDATA, receiver);
 }
 
-static int explain(struct receiver *receiver, CURLcode code, const char *message)
+static int explain_status(struct receiver *receiver)
 {
 	struct transfer *transfer = receiver->transfer;
 	long status = response_code(receiver->curl);
+	bool passing = status == 408 || status == 416 || status == 429 || status >= 500;
 	curl_off_t wait = 0;
 
-	if (code == CURLE_HTTP_RETURNED_ERROR) {
-		bool passing = status == 408 || status == 416 || status == 429 || status >= 500;
+	if (status == 416 && start_over(receiver) < 0)
+		return -1;
+	curl_easy_getinfo(receiver->curl, CURLINFO_RETRY_AFTER, &wait);
+	transfer->retry_after = wait;
+	transfer->outlook = passing	    ? HTTP_PASSING
+			    : status == 401 ? HTTP_UNAUTHORIZED
+					    : HTTP_HOPELESS;
+	return err_set(receiver->err, status == 404 || status == 410 ? ERR_ABSENT : ERR_HOST,
+		       "the server answered HTTP %ld%s", status,
+		       status == 401 ? "; put a login that it accepts in ~/.netrc" : "");
+}
 
-		if (status == 416 && start_over(receiver) < 0)
-			return -1;
-		curl_easy_getinfo(receiver->curl, CURLINFO_RETRY_AFTER, &wait);
-		transfer->retry_after = wait;
-		transfer->outlook = passing ? HTTP_PASSING : HTTP_HOPELESS;
-		return err_set(receiver->err,
-			       status == 404 || status == 410 ? ERR_ABSENT : ERR_HOST,
-			       "the server answered HTTP %ld", status);
-	}
+static enum http_outlook outlook_of(CURLcode code, long status)
+{
 	switch (code) {
 	case CURLE_COULDNT_RESOLVE_PROXY:
 	case CURLE_COULDNT_RESOLVE_HOST:
 	case CURLE_COULDNT_CONNECT:
 	case CURLE_OPERATION_TIMEDOUT:
-		transfer->outlook = status == 0 ? HTTP_UNREACHABLE : HTTP_PASSING;
-		break;
+		return status == 0 ? HTTP_UNREACHABLE : HTTP_PASSING;
 	case CURLE_UNSUPPORTED_PROTOCOL:
 	case CURLE_URL_MALFORMAT:
 	case CURLE_FILE_COULDNT_READ_FILE:
+	case CURLE_READ_ERROR:
 	case CURLE_TOO_MANY_REDIRECTS:
 	case CURLE_PEER_FAILED_VERIFICATION:
-		transfer->outlook = HTTP_HOPELESS;
-		break;
+		return HTTP_HOPELESS;
 	default:
-		transfer->outlook = HTTP_PASSING;
+		return HTTP_PASSING;
 	}
-	return err_set(receiver->err, ERR_HOST, "%s",
-		       message[0] ? message : curl_easy_strerror(code));
+}
+
+/* libcurl's own message quotes what it took for a host or a proxy, which may be a password. */
+static int explain(struct receiver *receiver, CURLcode code, const char *message)
+{
+	bool is_ambiguous = url_is_ambiguous(receiver->transfer->origin.address);
+	bool is_safe = message[0] && !is_ambiguous && code != CURLE_COULDNT_RESOLVE_PROXY;
+
+	if (code == CURLE_HTTP_RETURNED_ERROR)
+		return explain_status(receiver);
+	receiver->transfer->outlook = outlook_of(code, response_code(receiver->curl));
+	err_fill(receiver->err, ERR_HOST, "%s", is_safe ? message : curl_easy_strerror(code));
+	return code == CURLE_URL_MALFORMAT || is_ambiguous ? err_hint(receiver->err, URL_ADVICE)
+							   : -1;
 }
 
 /* libcurl reads a path only as a file: URL. */
@@ -231,6 +304,48 @@ static struct curl_slist *headers_of(struct arena *arena, const struct transfer 
 	return list;
 }
 
+/* What can be refused without asking anyone. */
+static int check_address(const struct http *http, struct transfer *transfer, struct err *err)
+{
+	const char *address = transfer->origin.address, *path = url_local_path(address);
+
+	if (path && access(path, F_OK) < 0)
+		return err_set(err, errno == ENOENT ? ERR_ABSENT : ERR_HOST, "cannot read it: %s",
+			       strerror(errno));
+	/* To open a pipe could wait for ever. */
+	if (path)
+		return file_is_regular(path) ? 0
+					     : err_set(err, ERR_HOST, "it is not a regular file");
+	if (url_is_ssh(address))
+		return err_set(err, ERR_ABSENT, "there is no such file, and SSH is only for git");
+	if (url_is_withheld(address))
+		return err_set(err, ERR_HOST, URL_WITHHELD_ADVICE);
+	if (check_secure(transfer, address, err) < 0)
+		return -1;
+	return http->settings->offline ? err_set(err, ERR_ABSENT, "not fetched under --offline")
+				       : 0;
+}
+
+static CURLcode perform(struct http *http, struct receiver *receiver)
+{
+	CURLMcode state = curl_multi_add_handle(http->multi, http->curl);
+	const CURLMsg *done = NULL;
+	CURLcode code;
+	int count;
+
+	while (state == CURLM_OK && !(state = curl_multi_perform(http->multi, &count)) &&
+	       !(done = curl_multi_info_read(http->multi, &count)) && !interrupt_signal())
+		state = curl_multi_poll(http->multi, NULL, 0, POLL_MS, NULL);
+	code = done ? done->data.result : CURLE_FAILED_INIT;
+	if (code != CURLE_OK && interrupt_check(receiver->err) < 0) {
+		receiver->failed = true;
+		/* Or it would wait for a name server that does not answer. */
+		curl_easy_setopt(http->curl, CURLOPT_QUICK_EXIT, 1L);
+	}
+	curl_multi_remove_handle(http->multi, http->curl);
+	return code;
+}
+
 int http_transfer(struct http *http, struct transfer *transfer, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
@@ -238,18 +353,13 @@ int http_transfer(struct http *http, struct transfer *transfer, struct err *err)
 	off_t held = lseek(transfer->fd, 0, SEEK_END);
 	struct receiver receiver = { http->curl, transfer, held < 0 ? 0 : (uint64_t)held,
 				     .err = err };
-
 	char message[CURL_ERROR_SIZE] = "";
 	CURLcode code;
 
 	transfer->outlook = HTTP_HOPELESS;
 	transfer->retry_after = 0;
-	if (!path && http->settings->offline)
-		return err_set(err, ERR_ABSENT, "not fetched under --offline");
-	if (path && access(path, F_OK) < 0 && errno == ENOENT)
-		return err_set(err, ERR_ABSENT, "cannot read it: %s", strerror(ENOENT));
-	if (path && !file_url(&arena, path))
-		return err_sys(err, "cannot read it");
+	if (check_address(http, transfer, err) < 0)
+		return -1;
 	transfer->outlook = HTTP_OUR_FAULT;
 	configure(http, &receiver, message);
 	if (path)
@@ -260,32 +370,24 @@ int http_transfer(struct http *http, struct transfer *transfer, struct err *err)
 	if (transfer->post)
 		curl_easy_setopt(http->curl, CURLOPT_POSTFIELDS, transfer->post);
 	curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, headers_of(&arena, transfer));
-	code = curl_easy_perform(http->curl);
+	code = perform(http, &receiver);
 	curl_easy_setopt(http->curl, CURLOPT_ERRORBUFFER, NULL);
-	if (receiver.failed)
+	if (receiver.failed || check_last_address(&receiver) < 0)
 		return -1;
 	if (code != CURLE_OK)
 		return explain(&receiver, code, message);
 	return receiver.started ? 0 : check_start(&receiver);
 }
 
-const char *http_challenge(struct arena *arena, const struct settings *settings,
-			   const char *address)
+const char *http_challenge(struct arena *arena, const struct http *http, const char *scheme)
 {
-	AUTO(http_close) struct http *http = http_open(settings);
-	struct transfer transfer = { .origin.address = address };
 	struct curl_header *header;
-	struct err ignored;
 
-	if (settings->offline || url_local_path(address))
-		return NULL;
-	configure(http, &(struct receiver){ http->curl, &transfer, .err = &ignored }, NULL);
-	curl_easy_setopt(http->curl, CURLOPT_NOPROGRESS, 1L);
-	curl_easy_setopt(http->curl, CURLOPT_NOBODY, 1L);
-	curl_easy_setopt(http->curl, CURLOPT_FAILONERROR, 0L);
-	if (curl_easy_perform(http->curl) != CURLE_OK || response_code(http->curl) != 401 ||
-	    curl_easy_header(http->curl, "WWW-Authenticate", 0, CURLH_HEADER, -1, &header) !=
-		    CURLHE_OK)
-		return NULL;
-	return arena_strdup(arena, header->value);
+	for (size_t i = 0; curl_easy_header(http->curl, "WWW-Authenticate", i, CURLH_HEADER, -1,
+					    &header) == CURLHE_OK;
+	     i++) {
+		if (strncasecmp(header->value, scheme, strlen(scheme)) == 0)
+			return arena_strdup(arena, header->value);
+	}
+	return NULL;
 }

@@ -20,10 +20,11 @@ struct origins {
 
 /* What a failed transfer says about trying again. */
 enum http_outlook {
-	HTTP_HOPELESS,	  /* not from this address */
-	HTTP_PASSING,	  /* the server answered, and may do better later */
-	HTTP_UNREACHABLE, /* nothing answered */
-	HTTP_OUR_FAULT,	  /* the disk, a limit or a signal: no address will help */
+	HTTP_HOPELESS,	   /* not from this address */
+	HTTP_UNAUTHORIZED, /* not without another login or token */
+	HTTP_PASSING,	   /* the server answered, and may do better later */
+	HTTP_UNREACHABLE,  /* nothing answered */
+	HTTP_OUR_FAULT,	   /* the disk, a limit or a signal: no address will help */
 };
 
 struct transfer {
@@ -32,6 +33,8 @@ struct transfer {
 	int fd;		  /* what it already holds is kept if the server can resume there */
 	const struct limit *size_limit;
 	uint64_t expected_size; /* 0 if unknown */
+	bool is_unverified;	/* no hash will check the bytes, so they must not cross a network in
+				   plain */
 	/* Optional: told how many bytes `fd` holds. */
 	void (*progress)(void *context, uint64_t size);
 	void *context;
@@ -48,6 +51,5 @@ struct http *http_open(const struct settings *settings);
 void http_close(struct http **http);
 /* Fills `transfer->fd` with the bytes as they were sent, whatever their Content-Encoding. */
 int http_transfer(struct http *http, struct transfer *transfer, struct err *err);
-/* What the server asks for in answer to a request without credentials: NULL if nothing. */
-const char *http_challenge(struct arena *arena, const struct settings *settings,
-			   const char *address);
+/* The last answer's WWW-Authenticate header for `scheme`, such as "Bearer"; or NULL. */
+const char *http_challenge(struct arena *arena, const struct http *http, const char *scheme);

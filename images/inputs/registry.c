@@ -10,9 +10,12 @@ static const char accept_manifests[] = "Accept: application/vnd.oci.image.index.
 				       "application/vnd.docker.distribution.manifest.list.v2+json, "
 				       "application/vnd.docker.distribution.manifest.v2+json";
 
+/* Docker Hub's images are named by the first two hosts, but only the third has its API. */
+#define HUB_NAMES WORDS("docker.io", "index.docker.io", HUB_API)
+#define HUB_API "registry-1.docker.io"
+
 struct registry {
-	const char *host, *name;
-	bool has_asked; /* whether it wants a token */
+	const char *host, *name; /* the host has any login and port */
 	struct strs headers;
 };
 
@@ -27,52 +30,73 @@ static const char *challenge_part(struct arena *arena, const char *challenge, co
 	return arena_copy(arena, start, strcspn(start, "\""));
 }
 
-static int get_token(struct sourcing *sourcing, struct registry *registry, const char *address,
+static int get_token(struct sourcing *sourcing, struct registry *registry, const char *challenge,
 		     struct err *err)
 {
 	struct arena *arena = sourcing->arena;
-	const char *challenge = http_challenge(arena, sourcing->lab->settings, address), *realm,
-		   *service, *token;
+	const char *realm = challenge_part(arena, challenge, "realm");
+	const char *service = challenge_part(arena, challenge, "service"), *address, *token;
 	AUTO(buf_free) struct buf text = { 0 };
 	AUTO(json_release) json_t *answer = NULL;
 
-	registry->has_asked = true;
-	if (!challenge)
-		return 0;
-	realm = challenge_part(arena, challenge, "realm");
-	service = challenge_part(arena, challenge, "service");
-	if (strncasecmp(challenge, "Bearer ", 7) != 0 || !realm ||
-	    !(text_after(realm, "https://") || text_after(realm, "http://")))
+	if (!realm || !(text_after(realm, "https://") || text_after(realm, "http://")))
 		return err_set(
 			err, ERR_HOST,
-			"the registry wants a login; save the image as a file, and name that");
+			"the registry wants a token, and does not say where to get one; save "
+			"the image as a file, and name that");
+	address = arena_printf(arena, "%s%cscope=repository:%s:pull&service=%s", realm,
+			       strchr(realm, '?') ? '&' : '?', registry->name,
+			       url_encode(arena, service ? service : ""));
 	if (download_unpinned(sourcing->lab,
-			      arena_printf(arena, "%s%cscope=repository:%s:pull&service=%s", realm,
-					   strchr(realm, '?') ? '&' : '?', registry->name,
-					   url_encode(arena, service ? service : "")),
-			      NULL, &text, err) < 0)
+			      settings_mirror(arena, sourcing->lab->settings, address), NULL, &text,
+			      err) < 0)
 		return -1;
 	answer = json_loads(buf_text(&text), 0, NULL);
 	token = json_get_text(answer, json_get_text(answer, "token") ? "token" : "access_token");
 	if (!token || strpbrk(token, "\r\n"))
 		return err_set(err, ERR_HOST, "%s gave no token", realm);
-	strs_add(arena, &registry->headers, arena_printf(arena, "Authorization: Bearer %s", token));
+	registry->headers = (struct strs){ 0 };
+	strs_add_all(
+		arena, &registry->headers,
+		WORDS(accept_manifests, arena_printf(arena, "Authorization: Bearer %s", token)));
 	return 0;
 }
 
-static const char *address_of(const struct blob_source *source, bool is_manifest,
-			      const struct digest *digest)
+/* A token may last only a minute, so another is asked for as long as the last one got us further.
+ */
+static int pull(struct blob_source *source, struct download downloads[], size_t count,
+		struct err *err)
 {
-	const struct registry *registry = source->context;
-	const char *host =
-		arena_copy(source->sourcing->arena, registry->host, strcspn(registry->host, ":"));
-	bool is_loopback = text_index(WORDS("localhost", "127.0.0.1"), host) >= 0;
+	const struct lab *lab = source->sourcing->lab;
+	uint64_t best = 0;
 
-	return settings_mirror(source->sourcing->arena, source->sourcing->lab->settings,
-			       arena_printf(source->sourcing->arena, "%s://%s/v2/%s/%s/sha256:%s",
-					    is_loopback ? "http" : "https", registry->host,
-					    registry->name, is_manifest ? "manifests" : "blobs",
-					    digest->hex));
+	for (bool is_first = true; download_and_record(lab, downloads, count, err) < 0;
+	     is_first = false) {
+		const char *challenge = NULL;
+		uint64_t bytes = 0;
+
+		for (size_t i = 0; i < count; i++) {
+			bytes += downloads[i].artifact.size ? downloads[i].artifact.size
+							    : downloads[i].held;
+			if (downloads[i].challenge[0])
+				challenge = downloads[i].challenge;
+		}
+		if (!challenge || (!is_first && bytes <= best) ||
+		    get_token(source->sourcing, source->context, challenge, err) < 0)
+			return -1;
+		best = bytes;
+	}
+	return 0;
+}
+
+static const char *address_of(struct arena *arena, const struct registry *registry,
+			      bool is_manifest, const struct digest *digest)
+{
+	const char *plain = arena_printf(arena, "http://%s/", registry->host);
+
+	return arena_printf(arena, "%s://%s/v2/%s/%s/sha256:%s",
+			    url_is_insecure(plain) ? "https" : "http", registry->host,
+			    registry->name, is_manifest ? "manifests" : "blobs", digest->hex);
 }
 
 static int find(struct blob_source *source, bool are_manifests, struct wanted_blob wanted[],
@@ -84,18 +108,18 @@ static int find(struct blob_source *source, bool are_manifests, struct wanted_bl
 	struct download *downloads = arena_alloc(arena, count * sizeof *downloads);
 
 	for (size_t i = 0; i < count; i++) {
-		const char *address = address_of(source, are_manifests, &wanted[i].digest);
+		const char *address = address_of(arena, registry, are_manifests, &wanted[i].digest);
 
-		if (!registry->has_asked && !store_has(lab, &wanted[i].digest) &&
-		    get_token(source->sourcing, registry, address, err) < 0)
-			return -1;
 		downloads[i].artifact =
 			(struct artifact){ wanted[i].digest, 0, are_manifests ? "manifest" : "blob",
 					   registry->name };
+		/* The user names a manifest. It names the layers, which images may share. */
+		downloads[i].named = are_manifests ? address : NULL;
 		*VEC_PUSH(arena, &downloads[i].origins) =
-			(struct origin){ address, NULL, &registry->headers };
+			(struct origin){ settings_mirror(arena, lab->settings, address), NULL,
+					 &registry->headers };
 	}
-	if (download_and_record(lab, downloads, count, err) < 0)
+	if (pull(source, downloads, count, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++)
 		wanted[i].blob = (struct blob){ store_path(arena, lab, &wanted[i].digest), 0,
@@ -103,23 +127,49 @@ static int find(struct blob_source *source, bool are_manifests, struct wanted_bl
 	return 0;
 }
 
+/* Reads [HOST/]NAME[:TAG] as Docker does: a host has a dot, a colon or a capital, or is localhost.
+ */
+static int read_name(struct arena *arena, const char *words, struct registry *registry,
+		     struct err *err)
+{
+	const char *first = arena_copy(arena, words, strcspn(words, "/")), *name = words;
+	struct url url;
+
+	registry->host = HUB_API;
+	if (strchr(words, '/') &&
+	    (strpbrk(first, ".:ABCDEFGHIJKLMNOPQRSTUVWXYZ") || text_equal(first, "localhost"))) {
+		registry->host = text_index(HUB_NAMES, first) >= 0 ? HUB_API : first;
+		name += strlen(first) + 1;
+	}
+	if (!name[0] || strpbrk(name, "@?# ") ||
+	    !url_parse(arena, arena_printf(arena, "https://%s/", registry->host), &url))
+		return err_set(err, ERR_INPUT,
+			       "expected docker://[HOST/]NAME@sha256:HEX; " URL_ADVICE);
+	registry->name =
+		arena_printf(arena, "%s%.*s",
+			     text_equal(url.host, HUB_API) && !strchr(name, '/') ? "library/" : "",
+			     (int)strcspn(name, ":"), name);
+	return 0;
+}
+
 int container_add_remote(struct sourcing *sourcing, const char *reference, struct inputs *inputs,
 			 struct err *err)
 {
 	struct arena *arena = sourcing->arena;
-	const char *slash = strchr(reference, '/'), *at = strrchr(reference, '@');
+	const char *at = strrchr(reference, '@');
 	struct registry registry = { 0 };
 	struct blob_source source = { sourcing, NULL, find, &registry };
 	struct digest digest;
 
-	if (!slash || !at || at < slash)
+	if (!at || strchr(at, '/'))
 		return err_set(err, ERR_INPUT,
 			       "a tag can move, so name the image by digest: "
 			       "docker://HOST/NAME@sha256:HEX");
-	if (container_digest(at + 1, &digest, err) < 0)
+	if (container_digest(at + 1, &digest, err) < 0 ||
+	    read_name(arena, arena_copy(arena, reference, (size_t)(at - reference)), &registry,
+		      err) < 0)
 		return -1;
-	registry.host = arena_copy(arena, reference, (size_t)(slash - reference));
-	source.name = registry.name = arena_copy(arena, slash + 1, strcspn(slash + 1, ":@"));
+	source.name = registry.name;
 	strs_add(arena, &registry.headers, accept_manifests);
 	return container_add(&source, &digest, inputs, err);
 }

@@ -27,10 +27,11 @@ static int resolve_commit(struct arena *arena, const struct set *set, const stru
 			  const struct pinned *saved, struct pinned *pinned, struct err *err)
 {
 	const struct source *source = pinned->source;
+	const char *address = set_locate(arena, set, lab->settings, source->git);
 	AUTO(repo_close) struct repo *repo = NULL;
 
-	if (repo_open(lab, set_locate(arena, set, lab->settings, source->git), &(struct strs){ 0 },
-		      &repo, err) < 0)
+	if ((!saved && repo_check_ref(address, source->ref, err) < 0) ||
+	    repo_open(lab, address, &(struct strs){ 0 }, &repo, err) < 0)
 		return -1;
 	/* A branch is expected to move on, and the pin stands. A tag is not. */
 	if (saved && repo_has_commit(repo, &saved->commit) &&

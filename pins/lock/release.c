@@ -36,10 +36,11 @@ static int published_hash(struct arena *arena, const struct set *set, const stru
 	*hash = source->sha512;
 	if (!source->checksums)
 		return 0;
-	if (download_unpinned(lab, set_locate(arena, set, lab->settings, source->checksums), NULL,
-			      &list, err) < 0)
+	if (download_checksums(lab, set_locate(arena, set, lab->settings, source->checksums), &list,
+			       err) < 0)
 		return -1;
-	*hash = listed_hash(arena, buf_text(&list), source->url);
+	*hash = listed_hash(arena, buf_text(&list),
+			    arena_copy(arena, source->url, strcspn(source->url, "?#")));
 	return *hash ? 0
 		     : err_set(err, ERR_INPUT,
 			       "its checksums have no line for %s; check the address", name);
@@ -77,11 +78,12 @@ int release_resolve(const struct set *set, const struct lab *lab, struct pinned 
 	struct download download = {
 		{ .kind = "download", .name = url_file_name(&arena, source->url) },
 		.address = set_locate(&arena, set, lab->settings, source->url),
+		.named = source->url,
 	};
 
 	log_step(lab->settings, "lock", "fetching %s to learn its hash", source->name);
 	if (published_hash(&arena, set, lab, source, &published, err) < 0 ||
-	    download_to(lab, download.address, path, err) < 0 ||
+	    download_to(lab, download.address, !published, path, err) < 0 ||
 	    (published && check_hash(path, published, err) < 0) ||
 	    keep(lab, path, &download, pinned, err) < 0)
 		return -1;
