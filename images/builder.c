@@ -2,9 +2,15 @@
 
 #include <string.h>
 
+<<<<<<< ours
 #include "base/file.h"
+#include "base/interrupt.h"
+	=======
+#include "base/draft.h"
+	>>>>>>> theirs
 #include "base/log.h"
 #include "base/parallel.h"
+#include "images/inputs/decode.h"
 #include "images/inventory.h"
 #include "images/recipe.h"
 #include "images/sbom.h"
@@ -12,8 +18,8 @@
 #include "ledger/pending.h"
 #include "pins/stock.h"
 
-/* One making of the image. */
-struct making {
+	/* One making of the image. */
+	struct making {
 	const struct lab *lab;
 	const struct order *order;
 	struct stack stack;
@@ -62,51 +68,6 @@ static int add_recipe_inputs(struct making *making, const struct lock *lock, str
 	return recipe->merged_usr ? recipe_merge_usr(&making->stack, err) : 0;
 }
 
-/* Whether `path` is `dir` or lies below it. Neither need exist yet. */
-static bool lies_in(const char *path, const char *dir)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	const char *names[] = { path, dir };
-
-	ARRAY_EACH(name, names) {
-		const char *whole = path_resolve(&arena, *name),
-			   *parent = path_resolve(&arena, path_dir(&arena, *name));
-
-		*name = path_join(
-			&arena,
-			whole ? whole : path_join(&arena, parent ? parent : ".", path_base(*name)),
-			"");
-	}
-	return text_after(names[0], names[1]);
-}
-
-/* An output must not swallow what it is made from, nor become part of its own next build. */
-static int check_apart(const struct making *making, const struct inputs *inputs, struct err *err)
-{
-	const char *output = making->output.path, *sbom = making->order->sbom;
-
-	if (!output)
-		return 0;
-	if (lies_in(making->lab->dir, output) || lies_in(".", output) ||
-	    (sbom && lies_in(sbom, output)))
-		return err_set(err, ERR_INPUT,
-			       "%s would replace the lab, the working directory or the SBOM; "
-			       "choose another output",
-			       output);
-	VEC_EACH(input, inputs) {
-		const char *path = input->blob.path;
-
-		if ((making->output.is_directory && lies_in(path, output)) ||
-		    (input->kind == INPUT_DIRECTORY &&
-		     (lies_in(output, path) || (sbom && lies_in(sbom, path)))))
-			return err_set(err, ERR_INPUT,
-				       "the input %s and what is written overlap; choose an output "
-				       "outside it",
-				       input->name);
-	}
-	return 0;
-}
-
 static int merge(struct making *making, struct err *err)
 {
 	const struct order *order = making->order;
@@ -118,7 +79,6 @@ static int merge(struct making *making, struct err *err)
 									  : DEFAULT_PLATFORM };
 	if ((order->lock && add_recipe_inputs(making, order->lock, &inputs, err) < 0) ||
 	    add_named(making, &order->inputs, ".", &inputs, err) < 0 ||
-	    check_apart(making, &inputs, err) < 0 ||
 	    stack_add(&making->stack, &making->sourcing, &inputs, err) < 0)
 		return -1;
 	found = making->sourcing.config_platform;
@@ -127,7 +87,9 @@ static int merge(struct making *making, struct err *err)
 		return err_set(err, ERR_INPUT,
 			       "the input image is for %s, not %s; change --platform", found,
 			       order->platform);
-	return order->lock ? recipe_finish(&making->stack, order->lock->set->recipes.at, err) : 0;
+	if (order->lock && recipe_finish(&making->stack, order->lock->set->recipes.at, err) < 0)
+		return -1;
+	return stack_settle(&making->stack, err);
 }
 
 static int make(struct making *making, struct err *err)
@@ -150,7 +112,8 @@ static int make(struct making *making, struct err *err)
 	making->entries = image.listing.len;
 	for (size_t i = 0; order->has_epoch && i < image.listing.len; i++)
 		trim_mtime(image.listing.at[i].inode, INT64_MIN, order->epoch);
-	format_trim(order->format, &image.listing);
+	if (format_trim(order->format, &image.listing, err) < 0)
+		return -1;
 	inventory_write(&image.listing, &making->inventory, &image.contents);
 	if (order->format->write(&image, making->output.temporary, err) < 0)
 		return err_wrap(err, "%s", order->output);
@@ -220,22 +183,35 @@ static int record(const struct making *making, const struct built *built, struct
 	return entry_seal(&entry, err);
 }
 
+static int write_sbom(struct making *making, const struct draft *draft, struct err *err)
+{
+	AUTO(buf_free) struct buf text = { 0 };
+
+	if (sbom_write(&making->stack, path_base(making->output.path), &making->digest, &text,
+		       err) < 0)
+		return -1;
+	return file_write_all(draft->fd, text.data, text.len, err) < 0
+		       ? err_wrap(err, "%s", draft->path)
+		       : 0;
+}
+
 int builder_build(struct arena *arena, const struct lab *lab, const struct order *order,
 		  struct built *built, struct err *err)
 {
 	AUTO(making_free)
 	struct making making = { lab, order, { .uses_cache = true, .threads = order->threads } };
-	AUTO(buf_free) struct buf sbom = { 0 };
+	AUTO(draft_discard) struct draft sbom = { 0 };
 
+	if (order->sbom && draft_open(&sbom, order->sbom, err) < 0)
+		return err_blame_input(err);
 	if (make(&making, err) < 0 || (order->checks && check(&making, err) < 0))
 		return -1;
 	*built = (struct built){ making.digest, making.output.size, making.entries,
 				 list_inputs(arena, &making.stack) };
-	if (order->sbom && (sbom_write(&making.stack, path_base(making.output.path), &built->digest,
-				       &sbom, err) < 0 ||
-			    file_replace(order->sbom, sbom.data, sbom.len, err) < 0))
+	if ((order->sbom && write_sbom(&making, &sbom, err) < 0) ||
+	    record(&making, built, err) < 0 || pending_publish(&making.output, err) < 0)
 		return -1;
-	return record(&making, built, err) < 0 ? -1 : pending_publish(&making.output, err);
+	return order->sbom ? draft_publish(&sbom, err) : 0;
 }
 
 /* Reads the inventory of the latest build that gave `digest`, if there is one. */
@@ -273,14 +249,14 @@ int builder_inventory(const struct lab *lab, const char *words, const char *plat
 	if (inventory->len > 0)
 		return 0;
 	if (merge(&making, err) < 0)
-		return strstr(err->text, "not a .deb or tar")
+		return file_is_regular(words) && !decode_is_archive(words)
 			       ? err_hint(err, "a cpio, ext4 or squashfs image can be listed only "
 					       "in the lab that built it")
 			       : -1;
 	listing = tree_list(&making.stack.tree);
 	inventory_write(&listing, &making.inventory, &digest);
 	/* If this lab built it, its record knows the suppliers. */
-	if (recall(lab, &digest, inventory, err) < 0)
+	if (interrupt_check(err) < 0 || recall(lab, &digest, inventory, err) < 0)
 		return -1;
 	if (inventory->len == 0)
 		buf_add(inventory, making.inventory.data, making.inventory.len);

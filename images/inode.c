@@ -28,6 +28,22 @@ void inode_set_xattr(struct arena *arena, struct inode *inode, const struct xatt
 	inode->xattrs.at[at] = *xattr;
 }
 
+const struct xattr *inode_xattr(const struct inode *inode, const char *name)
+{
+	VEC_EACH(xattr, &inode->xattrs) {
+		if (strcmp(xattr->name, name) == 0)
+			return xattr;
+	}
+	return NULL;
+}
+
+void inode_remove_xattr(struct inode *inode, const struct xattr *xattr)
+{
+	size_t at = (size_t)(xattr - inode->xattrs.at);
+
+	memmove(&inode->xattrs.at[at], xattr + 1, (--inode->xattrs.len - at) * sizeof *xattr);
+}
+
 uint32_t inode_device_number(const struct inode *inode)
 {
 	return (inode->minor & 0xff) | inode->major << 8 | (inode->minor & ~0xffU) << 12;
@@ -73,22 +89,6 @@ int content_pour(struct content *content, const struct inode *inode, content_sin
 		done += size;
 	}
 	return 0;
-}
-
-static int write_to_fd(void *fd, const char *bytes, size_t size, struct err *err)
-{
-	return file_write_all(*(int *)fd, bytes, size, err);
-}
-
-int content_save(struct content *content, const struct inode *inode, int at, const char *path,
-		 struct err *err)
-{
-	AUTO(close_fd) int fd = openat(at, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-	if (fd < 0)
-		return err_sys(err, "cannot create %s", path);
-	return content_pour(content, inode, write_to_fd, &fd, err) < 0 ? err_wrap(err, "%s", path)
-								       : 0;
 }
 
 static int add_to_buf(void *buf, const char *bytes, size_t size, struct err *err)

@@ -30,6 +30,10 @@ struct inode {
 
 /* Sets an attribute, keeping them sorted by name. It keeps the pointers in `xattr`. */
 void inode_set_xattr(struct arena *arena, struct inode *inode, const struct xattr *xattr);
+/* NULL if it has none of that name. */
+const struct xattr *inode_xattr(const struct inode *inode, const char *name);
+/* `xattr` is one of the inode's own. */
+void inode_remove_xattr(struct inode *inode, const struct xattr *xattr);
 /* A device's number as Linux packs it into 32 bits. */
 uint32_t inode_device_number(const struct inode *inode);
 
@@ -46,9 +50,6 @@ typedef int content_sink(void *context, const char *bytes, size_t size, struct e
 /* Hands a regular file's bytes to `sink`, in order and in pieces. */
 int content_pour(struct content *content, const struct inode *inode, content_sink *sink,
 		 void *context, struct err *err);
-/* Creates the file `path` with those bytes. A relative path starts from the directory `at`. */
-int content_save(struct content *content, const struct inode *inode, int at, const char *path,
-		 struct err *err);
 /* Appends those bytes to `out`. */
 int content_read(const struct inode *inode, struct buf *out, struct err *err);
 void content_end(struct content *content);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/interrupt.h"
+
 enum column {
 	COLUMN_PATH,
 	COLUMN_MTIME = 4,
@@ -59,6 +61,8 @@ void inventory_write(const struct listing *listing, struct buf *out, struct dige
 	VEC_EACH(item, listing) {
 		size_t start = out->len;
 
+		if (interrupt_signal())
+			break;
 		add_item(item, out);
 		hasher_add(&hasher, out->data + start, out->len - start);
 		add_escaped(out, item->supplier ? item->supplier : "");

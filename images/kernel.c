@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "images/boot.h"
 #include "images/guest/protocol.h"
+#include "images/holes.h"
 #include "images/inputs/decode.h"
 #include "images/stack.h"
 #include "ledger/build.h"

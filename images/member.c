@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/file.h"
+#include "images/holes.h"
 #include "images/stack.h"
 #include "ledger/build.h"
 

@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "images/tree.h"
-
-#define WHITEOUT ".wh."
-#define OPAQUE ".wh..wh..opq"
+#include "base/interrupt.h"
+#include "images/acl.h"
+#include "images/usrmerge.h"
 
 enum {
 	LARGEST_MAJOR = 0xfff,
@@ -17,6 +16,7 @@ enum {
 struct removal {
 	struct place *dir;
 	const char *name; /* NULL for all that it holds */
+	bool is_through_link;
 };
 
 struct merging {
@@ -33,8 +33,7 @@ static void merging_free(struct merging *merging)
 	arena_free(&merging->arena);
 }
 
-/* Writes the one spelling of a path: no ".", "..", doubled or outer slashes. "" is the root. */
-static int clean_path(const char *path, char clean[PATH_MAX], struct err *err)
+int tree_clean_path(const char *path, char clean[PATH_MAX], struct err *err)
 {
 	size_t len = 0;
 
@@ -66,37 +65,53 @@ static bool is_whiteout(const struct layer *layer, const char *path)
 	       (text_after(path, WHITEOUT) || strstr(path, "/" WHITEOUT));
 }
 
+/* dpkg keeps a link to a directory, such as /lib to /usr/lib, where a package has a directory. OCI
+ * does not. */
+static bool keeps_link(const struct merging *merging, const char *path)
+{
+	return (merging->layer->rules == RULES_DPKG || merging->tree->keeps_directory_links) &&
+	       tree_directory(merging->tree, path);
+}
+
 /* A whiteout must not reach through a lower link that its own layer replaces. */
 static bool is_below_replaced_link(struct merging *merging, char *path)
 {
 	bool found = false;
 
 	for (char *slash = path; !found && (slash = strchr(slash, '/')); *slash++ = '/') {
+		const struct member *member;
 		const struct place *place;
 
 		*slash = '\0';
 		place = tree_find(merging->tree, path);
-		found = place && S_ISLNK(place->inode->mode) && map_get(&merging->listed, path);
+		member = map_get(&merging->listed, path);
+		found = place && S_ISLNK(place->inode->mode) && member &&
+			!(S_ISDIR(member->inode.mode) && keeps_link(merging, path));
 	}
 	return found;
 }
 
 static int plan_removal(struct merging *merging, const struct member *member, struct err *err)
 {
+	struct arena *arena = &merging->arena;
+	struct tree *tree = merging->tree;
+	struct removal removal;
 	char path[PATH_MAX];
 	const char *name;
-	struct place *dir;
 
-	if (clean_path(member->path, path, err) < 0)
+	if (tree_clean_path(member->path, path, err) < 0)
 		return -1;
 	name = text_after(path_base(path), WHITEOUT);
-	dir = tree_parent(merging->tree, path, false);
-	if (name && dir && !is_below_replaced_link(merging, path))
-		*VEC_PUSH(&merging->arena, &merging->removals) =
-			(struct removal){ dir,
-					  strcmp(path_base(path), OPAQUE) == 0
-						  ? NULL
-						  : arena_strdup(&merging->tree->arena, name) };
+	if (!name || is_below_replaced_link(merging, path) ||
+	    usrmerge_takes_whiteout(tree, path_join(arena, path_dir(arena, path), name)))
+		return 0;
+	removal = (struct removal){
+		tree_parent(tree, path, false),
+		strcmp(path_base(path), OPAQUE) == 0 ? NULL : arena_strdup(&tree->arena, name),
+		tree_crosses_link(tree, path),
+	};
+	if (removal.dir)
+		*VEC_PUSH(arena, &merging->removals) = removal;
 	return 0;
 }
 
@@ -106,10 +121,10 @@ static void note_entry(struct merging *merging, struct member *member)
 	char path[PATH_MAX];
 	struct err later;
 
-	if (clean_path(member->path, path, &later) == 0)
+	if (tree_clean_path(member->path, path, &later) == 0)
 		map_put(&merging->arena, &merging->listed, arena_strdup(&merging->arena, path),
 			member);
-	if (member->link && clean_path(member->link, path, &later) == 0 &&
+	if (member->link && tree_clean_path(member->link, path, &later) == 0 &&
 	    (place = tree_find(merging->tree, path)))
 		map_put(&merging->arena, &merging->hidden, member->link, place->inode);
 }
@@ -134,6 +149,8 @@ static int apply_whiteouts(struct merging *merging, struct err *err)
 		if (removal->name)
 			map_put(&merging->tree->arena, &removal->dir->children, removal->name,
 				NULL);
+		else if (removal->is_through_link && merging->tree->keeps_directory_links)
+			usrmerge_clear(merging->tree, removal->dir);
 		else
 			removal->dir->children = (struct map){ 0 };
 	}
@@ -151,7 +168,7 @@ static int check_inode(const struct inode *inode, struct err *err)
 
 		if ((dot && !dot[1]) || strlen(xattr->name) > XATTR_NAME_MAX ||
 		    xattr->size > XATTR_SIZE_MAX ||
-		    (text_after(xattr->name, "system.posix_acl_") && xattr->size % 8 != 4))
+		    (acl_is_named(xattr->name) && !acl_is_valid(xattr)))
 			return err_set(err, ERR_INPUT, "Linux does not allow its attribute %.100s",
 				       xattr->name);
 	}
@@ -171,9 +188,10 @@ static struct inode *inode_for(const struct merging *merging, struct member *mem
 
 	if (!member->link)
 		return check_inode(&member->inode, err) < 0 ? NULL : &member->inode;
-	if (clean_path(member->link, path, err) < 0)
+	if (tree_clean_path(member->link, path, err) < 0)
 		return NULL;
-	place = tree_find(merging->tree, path);
+	if (!(place = tree_find(merging->tree, path)))
+		place = map_get(&merging->tree->left_out, path);
 	inode = place ? place->inode : map_get(&merging->hidden, member->link);
 	if (inode && !S_ISDIR(inode->mode))
 		return inode;
@@ -182,44 +200,36 @@ static struct inode *inode_for(const struct merging *merging, struct member *mem
 	return NULL;
 }
 
-/* dpkg keeps a link to a directory, such as /lib to /usr/lib, where a package has a directory. OCI
- * does not. */
-static bool keeps_link(const struct merging *merging, const char *path)
-{
-	struct tree *tree = merging->tree;
-
-	if (!tree_directory(tree, path))
-		return false;
-	if (merging->layer->rules == RULES_DPKG || tree->keeps_directory_links)
-		return true;
-	strs_add(&tree->arena, &tree->replaced_links,
-		 arena_printf(&tree->arena, "%s replaces the link %s with a directory",
-			      merging->layer->name, path));
-	return false;
-}
-
 static int apply_member(const struct merging *merging, struct member *member, struct err *err)
 {
 	struct inode *inode = inode_for(merging, member, err);
+	struct tree *tree = merging->tree;
 	struct place *dir, *place;
 	char path[PATH_MAX];
 
-	if (!inode || clean_path(member->path, path, err) < 0)
+	if (!inode || tree_clean_path(member->path, path, err) < 0)
 		return -1;
-	if (!(dir = tree_parent(merging->tree, path, true)))
+	if (!(dir = tree_parent(tree, path, true)))
 		return err_set(err, ERR_INPUT, "what should hold it is not a directory");
 	if (!path[0] && !S_ISDIR(inode->mode))
 		return err_set(err, ERR_INPUT, "the root of an image must be a directory");
 	place = path[0] ? map_get(&dir->children, path_base(path)) : dir;
-	if (place && S_ISDIR(inode->mode) && S_ISLNK(place->inode->mode) &&
-	    keeps_link(merging, path))
-		return 0;
-	if (place && S_ISDIR(inode->mode) && S_ISDIR(place->inode->mode))
+	if (place && S_ISDIR(inode->mode) && S_ISLNK(place->inode->mode)) {
+		if (keeps_link(merging, path))
+			return 0;
+		if (tree_directory(tree, path))
+			strs_add(&tree->arena, &tree->replaced_links,
+				 arena_printf(&tree->arena,
+					      "%s replaces the link %s with a directory",
+					      merging->layer->name, path));
+	}
+	if (place && S_ISDIR(inode->mode) && S_ISDIR(place->inode->mode)) {
 		place->inode = inode;
-	else
-		place = tree_place(merging->tree, dir, path_base(path), inode);
-	place->supplier = merging->layer->name;
-	return limit_check(merging->tree->most_places, merging->tree->places, err);
+		place->supplier = merging->layer->name;
+	} else {
+		usrmerge_place(tree, merging->layer, dir, path, inode);
+	}
+	return limit_check(tree->most_places, tree->places, err);
 }
 
 int tree_apply(struct tree *tree, struct layer *layer, struct err *err)
@@ -231,6 +241,8 @@ int tree_apply(struct tree *tree, struct layer *layer, struct err *err)
 	VEC_EACH(member, &layer->members) {
 		if (!is_whiteout(layer, member->path) && apply_member(&merging, member, err) < 0)
 			return err_wrap(err, "%s: %.300s", layer->name, member->path);
+		if (interrupt_check(err) < 0)
+			return -1;
 	}
 	return 0;
 }

@@ -87,7 +87,7 @@ static int unpack(const struct lab *lab, const struct artifacts *files, const ch
 	AUTO(stack_free) struct stack stack = { 0 };
 	struct listing listing;
 	if (recipe_merge_usr(&stack, err) < 0 || add_skeleton(&stack, err) < 0 ||
-	    stack_add_stored(&stack, lab, files, err) < 0)
+	    stack_add_stored(&stack, lab, files, err) < 0 || stack_settle(&stack, err) < 0)
 		return -1;
 	ARRAY_EACH(path, unread)
 		tree_remove(&stack.tree, *path);
@@ -135,7 +135,7 @@ int runtime_obtain(struct arena *arena, const struct lab *lab, const char *progr
 	AUTO(close_fd) int lock = cache ? file_open(cache, O_RDONLY | O_DIRECTORY, err) : -1;
 	struct artifact renamed = files->at[0];
 	struct artifacts bare = { &renamed, 1 };
-	struct build build = { arena_printf(arena, "runtime 1 %s%s", program,
+	struct build build = { arena_printf(arena, "runtime 2 %s%s", program,
 					    stack_bare_names(arena, files)),
 			       files,
 			       { .kind = "runtime", .name = program } };

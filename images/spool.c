@@ -1,17 +1,23 @@
 #include "images/spool.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "images/holes.h"
 
 /* In the index, this is followed by the path, link, target and hash, and then the attributes. */
 struct fixed_part {
 	uint64_t size;
 	int64_t mtime;
 	uint32_t mode, uid, gid, major, minor, xattrs;
+};
+
+enum {
+	FIXED_TEXTS = 4
 };
 
 struct trailer {
@@ -31,14 +37,29 @@ static int spend(struct budget *budget, const struct cost *cost, struct err *err
 	return limit_check(&budget->limits[LIMIT_IMAGE_ENTRIES], entries, err);
 }
 
+static int charge(struct spool *spool, const struct cost *cost, struct err *err)
+{
+	struct budget *budget = spool->budget;
+
+	spool->spent.bytes += cost->bytes;
+	spool->spent.entries += cost->entries;
+	if (spend(budget, cost, err) < 0)
+		return -1;
+	if (!spool->is_survey && (budget->written += cost->bytes) > budget->allowance)
+		return err_set(err, ERR_INPUT, "it is too large to unpack before it is surveyed");
+	return interrupt_check(err);
+}
+
 int spool_create(struct spool *spool, const char *path, struct budget *budget, struct err *err)
 {
-	const int flags = O_WRONLY | O_CREAT | O_EXCL;
+	const int flags = O_WRONLY | O_CREAT | O_TRUNC;
 
-	*spool = (struct spool){ file_open(path, flags, err), budget, .index_fd = -1,
+	*spool = (struct spool){ -1, budget, .is_survey = !path, .index_fd = -1,
 				 .index_hasher = hasher_new() };
+	if (!path)
+		return 0;
 	buf_printf(&spool->index_path, "%s.index", path);
-	if (spool->fd >= 0)
+	if ((spool->fd = file_open(path, flags, err)) >= 0)
 		spool->index_fd = file_open(spool->index_path.data, flags, err);
 	return spool->index_fd < 0 ? -1 : 0;
 }
@@ -50,9 +71,11 @@ static int flush_index(struct spool *spool, struct err *err)
 
 	spool->index.len = 0;
 	spool->index_size += size;
-	hasher_add(&spool->index_hasher, spool->index.data, size);
-	if (spend(spool->budget, &(struct cost){ size }, err) < 0 || interrupt_check(err) < 0)
+	if (charge(spool, &(struct cost){ size }, err) < 0)
 		return -1;
+	if (spool->is_survey)
+		return 0;
+	hasher_add(&spool->index_hasher, spool->index.data, size);
 	return file_write_all(spool->index_fd, spool->index.data, size, err);
 }
 
@@ -89,8 +112,7 @@ int spool_add(struct spool *spool, const struct member *member, struct err *err)
 				    inode->minor,
 				    (uint32_t)inode->xattrs.len };
 
-	if (end_file(spool, err) < 0 ||
-	    spend(spool->budget, &(struct cost){ fixed.size, 1 }, err) < 0 ||
+	if (end_file(spool, err) < 0 || charge(spool, &(struct cost){ fixed.size, 1 }, err) < 0 ||
 	    (spool->index.len >= FILE_BLOCK && flush_index(spool, err) < 0))
 		return -1;
 	spool->count++;
@@ -106,7 +128,7 @@ int spool_add(struct spool *spool, const struct member *member, struct err *err)
 		buf_add(&spool->index, xattr->value, xattr->size);
 	}
 	spool->file_end = spool->size + fixed.size;
-	if (has_bytes)
+	if (has_bytes && !spool->is_survey)
 		spool->hasher = hasher_new();
 	return 0;
 }
@@ -118,7 +140,7 @@ int spool_write(struct spool *spool, const void *bytes, size_t size, struct err 
 	if (size > spool->file_end - spool->size)
 		return err_set(err, ERR_INPUT, "it holds more bytes than its size says");
 	spool->size += size;
-	if (bytes) {
+	if (bytes && !bytes_are_zeros(bytes, size)) {
 		hasher_add(&spool->hasher, bytes, size);
 		return file_write_all(spool->fd, bytes, size, err);
 	}
@@ -147,6 +169,8 @@ int spool_finish(struct spool *spool, struct digest *digest, struct err *err)
 	put_text(&spool->index, spool->loss.data);
 	trailer.index_size = spool->index_size + spool->index.len;
 	buf_add(&spool->index, &trailer, offsetof(struct trailer, index_hash));
+	if (spool->is_survey)
+		return flush_index(spool, err);
 	if (flush_index(spool, err) < 0 || file_append(spool->fd, spool->index_path.data, err) < 0)
 		return -1;
 	hash = hasher_finish(&spool->index_hasher);
@@ -157,7 +181,7 @@ int spool_finish(struct spool *spool, struct digest *digest, struct err *err)
 
 void spool_free(struct spool *spool)
 {
-	if (spool->budget) {
+	if (spool->index_path.data) {
 		close_fd(&spool->fd);
 		close_fd(&spool->index_fd);
 		unlink(spool->index_path.data);
@@ -297,6 +321,8 @@ int spool_load(struct layer *layer, const char *path, struct err *err)
 		member->inode.holder = path;
 		member->inode.offset = offset;
 		offset += member->inode.size;
+		if (interrupt_check(err) < 0)
+			return -1;
 	}
 	layer->control = take_text(&at);
 	layer->scripts = take_text(&at);
@@ -304,13 +330,99 @@ int spool_load(struct layer *layer, const char *path, struct err *err)
 	return 0;
 }
 
-int spool_verify(const struct layer *layer, struct err *err)
+static void close_stream(FILE **file)
 {
-	AUTO(content_end) struct content content = { 0 };
+	if (*file)
+		fclose(*file);
+}
 
-	VEC_EACH(member, &layer->members) {
-		if (member->inode.sha256 && check_hash(&content, &member->inode, err) < 0)
+static bool copy_bytes(FILE *file, size_t size, struct buf *out)
+{
+	char block[BUFSIZ];
+
+	for (size_t part; size > 0; size -= part) {
+		if (!(part = fread(block, 1, size < sizeof block ? size : sizeof block, file)))
+			return false;
+		buf_add(out, block, part);
+	}
+	return true;
+}
+
+static bool copy_text(FILE *file, struct buf *out)
+{
+	AUTO(mem_free_text) char *text = NULL;
+	size_t room = 0;
+	ssize_t size = getdelim(&text, &room, '\0', file);
+
+	if (size > 0)
+		buf_add(out, text, (size_t)size);
+	return size > 0;
+}
+
+/* Copies from the index what take_member reads. */
+static bool copy_member(FILE *file, struct buf *out)
+{
+	struct fixed_part fixed;
+	bool is_whole = copy_bytes(file, sizeof fixed, out);
+	size_t size;
+
+	for (int i = 0; is_whole && i < FIXED_TEXTS; i++)
+		is_whole = copy_text(file, out);
+	if (!is_whole)
+		return false;
+	memcpy(&fixed, out->data, sizeof fixed);
+	while (fixed.xattrs-- > 0) {
+		if (!copy_text(file, out) || !copy_bytes(file, sizeof size, out))
+			return false;
+		memcpy(&size, out->data + out->len - sizeof size, sizeof size);
+		if (!copy_bytes(file, size, out))
+			return false;
+	}
+	return true;
+}
+
+int spool_each(const char *path, member_visit *visit, void *context, struct err *err)
+{
+	AUTO(close_stream) FILE *file = fopen(path, "re");
+	AUTO(buf_free) struct buf record = { 0 };
+	struct trailer trailer;
+	off_t end = file ? read_trailer(fileno(file), &trailer) : -1;
+
+	if (end < 0 || fseeko(file, end - (off_t)trailer.index_size, SEEK_SET) < 0)
+		return err_set(err, ERR_INTEGRITY, "%s is damaged", path);
+	for (uint64_t i = 0, offset = 0; i < trailer.count; i++, record.len = 0) {
+		AUTO(arena_free) struct arena arena = { 0 };
+		struct member member;
+
+		if (!copy_member(file, &record))
+			return err_set(err, ERR_INTEGRITY, "%s is damaged", path);
+		take_member(&arena, &(const char *){ record.data }, &member);
+		member.inode.holder = path;
+		member.inode.offset = offset;
+		offset += member.inode.size;
+		if (visit(context, &member, err) < 0 || interrupt_check(err) < 0)
 			return -1;
 	}
 	return 0;
+}
+
+bool spool_is_package(const char *path)
+{
+	struct err ignored;
+	AUTO(close_fd) int fd = file_open(path, O_RDONLY, &ignored);
+	struct trailer trailer;
+
+	return fd >= 0 && read_trailer(fd, &trailer) >= 0 && trailer.rules == RULES_DPKG;
+}
+
+static int verify_member(void *content, const struct member *member, struct err *err)
+{
+	return member->inode.sha256 ? check_hash(content, &member->inode, err) : 0;
+}
+
+int spool_verify(const char *path, struct err *err)
+{
+	AUTO(content_end) struct content content = { 0 };
+
+	return spool_each(path, verify_member, &content, err);
 }

@@ -15,6 +15,10 @@
 struct budget {
 	const struct limit *limits; /* indexed by enum limit_id */
 	atomic_uint_fast64_t bytes, entries;
+
+	/* How much may be written before the inputs must be surveyed, and how much has been. */
+	uint64_t allowance;
+	atomic_uint_fast64_t written;
 };
 
 struct cost {
@@ -32,6 +36,8 @@ struct spool {
 	struct buf control, scripts, loss;
 	enum layer_rules rules;
 	uint64_t size, count;
+	struct cost spent; /* for the caller to refund, unless it keeps the spool */
+	bool is_survey;
 
 	/* The index is written beside the spool, and appended to it at the end. */
 	struct buf index, index_path; /* `index` is the part not yet written */
@@ -44,6 +50,7 @@ struct spool {
 	size_t digest_at;
 };
 
+/* With no `path` it is a survey, which takes entries without their bytes and writes nothing. */
 int spool_create(struct spool *spool, const char *path, struct budget *budget, struct err *err);
 /* Adds an entry. A regular file's bytes must follow, through spool_write. */
 int spool_add(struct spool *spool, const struct member *member, struct err *err);
@@ -57,5 +64,12 @@ void spool_free(struct spool *spool);
 
 /* Reads a spool, which must outlive the layer. */
 int spool_load(struct layer *layer, const char *path, struct err *err);
-/* For one that this command did not write: checks every file's bytes. */
-int spool_verify(const struct layer *layer, struct err *err);
+
+/* The member lasts until the call returns. */
+typedef int member_visit(void *context, const struct member *member, struct err *err);
+
+/* These take constant memory. The spool is one that this command wrote, or has claimed. */
+int spool_each(const char *path, member_visit *visit, void *context, struct err *err);
+bool spool_is_package(const char *path);
+/* Checks every file's bytes. */
+int spool_verify(const char *path, struct err *err);

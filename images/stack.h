@@ -34,4 +34,6 @@ const char *stack_bare_names(struct arena *arena, const struct artifacts *files)
 /* An empty layer that the stack owns. Fill it in, then apply it. */
 struct layer *stack_new_layer(struct stack *stack, const char *name);
 int stack_apply(struct stack *stack, struct layer *layer, struct err *err);
+/* After the last layer: settles what only the whole tree can decide. */
+int stack_settle(struct stack *stack, struct err *err);
 void stack_free(struct stack *stack);

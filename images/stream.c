@@ -247,3 +247,69 @@ struct stream *stream_decompressed(struct stream *inner)
 	self->inner = inner;
 	return &self->stream;
 }
+
+struct recorder {
+	struct stream stream;
+	struct stream *inner;
+	const struct limit *limit;
+	const void *block;
+	uint64_t block_start, block_end;
+	bool is_recording;
+	uint64_t start;
+	struct buf kept;
+};
+
+static void keep_until(struct recorder *self, uint64_t end)
+{
+	uint64_t from = self->start + self->kept.len;
+
+	if (self->is_recording && from >= self->block_start && from < end && end <= self->block_end)
+		buf_add(&self->kept, (const char *)self->block + (from - self->block_start),
+			end - from);
+}
+
+static int next_recorded(struct stream *stream, const void **bytes, size_t *size)
+{
+	struct recorder *self = (struct recorder *)stream;
+
+	keep_until(self, self->block_end);
+	if (limit_check(self->limit, self->kept.len, stream->err) < 0)
+		return err_wrap(stream->err, "the headers of one entry");
+	if (self->inner->next(self->inner, bytes, size) < 0)
+		return -1;
+	self->block = *bytes;
+	self->block_start = self->block_end;
+	self->block_end += *size;
+	return 0;
+}
+
+static void close_recorder(struct stream *stream)
+{
+	buf_free(&((struct recorder *)stream)->kept);
+}
+
+struct stream *stream_recorder(struct stream *inner, const struct limit *limit)
+{
+	struct recorder *self = mem_check(malloc(sizeof *self));
+
+	*self = (struct recorder){ { next_recorded, close_recorder, inner->err }, inner, limit };
+	return &self->stream;
+}
+
+void stream_record(struct stream *recorder, uint64_t position)
+{
+	struct recorder *self = (struct recorder *)recorder;
+
+	self->is_recording = true;
+	self->start = position;
+	self->kept.len = 0;
+}
+
+const struct buf *stream_recording(struct stream *recorder, uint64_t position)
+{
+	struct recorder *self = (struct recorder *)recorder;
+
+	keep_until(self, position);
+	self->is_recording = false;
+	return &self->kept;
+}

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/err.h"
+#include "base/buf.h"
+#include "base/limit.h"
 
 /* A stretch of a file of the host's. */
 struct blob {
@@ -31,7 +32,14 @@ struct stream *stream_of_blob(const struct blob *blob, struct err *err);
 struct stream *stream_of_entry(struct archive *archive, struct err *err);
 /* `inner` without any gzip, bzip2, xz or zstd compression. */
 struct stream *stream_decompressed(struct stream *inner);
+/* `inner` as it is, with a means to see again what a reader took from it, up to `limit` bytes. */
+struct stream *stream_recorder(struct stream *inner, const struct limit *limit);
 void stream_close(struct stream **stream);
+
+/* Starts a recorder at `position`, which must not lie before its latest block. */
+void stream_record(struct stream *recorder, uint64_t position);
+/* Stops it, and returns the bytes from there to `position`. They last until it starts again. */
+const struct buf *stream_recording(struct stream *recorder, uint64_t position);
 
 /* Has `archive` read from the stream. */
 int stream_feed(struct stream *stream, struct archive *archive);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/interrupt.h"
 
 enum {
 	MOST_LINKS_FOLLOWED = 40,
@@ -15,6 +16,10 @@ struct walk {
 	struct tree *tree;
 	bool create; /* make the directories that are missing */
 	int links_followed;
+
+	/* Where the walk starts from a link, to see whether it comes back: */
+	const struct place *start;
+	bool is_back, is_chain, met_alias;
 };
 
 struct place *tree_place(struct tree *tree, struct place *parent, const char *name,
@@ -46,6 +51,8 @@ static struct place *root_of(struct tree *tree)
 	return tree->root;
 }
 
+static struct place *follow(struct walk *walk, const struct place *link);
+
 /* The directory that the first `len` bytes of `path` lead to, or NULL if there is none. */
 static struct place *descend(struct walk *walk, struct place *dir, const char *path, size_t len)
 {
@@ -62,16 +69,46 @@ static struct place *descend(struct walk *walk, struct place *dir, const char *p
 		next = strcmp(name, "..") == 0 ? dir->parent : map_get(&dir->children, name);
 		if (!next && walk->create && dir->depth < PATH_MAX / 2)
 			next = new_directory(walk->tree, dir, name);
-		if (next && S_ISLNK(next->inode->mode) &&
-		    ++walk->links_followed <= MOST_LINKS_FOLLOWED) {
-			const char *target = next->inode->target;
-
-			next = descend(walk, target[0] == '/' ? root_of(walk->tree) : dir, target,
-				       strlen(target));
-		}
+		if (next && next == walk->start)
+			walk->is_back = true;
+		else if (next && S_ISLNK(next->inode->mode))
+			next = follow(walk, next);
 		dir = next && S_ISDIR(next->inode->mode) ? next : NULL;
 	}
 	return dir;
+}
+
+static struct place *follow(struct walk *walk, const struct place *link)
+{
+	const char *target = link->inode->target;
+	struct place *dir;
+
+	if (++walk->links_followed > MOST_LINKS_FOLLOWED)
+		return NULL;
+	dir = descend(walk, target[0] == '/' ? root_of(walk->tree) : link->parent, target,
+		      strlen(target));
+	walk->met_alias |= dir || link->alias;
+	walk->is_chain |= !dir && link != walk->start;
+	return dir;
+}
+
+enum loop tree_loop(struct tree *tree, const struct place *place)
+{
+	struct walk walk = { tree, .start = place };
+
+	if (S_ISLNK(place->inode->mode))
+		follow(&walk, place);
+	return !walk.is_back || !walk.met_alias ? LOOP_NONE
+	       : walk.is_chain			? LOOP_CHAIN
+						: LOOP_DIRECT;
+}
+
+bool tree_crosses_link(struct tree *tree, const char *path)
+{
+	struct walk walk = { tree };
+
+	descend(&walk, root_of(tree), path, (size_t)(path_base(path) - path));
+	return walk.links_followed > 0;
 }
 
 struct place *tree_parent(struct tree *tree, const char *path, bool create)
@@ -140,9 +177,9 @@ static void list_place(struct tree *tree, const struct place *place, const char 
 	*VEC_PUSH(&tree->arena, listing) =
 		(struct item){ path, place->inode, place->supplier, parent };
 	place->inode->links = 0;
-	VEC_EACH(name, &names)
-		list_place(tree, map_get(&place->children, *name),
-			   path_join(&tree->arena, path, *name), index, listing);
+	for (size_t i = 0; i < names.len && !interrupt_signal(); i++)
+		list_place(tree, map_get(&place->children, names.at[i]),
+			   path_join(&tree->arena, path, names.at[i]), index, listing);
 	listing->at[index].extent = listing->len - index;
 }
 

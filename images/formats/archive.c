@@ -1,22 +1,33 @@
 /* tar and cpio, through libarchive. */
 #include <archive.h>
 #include <archive_entry.h>
-#include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
-#include <string.h>
 
+#include "base/file.h"
+#include "base/interrupt.h"
 #include "images/formats/format.h"
+#include "images/holes.h"
+#include "images/pax.h"
 
 enum {
-	WRITE_BLOCK = 1 << 18
+	ARCHIVE_BLOCK = 512,
+	WRITE_BLOCK = 1 << 18,
 };
 
-/* Starts with `archive` and `entry` set; end it with AUTO(writer_free). */
+/* Starts with the first three set; end it with AUTO(writer_free). */
 struct writer {
 	struct archive *archive;
 	struct archive_entry *entry;
+	int fd;
 	struct content content;
 	locale_t utf8;
+	bool is_tar, keeps_holes;
+
+	/* What libarchive made and is not yet written. A header waits apart, for pax_extend. */
+	struct buf output, headers;
+	bool is_in_header;
+	uint64_t size;
 };
 
 /* Adjusts the entry of one name of a file to the format. Returns whether it carries the bytes. */
@@ -25,34 +36,56 @@ typedef bool link_rule(struct archive_entry *entry, const struct item *item);
 static void writer_free(struct writer *writer)
 {
 	archive_entry_free(writer->entry);
+	archive_write_fail(writer->archive); /* or it would pad out an unfinished file */
 	archive_write_free(writer->archive);
+	close_fd(&writer->fd);
+	buf_free(&writer->output);
+	buf_free(&writer->headers);
 	content_end(&writer->content);
 	uselocale(LC_GLOBAL_LOCALE);
 	if (writer->utf8)
 		freelocale(writer->utf8);
 }
 
-static int write_failure(struct archive *archive, struct err *err)
+static la_ssize_t collect(struct archive *archive, void *context, const void *bytes, size_t size)
+{
+	struct writer *writer = context;
+
+	(void)archive;
+	buf_add(writer->is_in_header ? &writer->headers : &writer->output, bytes, size);
+	return (la_ssize_t)size;
+}
+
+static int flush(struct writer *writer, size_t least, struct err *err)
+{
+	size_t size = writer->output.len;
+
+	if (size < least)
+		return 0;
+	writer->size += size;
+	writer->output.len = 0;
+	return file_write_all(writer->fd, writer->output.data, size, err);
+}
+
+static int refusal(struct archive *archive, struct err *err)
 {
 	const char *why = archive_error_string(archive);
 
-	errno = archive_errno(archive);
-	if (errno > 0 && errno != ERANGE && errno != EILSEQ)
-		return err_sys(err, "cannot write the image");
 	return err_set(err, ERR_INPUT, "%s", why ? why : "the format cannot hold it");
 }
 
-static int write_bytes(void *archive, const char *bytes, size_t size, struct err *err)
+static int write_bytes(void *context, const char *bytes, size_t size, struct err *err)
 {
-	return archive_write_data(archive, bytes, size) < 0 ? write_failure(archive, err) : 0;
+	struct writer *writer = context;
+
+	return archive_write_data(writer->archive, bytes, size) < 0
+		       ? refusal(writer->archive, err)
+		       : flush(writer, WRITE_BLOCK, err);
 }
 
-static int write_item(struct writer *writer, const struct item *item, link_rule *link,
-		      struct err *err)
+static void describe(struct archive_entry *entry, const struct item *item)
 {
-	struct archive_entry *entry = archive_entry_clear(writer->entry);
 	const struct inode *inode = item->inode;
-	bool has_bytes;
 
 	archive_entry_copy_pathname(entry, item->path);
 	archive_entry_set_mode(entry, inode->mode);
@@ -62,23 +95,72 @@ static int write_item(struct writer *writer, const struct item *item, link_rule 
 	archive_entry_set_rdevmajor(entry, inode->major);
 	archive_entry_set_rdevminor(entry, inode->minor);
 	archive_entry_copy_symlink(entry, inode->target);
-	for (size_t i = inode->xattrs.len; i-- > 0;) /* libarchive adds each in front */
-		archive_entry_xattr_add_entry(entry, inode->xattrs.at[i].name,
-					      inode->xattrs.at[i].value, inode->xattrs.at[i].size);
-	has_bytes = link(entry, item);
-	archive_entry_set_size(entry, has_bytes ? (la_int64_t)inode->size : 0);
-	if (archive_write_header(writer->archive, entry) < ARCHIVE_WARN)
-		return write_failure(writer->archive, err);
-	return has_bytes ? content_pour(&writer->content, inode, write_bytes, writer->archive, err)
-			 : 0;
+	for (size_t i = inode->xattrs.len; i-- > 0;) { /* libarchive adds each in front */
+		const struct xattr *xattr = &inode->xattrs.at[i];
+
+		if (pax_is_plain(xattr->name))
+			archive_entry_xattr_add_entry(entry, xattr->name, xattr->value,
+						      xattr->size);
+	}
 }
 
-static int write_archive(const struct listing *listing, const char *path, int format,
-			 link_rule *link, struct err *err)
+static int describe_holes(struct writer *writer, const struct inode *inode, struct err *err)
 {
-	AUTO(writer_free)
-	struct writer writer = { mem_check(archive_write_new()), mem_check(archive_entry_new()) };
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct extents extents = { 0 };
 
+	if (extents_find_if_sparse(&arena, &writer->content, inode, &extents, err) < 0)
+		return -1;
+	VEC_EACH(extent, &extents)
+		archive_entry_sparse_add_entry(writer->entry, (la_int64_t)extent->offset,
+					       (la_int64_t)extent->size);
+	return 0;
+}
+
+static int write_header(struct writer *writer, const struct inode *inode, struct err *err)
+{
+	writer->headers.len = 0;
+	writer->is_in_header = true;
+	if (archive_write_header(writer->archive, writer->entry) < ARCHIVE_WARN)
+		return refusal(writer->archive, err);
+	writer->is_in_header = false;
+	if (writer->is_tar && inode->xattrs.len > 0)
+		pax_extend(&writer->headers, inode);
+	buf_add(&writer->output, writer->headers.data, writer->headers.len);
+	return 0;
+}
+
+static int write_item(struct writer *writer, const struct item *item, link_rule *link,
+		      struct err *err)
+{
+	struct archive_entry *entry = archive_entry_clear(writer->entry);
+	const struct inode *inode = item->inode;
+	bool has_bytes;
+
+	describe(entry, item);
+	has_bytes = link(entry, item);
+	archive_entry_set_size(entry, has_bytes ? (la_int64_t)inode->size : 0);
+	if ((has_bytes && writer->keeps_holes && describe_holes(writer, inode, err) < 0) ||
+	    write_header(writer, inode, err) < 0 ||
+	    (has_bytes && content_pour(&writer->content, inode, write_bytes, writer, err) < 0))
+		return -1;
+	return archive_write_finish_entry(writer->archive) == ARCHIVE_OK
+		       ? flush(writer, WRITE_BLOCK, err)
+		       : refusal(writer->archive, err);
+}
+
+static int write_archive(const struct image *image, const char *path, int format, link_rule *link,
+			 struct err *err)
+{
+	static const char zeros[ARCHIVE_BLOCK];
+	AUTO(writer_free)
+	struct writer writer = { mem_check(archive_write_new()), mem_check(archive_entry_new()),
+				 file_open(path, O_WRONLY | O_CREAT | O_TRUNC, err) };
+
+	if (writer.fd < 0)
+		return -1;
+	writer.is_tar = format == ARCHIVE_FORMAT_TAR_PAX_RESTRICTED;
+	writer.keeps_holes = writer.is_tar && !image->fills_holes;
 	/* Only in such a locale does libarchive write a UTF-8 name without calling it binary. */
 	writer.utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 	if (!writer.utf8)
@@ -86,17 +168,17 @@ static int write_archive(const struct listing *listing, const char *path, int fo
 	uselocale(writer.utf8);
 	archive_write_set_format(writer.archive, format);
 	archive_write_set_format_option(writer.archive, "pax", "xattrheader", "SCHILY");
-	archive_write_set_bytes_per_block(writer.archive, WRITE_BLOCK);
-	archive_write_set_bytes_in_last_block(writer.archive, 512);
-	if (archive_write_open_filename(writer.archive, path) != ARCHIVE_OK)
-		return write_failure(writer.archive, err);
-	VEC_EACH(item, listing) {
-		if (write_item(&writer, item, link, err) < 0)
+	archive_write_set_bytes_per_block(writer.archive, 0);
+	if (archive_write_open(writer.archive, &writer, NULL, collect, NULL) != ARCHIVE_OK)
+		return refusal(writer.archive, err);
+	VEC_EACH(item, &image->listing) {
+		if (write_item(&writer, item, link, err) < 0 || interrupt_check(err) < 0)
 			return err_wrap(err, "%s", item->path);
 	}
-	return archive_write_close(writer.archive) == ARCHIVE_OK
-		       ? 0
-		       : write_failure(writer.archive, err);
+	if (archive_write_close(writer.archive) != ARCHIVE_OK)
+		return refusal(writer.archive, err);
+	buf_add(&writer.output, zeros, -(writer.size + writer.output.len) % ARCHIVE_BLOCK);
+	return flush(&writer, 0, err);
 }
 
 static bool link_by_name(struct archive_entry *entry, const struct item *item)
@@ -115,39 +197,22 @@ static bool link_by_number(struct archive_entry *entry, const struct item *item)
 
 static int write_tar(const struct image *image, const char *path, struct err *err)
 {
-	return write_archive(&image->listing, path, ARCHIVE_FORMAT_TAR_PAX_RESTRICTED, link_by_name,
-			     err);
+	return write_archive(image, path, ARCHIVE_FORMAT_TAR_PAX_RESTRICTED, link_by_name, err);
 }
 
 static int write_cpio(const struct image *image, const char *path, struct err *err)
 {
-	return write_archive(&image->listing, path, ARCHIVE_FORMAT_CPIO_SVR4_NOCRC, link_by_number,
-			     err);
-}
-
-/* libarchive would write any other name in an encoding that readers do not undo. */
-static bool has_plain_name(const struct xattr *xattr)
-{
-	for (const char *at = xattr->name; *at; at++) {
-		if (*at <= ' ' || *at > '~' || *at == '%' || *at == '=')
-			return false;
-	}
-	return true;
-}
-
-const char *format_trim_for_tar(struct inode *inode)
-{
-	return trim_xattrs(inode, has_plain_name)
-		       ? "extended attributes whose names have blanks, %, = or other than ASCII"
-		       : NULL;
+	return write_archive(image, path, ARCHIVE_FORMAT_CPIO_SVR4_NOCRC, link_by_number, err);
 }
 
 static const char *trim_for_cpio(struct inode *inode)
 {
+	if (trim_acls(inode))
+		return LOSS_OF_ACLS;
 	if (trim_xattrs(inode, NULL))
 		return "extended attributes, such as capabilities";
 	return trim_mtime(inode, 0, UINT32_MAX) ? "dates before 1970 or after 2106" : NULL;
 }
 
-const struct format format_tar = { "tar", false, format_trim_for_tar, write_tar };
-const struct format format_cpio = { "cpio", false, trim_for_cpio, write_cpio };
+const struct format format_tar = { "tar", false, NULL, write_tar };
+const struct format format_cpio = { "cpio", false, trim_for_cpio, write_cpio, .fills_holes = true };

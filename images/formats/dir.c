@@ -10,7 +10,9 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/privilege.h"
+#include "images/acl.h"
 #include "images/formats/format.h"
+#include "images/holes.h"
 
 enum loss {
 	LOST_OWNERS,
@@ -69,10 +71,31 @@ static int create(struct writer *writer, const struct item *item, struct err *er
 	return interrupt_check(err);
 }
 
+static void set_xattr(struct writer *writer, const struct item *item, const struct xattr *xattr)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+
+	if (lsetxattr(path_join(&arena, writer->path, item->path), xattr->name, xattr->value,
+		      xattr->size, 0) < 0)
+		lose(writer, LOST_XATTRS, item->path);
+}
+
+/* The access list comes last: it may take away the owner's right to set the others. */
+static void set_xattrs(struct writer *writer, const struct item *item)
+{
+	const struct xattr *access = inode_xattr(item->inode, ACL_ACCESS_NAME);
+
+	VEC_EACH(xattr, &item->inode->xattrs) {
+		if (xattr != access)
+			set_xattr(writer, item, xattr);
+	}
+	if (access)
+		set_xattr(writer, item, access);
+}
+
 /* The order matters: a change of owner clears set-id bits and capabilities. */
 static int finish(struct writer *writer, const struct item *item, struct err *err)
 {
-	AUTO(arena_free) struct arena arena = { 0 };
 	const struct inode *inode = item->inode;
 	struct timespec times[2] = { { inode->mtime }, { inode->mtime } };
 	mode_t mode = inode->mode & 07777;
@@ -88,17 +111,12 @@ static int finish(struct writer *writer, const struct item *item, struct err *er
 		lose(writer, LOST_OWNERS, item->path);
 		mode &= 01777; /* it would grant the builder's rights, not the owner's */
 	}
-	for (size_t i = 0; !writer->is_tame && i < inode->xattrs.len; i++) {
-		const struct xattr *xattr = &inode->xattrs.at[i];
-
-		if (lsetxattr(path_join(&arena, writer->path, item->path), xattr->name,
-			      xattr->value, xattr->size, 0) < 0)
-			lose(writer, LOST_XATTRS, item->path);
-	}
+	if (!writer->is_tame)
+		set_xattrs(writer, item);
 	if (utimensat(writer->root, item->path, times, AT_SYMLINK_NOFOLLOW) < 0 ||
 	    (!S_ISLNK(inode->mode) && fchmodat(writer->root, item->path, mode, 0) < 0))
 		return err_sys(err, "cannot finish %s", item->path);
-	return 0;
+	return interrupt_check(err);
 }
 
 /* Until its own turn comes, last of all, the root is closed to others. */
@@ -108,6 +126,9 @@ static int write_all(struct writer *writer, const struct listing *listing, struc
 		return err_sys(err, "cannot create %s", writer->path);
 	if ((writer->root = file_open(writer->path, O_RDONLY | O_DIRECTORY, err)) < 0)
 		return -1;
+	/* Lists that it inherited from the directory above would pass on to every file. */
+	ARRAY_EACH(kind, acl_kinds)
+		fremovexattr(writer->root, kind->name);
 	VEC_EACH(item, listing) {
 		if (create(writer, item, err) < 0)
 			return -1;

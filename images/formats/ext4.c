@@ -11,11 +11,13 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "images/formats/format.h"
+#include "images/holes.h"
 
 enum {
-	BLOCK = 4096,
+	BLOCK = HOLE_BLOCK,
 	INODE_SIZE = 256,
 	INODE_EXTENTS = 4,
+	HALF_BLOCK_EXTENTS = BLOCK / sizeof(struct ext3_extent) / 2 - 1,
 	BLOCKS_PER_GROUP = 8 * BLOCK,
 	LOST_AND_FOUND = EXT2_GOOD_OLD_FIRST_INO,
 	SPARE_INODES = 64,
@@ -25,6 +27,7 @@ enum {
 
 struct run {
 	blk64_t start, len;
+	blk64_t logical; /* where it lies in its file */
 };
 
 struct writer {
@@ -35,6 +38,7 @@ struct writer {
 	int fd;
 	blk64_t next_block;
 	struct content content;
+	struct extents *extents; /* of regular files, by inode number */
 
 	/* Where the bytes of the current inode go: */
 	VEC(struct run) runs;
@@ -130,20 +134,54 @@ static void fill_directory(const struct writer *writer, const struct item *item,
 			 child->inode->mode);
 }
 
+static int find_extents(struct writer *writer, struct err *err)
+{
+	const struct listing *listing = writer->listing;
+
+	writer->extents = arena_alloc(&writer->arena, (listing->len + 1) * sizeof *writer->extents);
+	VEC_EACH(item, listing) {
+		if (!item_is_hard_link(item) &&
+		    extents_find(&writer->arena, &writer->content, item->inode,
+				 &writer->extents[item->inode->number], err) < 0)
+			return err_wrap(err, "%s", item->path);
+	}
+	return 0;
+}
+
+static uint64_t data_blocks(const struct extents *extents)
+{
+	uint64_t blocks = 0;
+
+	VEC_EACH(extent, extents)
+		blocks += blocks_for(extent->size);
+	return blocks;
+}
+
+/* Extents that the inode has no room for go in a tree, whose blocks are at least half full. */
+static uint64_t tree_blocks(uint64_t extents)
+{
+	uint64_t blocks = 0;
+
+	for (; extents > INODE_EXTENTS; blocks += extents)
+		extents = extents / HALF_BLOCK_EXTENTS + 1;
+	return blocks;
+}
+
 static uint64_t count_blocks(const struct writer *writer)
 {
 	uint64_t blocks = SPARE_BLOCKS;
 
 	VEC_EACH(item, writer->listing) {
 		AUTO(directory_free) struct directory directory = { 0 };
+		const struct extents *extents = &writer->extents[item->inode->number];
 		const struct inode *inode = item->inode;
 
 		if (S_ISDIR(inode->mode))
 			fill_directory(writer, item, &directory);
 		if (!item_is_hard_link(item))
 			blocks +=
-				blocks_for(inode->size + directory.blocks.len) +
-				(inode->xattrs.len > 0) +
+				data_blocks(extents) + tree_blocks(extents->len) +
+				blocks_for(directory.blocks.len) + (inode->xattrs.len > 0) +
 				(inode->target &&
 				 strlen(inode->target) >= sizeof((struct ext2_inode){ 0 }.i_block));
 	}
@@ -220,9 +258,10 @@ static int initialize(struct writer *writer, const struct image *image, const ch
 	return check(ext2fs_allocate_tables(writer->fs), err);
 }
 
-static int allocate(struct writer *writer, uint64_t blocks, struct err *err)
+static int allocate(struct writer *writer, const struct extent *extent, struct err *err)
 {
-	writer->runs.len = writer->run = writer->run_used = 0;
+	uint64_t blocks = blocks_for(extent->size), end = extent->offset / BLOCK + blocks;
+
 	while (blocks > 0) {
 		struct run *run = VEC_PUSH(&writer->arena, &writer->runs);
 		blk64_t most = blocks < EXT_INIT_MAX_LEN ? blocks : EXT_INIT_MAX_LEN;
@@ -232,6 +271,7 @@ static int allocate(struct writer *writer, uint64_t blocks, struct err *err)
 			  err) < 0)
 			return -1;
 		run->len = run->len < most ? run->len : most;
+		run->logical = end - blocks;
 		ext2fs_block_alloc_stats_range(writer->fs, run->start, (blk_t)run->len, 1);
 		writer->next_block = run->start + run->len;
 		blocks -= run->len;
@@ -271,31 +311,45 @@ static int map_runs(struct writer *writer, ext2_ino_t number, struct ext2_inode_
 	struct ext3_extent_header header = { EXT3_EXT_MAGIC, 0, INODE_EXTENTS };
 	AUTO(release_extents) ext2_extent_handle_t handle = NULL;
 	struct ext3_extent extents[INODE_EXTENTS] = { 0 };
-	blk64_t logical = 0;
 
 	for (; header.eh_entries < INODE_EXTENTS && header.eh_entries < writer->runs.len;
 	     header.eh_entries++) {
 		const struct run *run = &writer->runs.at[header.eh_entries];
 
 		extents[header.eh_entries] =
-			(struct ext3_extent){ (uint32_t)logical, (uint16_t)run->len, 0,
+			(struct ext3_extent){ (uint32_t)run->logical, (uint16_t)run->len, 0,
 					      (uint32_t)run->start };
-		logical += run->len;
 	}
 	disk->i_flags |= EXT4_EXTENTS_FL;
 	memcpy(disk->i_block, &header, sizeof header);
 	memcpy((char *)disk->i_block + sizeof header, extents, sizeof extents);
 	for (size_t i = INODE_EXTENTS; i < writer->runs.len; i++) {
+		const struct run *run = &writer->runs.at[i];
+
 		if (!handle && check(ext2fs_extent_open2(writer->fs, number,
 							 (struct ext2_inode *)disk, &handle),
 				     err) < 0)
 			return -1;
-		for (blk64_t j = 0; j < writer->runs.at[i].len; j++) {
-			if (check(ext2fs_extent_set_bmap(handle, logical++,
-							 writer->runs.at[i].start + j, 0),
+		for (blk64_t j = 0; j < run->len; j++) {
+			if (check(ext2fs_extent_set_bmap(handle, run->logical + j, run->start + j,
+							 0),
 				  err) < 0)
 				return -1;
 		}
+		if (interrupt_check(err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int write_data(struct writer *writer, const struct inode *body,
+		      const struct extents *extents, struct err *err)
+{
+	writer->runs.len = writer->run = writer->run_used = 0;
+	VEC_EACH(extent, extents) {
+		if (allocate(writer, extent, err) < 0 ||
+		    extent_pour(&writer->content, body, extent, write_to_runs, writer, err) < 0)
+			return -1;
 	}
 	return 0;
 }
@@ -314,9 +368,12 @@ static int write_body(struct writer *writer, ext2_ino_t number, const struct ino
 	if (S_ISLNK(body->mode) && body->size < sizeof disk->i_block)
 		memcpy(disk->i_block, body->bytes, body->size);
 	else if (S_ISLNK(body->mode) || S_ISREG(body->mode) || S_ISDIR(body->mode)) {
-		disk->i_blocks = (uint32_t)(blocks_for(body->size) * (BLOCK / 512));
-		if (allocate(writer, blocks_for(body->size), err) < 0 ||
-		    content_pour(&writer->content, body, write_to_runs, writer, err) < 0)
+		const struct extents whole = { &(struct extent){ 0, body->size }, 1 },
+				     *extents = S_ISREG(body->mode) ? &writer->extents[body->number]
+								    : &whole;
+
+		disk->i_blocks = (uint32_t)(data_blocks(extents) * (BLOCK / 512));
+		if (write_data(writer, body, extents, err) < 0)
 			return -1;
 		return map_runs(writer, number, disk, err);
 	}
@@ -416,7 +473,7 @@ static int write_ext4(const struct image *image, const char *path, struct err *e
 		writer.adds_lost_and_found &= strcmp(item->path, "lost+found") != 0;
 	add_name(&found, ".", LOST_AND_FOUND, S_IFDIR);
 	add_name(&found, "..", EXT2_ROOT_INO, S_IFDIR);
-	if (initialize(&writer, image, path, err) < 0 ||
+	if (find_extents(&writer, err) < 0 || initialize(&writer, image, path, err) < 0 ||
 	    (writer.adds_lost_and_found &&
 	     write_directory(&writer, LOST_AND_FOUND, (struct inode){ S_IFDIR | 0700 }, &found,
 			     err) < 0))
@@ -434,15 +491,12 @@ static int write_ext4(const struct image *image, const char *path, struct err *e
 
 static const char *trim(struct inode *inode)
 {
-	size_t space = 0, kept = 0;
+	size_t space = 0;
 
-	for (; kept < inode->xattrs.len; kept++) {
-		const struct xattr *xattr = &inode->xattrs.at[kept];
-
+	VEC_EACH(xattr, &inode->xattrs) {
 		space += EXT2_EXT_ATTR_LEN(strlen(xattr->name)) + EXT2_EXT_ATTR_SIZE(xattr->size);
-		if (space > XATTR_SPACE || strlen(xattr->name) > 255) {
-			memmove(&inode->xattrs.at[kept], xattr + 1,
-				(--inode->xattrs.len - kept) * sizeof *xattr);
+		if (space > XATTR_SPACE) {
+			inode_remove_xattr(inode, xattr);
 			return "over 4 KiB of extended attributes on a file";
 		}
 	}

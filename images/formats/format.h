@@ -11,6 +11,7 @@ struct image {
 	struct digest contents; /* a hash of the tree, for formats that want a unique id */
 	uint64_t size;		/* ext4: at least this many bytes */
 	const char *tag, *platform, *config; /* oci; `config` is JSON, or NULL */
+	bool fills_holes;		     /* tar: for readers that know no sparse files */
 	size_t threads;			     /* which does not */
 };
 
@@ -22,6 +23,7 @@ struct format {
 	const char *(*trim)(struct inode *inode);
 	/* Creates `path`. */
 	int (*write)(const struct image *image, const char *path, struct err *err);
+	bool fills_holes;
 };
 
 extern const struct format format_tar, format_cpio, format_ext4, format_squashfs, format_oci,
@@ -30,8 +32,8 @@ extern const struct format format_tar, format_cpio, format_ext4, format_squashfs
 /* NULL, with the nearest spelling, if there is none of that name. */
 const struct format *format_named(const char *name, struct err *err);
 /* Applies the format's `trim`, and warns of each kind of loss. */
-void format_trim(const struct format *format, const struct listing *listing);
-/* Writes a tree for the lab's own use, as it is. */
+int format_trim(const struct format *format, const struct listing *listing, struct err *err);
+/* Writes a tree for the lab's own use, with a warning of what the format cannot hold. */
 int format_write_tree(const struct format *format, struct tree *tree, const char *path,
 		      struct err *err);
 /*
@@ -43,4 +45,6 @@ int format_write_tame(const struct listing *listing, const char *path, struct er
 /* Steps for `trim`. Each returns whether it changed anything. */
 bool trim_xattrs(struct inode *inode, bool (*keeps)(const struct xattr *xattr));
 bool trim_mtime(struct inode *inode, int64_t least, int64_t most);
-const char *format_trim_for_tar(struct inode *inode);
+bool trim_acls(struct inode *inode);
+
+#define LOSS_OF_ACLS "access control lists, so a file's group gets all that the mask allowed"

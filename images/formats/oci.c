@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "images/formats/format.h"
+#include "images/pax.h"
 
 #define MEDIA_TYPE(name) "application/vnd.oci.image." name
 
@@ -58,7 +59,9 @@ static int write_oci(const struct image *image, const char *dir, struct err *err
 	AUTO(json_release) json_t *layer = NULL;
 	AUTO(json_release) json_t *config = NULL;
 	AUTO(json_release) json_t *manifest = NULL;
+	struct image filled = *image;
 
+	filled.fills_holes = true; /* as the OCI specification asks of a layer */
 	VEC_EACH(item, &image->listing) {
 		if (text_after(path_base(item->path), ".wh."))
 			return err_set(
@@ -67,7 +70,7 @@ static int write_oci(const struct image *image, const char *dir, struct err *err
 				item->path);
 	}
 	if (dir_create(path_join(&arena, dir, "blobs/sha256"), err) < 0 ||
-	    format_tar.write(image, part, err) < 0 ||
+	    format_tar.write(&filled, part, err) < 0 ||
 	    !(layer = adopt_blob(&arena, dir, part, MEDIA_TYPE("layer.v1.tar"), err)))
 		return -1;
 	if (write_json(&arena, part, configuration(&arena, image, layer), err) < 0 ||
@@ -88,4 +91,17 @@ static int write_oci(const struct image *image, const char *dir, struct err *err
 			  json_pack("{ss}", "imageLayoutVersion", "1.0.0"), err);
 }
 
-const struct format format_oci = { "oci", true, format_trim_for_tar, write_oci };
+/* Container runtimes take a name as it stands in the layer. */
+static bool needs_no_escape(const struct xattr *xattr)
+{
+	return !pax_needs_escape(xattr->name);
+}
+
+static const char *trim(struct inode *inode)
+{
+	return trim_xattrs(inode, needs_no_escape)
+		       ? "extended attributes with =, %25 or %3D in their names"
+		       : NULL;
+}
+
+const struct format format_oci = { "oci", true, trim, write_oci, .fills_holes = true };

@@ -294,6 +294,8 @@ static bool has_known_prefix(const struct xattr *xattr)
 
 static const char *trim(struct inode *inode)
 {
+	if (trim_acls(inode))
+		return LOSS_OF_ACLS;
 	if (trim_xattrs(inode, has_known_prefix))
 		return "extended attributes outside user, trusted and security";
 	return trim_mtime(inode, 0, UINT32_MAX) ? "dates before 1970 or after 2106" : NULL;

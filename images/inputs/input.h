@@ -55,8 +55,8 @@ struct input_source input_locate(struct arena *arena, const struct settings *set
 void inputs_add_stored(struct arena *arena, const struct lab *lab, const struct artifacts *files,
 		       struct inputs *inputs);
 
-/* Whether a tar that was read as a layer is really a saved container image. */
-bool saved_image_is(const struct layer *layer);
+/* Whether a tar that was spooled as a layer is really a saved container image. */
+int saved_image_is(const char *spool, bool *is_image, struct err *err);
 /* Appends the layers inside one. They lie in its spool. */
-int saved_image_expand(struct sourcing *sourcing, const struct input *input, struct layer *layer,
+int saved_image_expand(struct sourcing *sourcing, const struct input *input, const char *spool,
 		       struct inputs *inputs, struct err *err);

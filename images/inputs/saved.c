@@ -3,37 +3,98 @@
 
 #include "base/file.h"
 #include "images/inputs/container.h"
+#include "images/spool.h"
 #include "images/tree.h"
 
-bool saved_image_is(const struct layer *layer)
+enum {
+	MOST_LINKS_FOLLOWED = 8
+};
+
+struct signs {
+	bool has_layout, has_index, has_manifest, has_layers;
+};
+
+static int note_signs(void *context, const struct member *member, struct err *err)
 {
-	bool has_layout = false, has_index = false, has_manifest = false, has_layers = false;
+	const char *path = text_after(member->path, "./") ? member->path + 2 : member->path;
+	struct signs *signs = context;
 
-	VEC_EACH(member, &layer->members) {
-		const char *path = text_after(member->path, "./") ? member->path + 2 : member->path;
-
-		has_layout |= strcmp(path, "oci-layout") == 0;
-		has_index |= strcmp(path, "index.json") == 0;
-		has_manifest |= strcmp(path, "manifest.json") == 0;
-		has_layers |= text_after(path, "blobs/sha256/") ||
-			      text_ends_with(path, "/layer.tar") ||
-			      (strspn(path, "0123456789abcdef") == DIGEST_HEX_LEN &&
-			       text_ends_with(path, ".json"));
-	}
-	return layer->rules == RULES_OCI &&
-	       ((has_layout && has_index) || (has_manifest && has_layers));
+	(void)err;
+	signs->has_layout |= strcmp(path, "oci-layout") == 0;
+	signs->has_index |= strcmp(path, "index.json") == 0;
+	signs->has_manifest |= strcmp(path, "manifest.json") == 0;
+	signs->has_layers |= text_after(path, "blobs/sha256/") ||
+			     text_ends_with(path, "/layer.tar") ||
+			     (strspn(path, "0123456789abcdef") == DIGEST_HEX_LEN &&
+			      text_ends_with(path, ".json"));
+	return 0;
 }
 
-/* A layer that two images share is a link to its first copy. */
-static int find_file(struct tree *tree, const char *path, struct blob *blob, struct err *err)
+int saved_image_is(const char *spool, bool *is_image, struct err *err)
 {
-	const struct inode *inode = path ? tree_follow(tree, path) : NULL;
+	struct signs signs = { 0 };
 
-	if (!inode || !S_ISREG(inode->mode))
-		return err_set(err, ERR_INPUT, "the archive lacks %.200s",
-			       path ? path : "a file that it lists");
-	*blob = (struct blob){ inode->holder, inode->offset, inode->size };
+	if (!spool_is_package(spool) && spool_each(spool, note_signs, &signs, err) < 0)
+		return -1;
+	*is_image =
+		(signs.has_layout && signs.has_index) || (signs.has_manifest && signs.has_layers);
 	return 0;
+}
+
+/* The archive is searched on disk: nothing is loaded until its layers have been counted. */
+struct search {
+	struct arena *arena;
+	char path[PATH_MAX];
+	struct blob blob;     /* if the last entry of that path is a file */
+	const char *sends_to; /* if it is a link */
+};
+
+static int match(void *context, const struct member *member, struct err *err)
+{
+	const struct inode *inode = &member->inode;
+	struct search *search = context;
+	char path[PATH_MAX];
+
+	if (tree_clean_path(member->path, path, err) < 0)
+		return err_wrap(err, "%.300s", member->path);
+	if (strcmp(path, search->path) != 0)
+		return 0;
+	search->sends_to = inode->target ? path_join(search->arena, path_dir(search->arena, path),
+						     inode->target)
+					 : member->link;
+	search->sends_to = arena_strdup(search->arena, search->sends_to);
+	search->blob = (struct blob){ S_ISREG(inode->mode) && !member->link ? inode->holder : NULL,
+				      inode->offset, inode->size };
+	return 0;
+}
+
+/* A layer that two images share is a link to its first copy. The blob has no path if none is found.
+ */
+static int look_for(const struct blob_source *source, const char *path, struct blob *blob,
+		    struct err *err)
+{
+	*blob = (struct blob){ 0 };
+	for (int i = 0; path && i < MOST_LINKS_FOLLOWED; i++) {
+		struct search search = { source->sourcing->arena };
+
+		if (tree_clean_path(path, search.path, err) < 0)
+			return err_wrap(err, "%.300s", path);
+		if (spool_each(source->context, match, &search, err) < 0)
+			return -1;
+		*blob = search.blob;
+		path = search.sends_to;
+	}
+	return 0;
+}
+
+static int find_file(const struct blob_source *source, const char *path, struct blob *blob,
+		     struct err *err)
+{
+	if (look_for(source, path, blob, err) < 0)
+		return -1;
+	return blob->path ? 0
+			  : err_set(err, ERR_INPUT, "the archive lacks %.200s",
+				    path ? path : "a file that it lists");
 }
 
 static int find_in_archive(struct blob_source *source, bool are_manifests,
@@ -41,7 +102,7 @@ static int find_in_archive(struct blob_source *source, bool are_manifests,
 {
 	(void)are_manifests;
 	for (size_t i = 0; i < count; i++) {
-		if (find_file(source->context,
+		if (find_file(source,
 			      arena_printf(source->sourcing->arena, "blobs/sha256/%s",
 					   wanted[i].digest.hex),
 			      &wanted[i].blob, err) < 0)
@@ -91,7 +152,7 @@ static int add_docker_layers(struct blob_source *source, const struct blob *mani
 	AUTO(json_release) json_t *config = NULL;
 	struct blob blob;
 
-	if (!image || find_file(source->context, json_get_text(image, "Config"), &blob, err) < 0 ||
+	if (!image || find_file(source, json_get_text(image, "Config"), &blob, err) < 0 ||
 	    !(config = blob_parse(source->sourcing, &blob, "its configuration", NULL, err)))
 		return -1;
 	container_keep_config(source->sourcing, config);
@@ -99,7 +160,7 @@ static int add_docker_layers(struct blob_source *source, const struct blob *mani
 		const json_t *diff_ids =
 			json_object_get(json_object_get(config, "rootfs"), "diff_ids");
 
-		if (find_file(source->context, paths.at[i], &blob, err) < 0)
+		if (find_file(source, paths.at[i], &blob, err) < 0)
 			return -1;
 		*VEC_PUSH(arena, inputs) = (struct input){
 			INPUT_LAYER, arena_printf(arena, "%s layer %zu", source->name, i + 1), NULL,
@@ -109,20 +170,18 @@ static int add_docker_layers(struct blob_source *source, const struct blob *mani
 	return 0;
 }
 
-int saved_image_expand(struct sourcing *sourcing, const struct input *input, struct layer *layer,
+int saved_image_expand(struct sourcing *sourcing, const struct input *input, const char *spool,
 		       struct inputs *inputs, struct err *err)
 {
-	const struct limit *limits = sourcing->lab->settings->limits;
-	AUTO(tree_free) struct tree tree = { .most_places = &limits[LIMIT_IMAGE_ENTRIES] };
-	struct blob_source source = { sourcing, input->name, find_in_archive, &tree };
+	struct blob_source source = { sourcing, input->name, find_in_archive,
+				      arena_strdup(sourcing->arena, spool) };
 	struct blob top;
 
-	if (tree_apply(&tree, layer, err) < 0)
+	if (look_for(&source, "manifest.json", &top, err) < 0)
 		return -1;
-	if (find_file(&tree, "manifest.json", &top, err) == 0
-		    ? add_docker_layers(&source, &top, input->tag, inputs, err) < 0
-		    : find_file(&tree, "index.json", &top, err) < 0 ||
-			      container_add_tagged(&source, &top, input->tag, inputs, err) < 0)
-		return err_wrap(err, "%s", input->name);
-	return 0;
+	if (top.path)
+		return add_docker_layers(&source, &top, input->tag, inputs, err);
+	return find_file(&source, "index.json", &top, err) < 0
+		       ? -1
+		       : container_add_tagged(&source, &top, input->tag, inputs, err);
 }

@@ -254,7 +254,7 @@ two_layer_image() {
 	fails 2 "would replace the lab" image build --format dir --force -o . top/in
 	fails 2 overlap image build --format dir --force -o top top/in
 	fails 2 overlap image build --format tar -o top/in/out.tar top
-	fails 2 "or the SBOM" image build --format tar -o out --sbom out top
+	fails 2 overlap image build --format tar -o out --sbom out top
 	same "$(echo top/*/*)" top/in/file
 }
 
@@ -262,7 +262,7 @@ two_layer_image() {
 	two_layers
 	# In a file's bytes, in the index, and in the count of entries.
 	for from_end in '' 100 80; do
-		for spool in .pinlab/cache/layers.1/*; do
+		for spool in .pinlab/cache/layers.2/*; do
 			printf X | dd of="$spool" bs=1 conv=notrunc status=none \
 				seek=$((from_end ? $(stat -c %s "$spool") - from_end : 0))
 		done
@@ -273,11 +273,11 @@ two_layer_image() {
 @test "a limit falls at the same byte whether a layer is cached or not" {
 	seq 1000 >file && tar cf one.tar file
 	build tar out.tar one.tar
-	size=$(($(stat -c %s .pinlab/cache/layers.1/*) - 64))
+	size=$(($(stat -c %s .pinlab/cache/layers.2/*) - 64))
 	for _ in cached cold; do
 		fails 2 image-size image build --format tar -o out.tar one.tar --limit image-size=$((size - 1))
 		build tar out.tar one.tar --limit image-size=$size
-		rm -r .pinlab/cache/layers.1
+		rm -r .pinlab/cache/layers.2
 	done
 }
 
