@@ -1,13 +1,8 @@
 #include "images/builder.h"
 
-#include <string.h>
-
-<<<<<<< ours
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-	=======
-#include "base/draft.h"
-	>>>>>>> theirs
 #include "base/log.h"
 #include "base/parallel.h"
 #include "images/inputs/decode.h"
@@ -18,8 +13,8 @@
 #include "ledger/pending.h"
 #include "pins/stock.h"
 
-	/* One making of the image. */
-	struct making {
+/* One making of the image. */
+struct making {
 	const struct lab *lab;
 	const struct order *order;
 	struct stack stack;
