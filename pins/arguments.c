@@ -254,25 +254,26 @@ static int check_word(struct arena *arena, const struct target *target, const st
 	return 0;
 }
 
+/* Whether it is the name of a template's program, or of a variable to pass on. */
+static bool is_only_a_name(const char *key, size_t index, const char *word)
+{
+	if (text_equal(key, "env"))
+		return is_variable_name(word);
+	return index == 0 && !text_equal(key, "flags") && !strpbrk(word, SEPARATORS "=");
+}
+
 static int check_words(const struct target *target, const char *key, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	const struct node *node = node_get(target->node, key);
-	bool is_env = text_equal(key, "env"), has_program = !is_env && !text_equal(key, "flags");
-	VEC(const struct node *) words = { 0 };
+	size_t count = !node ? 0 : node->text ? 1 : node->items.len;
 	struct strs before = { 0 };
 
-	if (!node)
-		return 0;
-	if (node->text)
-		*VEC_PUSH(&arena, &words) = node;
-	VEC_EACH(item, &node->items)
-		*VEC_PUSH(&arena, &words) = item->node;
-	for (size_t i = has_program; i < words.len; i++) {
-		const char *text = words.at[i]->text;
+	for (size_t i = 0; i < count; i++) {
+		const struct node *word = node->text ? node : node->items.at[i].node;
 
-		if (text && !(is_env && !strchr(text, '=')) &&
-		    check_word(&arena, target, words.at[i], &before, err) < 0)
+		if (word->text && !is_only_a_name(key, i, word->text) &&
+		    check_word(&arena, target, word, &before, err) < 0)
 			return -1;
 	}
 	return 0;

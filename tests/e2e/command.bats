@@ -58,26 +58,25 @@ client() {
 	[ -d boxes/mine ]
 }
 
-# nothing_holds TEXT...: neither the lab, the lock, a bundle, the report nor what was printed.
+# nothing_holds TEXT...: neither the lab, the lock, a bundle, the report nor the file `printed`.
 nothing_holds() {
-	printf '%s\n' "$output" >printed
 	pinlab export latest -o run.tar
 	pinlab report -o report.html
 	run -1 grep -rlaF "${@/#/-e}" .pinlab my.lock.json run.tar report.html printed
 }
 
 @test "a passed variable is kept out however short it is, and however it is repeated" {
-	cat >talk <<-'EOF'
+	cat >chatter <<-'EOF'
 		for said in "$TOKEN" "$(printf %s "$TOKEN" | base64)" "$(printf %.7s "$TOKEN")"; do
 			echo "login with $said failed" | tee /dev/stderr
 		done
 		[ "$2" = leakage ] && exec "$@"
 	EOF
-	client "sh $PWD/talk \"\$@\""
+	client "sh $PWD/chatter \"\$@\""
 	for token in 'qz7' '/qzjx+Kw/vkqw' 'wqzj"xkvq zzqk' 'https://bob:qzjxkv@example.org/wkqzj'; do
-		TOKEN=$token run -0 pinlab run my.yaml --pass leakage,surface
+		TOKEN=$token pinlab run my.yaml --pass leakage,surface &>printed
 		# shellcheck disable=SC2016 # as it is shown
-		has "$output" 'login with $SECRET failed'
+		has "$(<printed)" 'login with $SECRET failed'
 		nothing_holds " $token " qzj xkvq vkqw "$(printf %s "$token" | base64 | head -c 12) "
 	done
 }
@@ -102,7 +101,7 @@ nothing_holds() {
 		    create: [printenv, LOGIN]
 		    exec: [sh, -c, 'echo "\$1 \$LOGIN" | tee $PWD/got >&2; shift 2; "\$@"', sh, '--token={env:TOKEN}', '{created}', '{probe}', '{command}']
 	EOF
-	TOKEN=qzjxkv run -0 pinlab run my.yaml --pass leakage
+	TOKEN=qzjxkv pinlab run my.yaml --pass leakage &>printed
 	same "$(<got)" "--token=qzjxkv bob:qzjxkv"
 	has "$(ask "SELECT settings FROM launches")" "--token={env:TOKEN}"
 	nothing_holds qzjxkv

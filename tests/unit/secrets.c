@@ -39,6 +39,9 @@ TEST(ordinary_words_are_stored)
 		"exec: [sh, -c, 'curl -H \"Authorization: Bearer $T\" "
 		"http://127.0.0.1:7000/v1/vms']",
 		"exec: [run, 'debian:12@sha256:" SOME_DIGEST "']",
+		"create: [sh, -c, 'dockerd -H $DOCKER_HOST --data-root {work}/data -s vfs 2>log "
+		"&']",
+		"env: [https_proxy]",
 		"env: [E2B_API_KEY, 'HOME={work}', RUST_LOG=debug, 'PATH=/usr/bin:/bin', "
 		"MODE=permissive]",
 		"env: ['DOCKER_HOST=unix://{work}/socket', LC_ALL=en_US.UTF-8, "
@@ -74,6 +77,8 @@ TEST(a_word_that_is_not_known_to_be_safe_is_refused_whatever_it_is_called)
 		"destroy: [client, dXNlcjpwYXNz]",
 		"env: [FROB=correcthorse]",
 		"env: [PASS=abc]",
+		"env: [sk-9fQ2xLp7]",
+		"exec: client --frob=HUNTER2",
 		"env: ['FROB=https://bob:sesame@example.org']",
 	};
 
