@@ -145,7 +145,7 @@ static bool ends_in(const char *name, const char *const words[])
 	return false;
 }
 
-static bool is_switch(const char *value)
+bool argument_is_switch(const char *value)
 {
 	return text_index(WORDS("", "0", "1", "false", "no", "none", "off", "on", "true", "yes"),
 			  value) >= 0;
@@ -162,19 +162,12 @@ static bool is_safe_value(const char *name, const char *value)
 {
 	if (has_login(value) || !has_plain_terms(value))
 		return false;
-	if (is_switch(value) || is_reference(value))
+	if (argument_is_switch(value) || is_reference(value))
 		return true;
 	if (ends_in(name, credentials))
 		return false;
 	return strlen(value) < SHORTEST_PASSWORD || ends_in(name, settings) ||
 	       !value[strspn(value, DIGITS ".:-")] || strstr(value, "://") || strchr(value, '{');
-}
-
-bool argument_value_is_public(const char *name, const char *value)
-{
-	return is_switch(value) || is_path(value)
-		       ? !has_login(value) && has_plain_terms(value)
-		       : ends_in(name, settings) && is_safe_value(name, value);
 }
 
 static bool is_long_option(const char *field)
@@ -210,7 +203,7 @@ static bool is_announced(const struct strs *before, const char *field)
 {
 	const char *last = before->len > 0 ? before->at[before->len - 1] : "";
 
-	if (is_switch(field) || is_reference(field) || field[0] == '-' ||
+	if (argument_is_switch(field) || is_reference(field) || field[0] == '-' ||
 	    text_index(WORDS("Basic", "Bearer"), field) >= 0)
 		return false;
 	if (text_index(WORDS("Basic", "Bearer"), last) >= 0)

@@ -16,5 +16,5 @@ int arguments_check(const struct set *set, struct err *err);
 size_t argument_term_length(const char *text);
 /* Whether such a run reads as a word, a number or a short name such as ext4, and not as a key. */
 bool argument_term_is_plain(const char *term, size_t len);
-/* Whether a variable or an option holds nothing secret, to judge by its name and its value. */
-bool argument_value_is_public(const char *name, const char *value);
+/* Whether a value only turns something on or off. */
+bool argument_is_switch(const char *value);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/url.h"
 #include "pins/arguments.h"
@@ -11,9 +12,18 @@ enum {
 	SHORTEST_IN_REPORT = 8,
 };
 
+static bool is_public(const char *name, const char *value)
+{
+	const char *path = text_after(value, "unix://") ? text_after(value, "unix://") : value;
+
+	return argument_is_switch(value) || (path[0] == '/' && file_exists(path)) ||
+	       text_index(WORDS("LANG", "LC_ALL", "LOGNAME", "PATH", "TERM", "TZ", "USER"), name) >=
+		       0;
+}
+
 void secrets_add(struct arena *arena, struct secrets *secrets, const char *name, const char *value)
 {
-	if (!argument_value_is_public(name, value))
+	if (!is_public(name, value))
 		strs_add_unique(arena, &secrets->values, value);
 }
 

@@ -39,3 +39,11 @@ in_browser() {
 	in_browser 1000 "[all('img').length, d.body.textContent.split('<img src=x').length > 2]"
 	same "$(<result)" 0,true
 }
+
+@test "a report says when its run was made under other rules" {
+	tar xf "$BATS_TEST_DIRNAME/../fixtures/1/lab.tar.xz"
+	has "$(pinlab report 2 -o -)" "not judged again: made under rules 1" "answer otherwise"
+	pinlab lag study --quiet
+	run -0 pinlab report -o -
+	[[ $output != *"judged again"* ]]
+}

@@ -96,9 +96,9 @@ TEST(only_plain_words_are_kept_of_a_program_that_was_given_a_secret)
 		{ "T", "sesame", "c2VzYW1l xsesamex SESAME sesa",
 		  "$SECRET $SECRET $SECRET $SECRET" },
 		{ "T", "first\nsecond", "line: second", "line: $SECRET" },
-		{ "T", "/a/b", "at /a/b", "at $SECRET" },
+		{ "T", "/tmp/a/b", "at /tmp/a/b", "at $SECRET" },
 		{ "DEBUG", "1", "status 1 of x7Qz9k", "status 1 of x7Qz9k" },
-		{ "HOME", "/home/me", "in /home/me", "in /home/me" },
+		{ "TMPDIR", "/tmp", "in /tmp", "in /tmp" },
 	};
 
 	ARRAY_EACH(one, cases) {
