@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+#include "base/url.h"
+
+#include <string.h>
+
 enum {
 	DEEPEST_BUILD = 16 /* pinlab's own go three deep, but an import may say anything */
 };
@@ -37,6 +41,20 @@ static int select_best(struct basis *basis, const char *statement, const char *s
 					rows_integer(rows, rows->at, "imported"))
 		rows->len--;
 	return 0;
+}
+
+/* An older lab may have recorded an address with a secret in it. No bundle or report repeats that.
+ */
+static void redact_downloads(struct arena *arena, struct rows *downloads)
+{
+	int column = text_index(downloads->columns.at, "address");
+
+	VEC_EACH(row, downloads) {
+		struct value *address = &row->cell[column];
+
+		address->text = url_redact(arena, address->text);
+		address->size = strlen(address->text);
+	}
 }
 
 static void find_pins(const struct basis *basis, struct basis_item *item)
@@ -106,6 +124,7 @@ static struct basis_item *find(struct basis *basis, const char *sha256, int dept
 	if (rows.len > 0)
 		item->artifact = artifact_of_row(&rows, rows.at);
 	digest_parse(sha256, &item->artifact.digest);
+	redact_downloads(&basis->arena, &item->downloads);
 	find_pins(basis, item);
 	item->role = depth < 0 ? ROLE_EVIDENCE : ROLE_INPUT;
 	item->is_grounded = rows.len > 0 && (depth < 0 || item->pins.len > 0);

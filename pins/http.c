@@ -175,14 +175,25 @@ static int on_request(void *context, char *peer, char *self, int peer_port, int 
 	return receiver->failed ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
-static void configure_login(CURL *curl, const struct origin *origin)
+static void configure_origin(CURL *curl, const struct transfer *transfer)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
+	const struct origin *origin = &transfer->origin;
 	const char *netrc = home_expand(&arena, "~/.netrc");
+	struct url url;
 
+	curl_easy_setopt(curl, CURLOPT_URL, origin->address);
+	curl_easy_setopt(curl, CURLOPT_PROXY, origin->proxy);
 	curl_easy_setopt(curl, CURLOPT_USERNAME, origin->user);
 	curl_easy_setopt(curl, CURLOPT_PASSWORD, origin->password);
-	if (origin->user || !file_is_regular(netrc))
+	if (!url_parse(&arena, origin->address, &url))
+		return;
+	/* Through a proxy, it would be another machine's loopback. */
+	if (transfer->is_unverified && url_host_is_loopback(url.host))
+		curl_easy_setopt(curl, CURLOPT_NOPROXY, url.host);
+	/* The file does not say for which protocol a login is meant. */
+	if (origin->user || url.password || url_is_insecure(origin->address) ||
+	    !file_is_regular(netrc))
 		return;
 	curl_easy_setopt(curl, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
 	curl_easy_setopt(curl, CURLOPT_NETRC_FILE, netrc);
@@ -191,13 +202,10 @@ static void configure_login(CURL *curl, const struct origin *origin)
 static void configure(const struct http *http, struct receiver *receiver, char *message)
 {
 	long stall = (long)http->settings->limits[LIMIT_STALL_TIME].most;
-	const struct origin *origin = &receiver->transfer->origin;
 	CURL *curl = http->curl;
 
 	curl_easy_reset(curl);
-	curl_easy_setopt(curl, CURLOPT_URL, origin->address);
-	curl_easy_setopt(curl, CURLOPT_PROXY, origin->proxy);
-	configure_login(curl, origin);
+	configure_origin(curl, receiver->transfer);
 	curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https,file");
 	curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, "http,https");
 	curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
@@ -337,11 +345,8 @@ static CURLcode perform(struct http *http, struct receiver *receiver)
 	       !(done = curl_multi_info_read(http->multi, &count)) && !interrupt_signal())
 		state = curl_multi_poll(http->multi, NULL, 0, POLL_MS, NULL);
 	code = done ? done->data.result : CURLE_FAILED_INIT;
-	if (code != CURLE_OK && interrupt_check(receiver->err) < 0) {
+	if (code != CURLE_OK && interrupt_check(receiver->err) < 0)
 		receiver->failed = true;
-		/* Or it would wait for a name server that does not answer. */
-		curl_easy_setopt(http->curl, CURLOPT_QUICK_EXIT, 1L);
-	}
 	curl_multi_remove_handle(http->multi, http->curl);
 	return code;
 }

@@ -31,6 +31,8 @@ struct fetch {
 	int ends[2]; /* the parent's and the child's */
 	struct news news;
 	int64_t sent_at;
+	bool is_loopback;   /* its plain HTTP is trusted, so no proxy or redirect may lead elsewhere
+			     */
 	struct login login; /* to offer when the server asks; no password once it was offered */
 };
 
@@ -89,8 +91,7 @@ static int on_challenge(git_credential **out, const char *address, const char *u
 }
 
 /* Returns libgit2's code. */
-static int download(struct arena *arena, struct fetch *fetch, git_remote *remote,
-		    bool stays_on_host)
+static int download(struct arena *arena, struct fetch *fetch, git_remote *remote)
 {
 	struct strs specs = { 0 };
 	git_fetch_options options;
@@ -106,34 +107,33 @@ static int download(struct arena *arena, struct fetch *fetch, git_remote *remote
 	options.callbacks.update_tips = on_ref;
 	options.callbacks.credentials = on_challenge;
 	options.callbacks.payload = fetch;
-	options.proxy_opts.type = GIT_PROXY_AUTO;
+	options.proxy_opts.type = fetch->is_loopback ? GIT_PROXY_NONE : GIT_PROXY_AUTO;
 	options.prune = GIT_FETCH_PRUNE;
 	options.update_fetchhead = 0;
 	options.download_tags = GIT_REMOTE_DOWNLOAD_TAGS_NONE;
-	if (stays_on_host)
+	/* libgit2 would offer a login to any host that a redirect leads to. */
+	if (fetch->is_loopback || fetch->login.password)
 		options.follow_redirects = GIT_REMOTE_REDIRECT_NONE;
 	return git_remote_fetch(remote, &(git_strarray){ (char **)specs.at, specs.len }, &options,
 				NULL);
 }
 
-/*
- * A stored login is looked up only once the server wants one. libgit2 would offer it to any host
- * that a redirect leads to, and loopback's plain HTTP is trusted only as long as it stays here.
- */
+/* A stored login is looked up only once the server wants one. */
 static int download_with_login(struct fetch *fetch, git_remote *remote)
 {
 	static login_source *const sources[] = { login_from_netrc, login_from_helpers };
 	AUTO(arena_free) struct arena arena = { 0 };
 	struct url url;
 	bool is_parsed = url_parse(&arena, git_remote_url(remote), &url);
-	int code = download(&arena, fetch, remote,
-			    is_parsed && text_equal(url.scheme, "http") &&
-				    url_host_is_loopback(url.host));
+	int code;
 
+	fetch->is_loopback =
+		is_parsed && text_equal(url.scheme, "http") && url_host_is_loopback(url.host);
+	code = download(&arena, fetch, remote);
 	ARRAY_EACH(source, sources) {
 		if (code == GIT_EAUTH && is_parsed && !url.password &&
 		    (*source)(&arena, &url, &fetch->login))
-			code = download(&arena, fetch, remote, true);
+			code = download(&arena, fetch, remote);
 	}
 	return code;
 }
@@ -179,6 +179,8 @@ static void explain(const struct fetch *fetch, const struct ssh *ssh, int code, 
 		err_fill(err, ERR_HOST, URL_ADVICE);
 	else if (ssh->failure.kind != ERR_NONE)
 		*err = ssh->failure;
+	else if (code == GIT_EINVALIDSPEC && last && last->klass == GIT_ERROR_NET)
+		err_fill(err, ERR_HOST, "its address or its proxy's is malformed; " URL_ADVICE);
 	else if (code == GIT_EAUTH)
 		err_fill(err, ERR_HOST,
 			 "it wants a login; put one that it accepts in git's credential helper or "

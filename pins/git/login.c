@@ -38,6 +38,9 @@ bool login_from_netrc(struct arena *arena, const struct url *url, struct login *
 	const char *text = file_peek(arena, home_expand(arena, "~/.netrc")), *word;
 	bool is_ours = false;
 
+	/* The file does not say for which protocol a login is meant. */
+	if (!text_equal(url->scheme, "https") && !url_host_is_loopback(url->host))
+		return false;
 	while (text && (word = take_word(arena, &text))) {
 		if (word[0] == '#') {
 			text = strchr(text, '\n');

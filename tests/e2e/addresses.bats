@@ -73,13 +73,14 @@ nothing_leaked() {
 
 @test "nor does a malformed proxy's password, or a parameter on its way to a local mirror" {
 	serve && make_repository
-	printf '%s\n' "artifacts: {a: {url: '$server/ok/none?k=hunter2'}, b: {git: '$server/ok/app.git'}}" >my.yaml
-	for proxy in {http://,}bob:hunter2/x@127.0.0.1:1; do
-		no_proxy='' NO_PROXY='' http_proxy=$proxy run -3 pinlab fetch my.yaml
+	echo tool >www/tool
+	printf '%s\n' "artifacts: {a: {url: '$server/ok/tool?k=hunter2', sha256: $(sha www/tool)}," \
+		"b: {git: '${server/http/https}/ok/app.git'}}" >my.yaml
+	for proxy in {http://,}bob:{hunter2/x,'a hunter2'}@127.0.0.1:1; do
+		no_proxy='' NO_PROXY='' http_proxy=$proxy https_proxy=$proxy run -3 pinlab fetch my.yaml
 		echo "$output" >>log
 	done
-	echo tool >www/none
-	pinlab fetch my.yaml --mirror "$server/ok/=www/" >>log 2>&1
+	pinlab fetch my.yaml --mirror "$server/ok/=www/" --mirror "${server/http/https}/ok/=www/" >>log 2>&1
 	nothing_leaked
 }
 
@@ -145,7 +146,13 @@ nothing_leaked() {
 	done
 }
 
-@test "nor is a git tree, unless it is named by its commit" {
+@test "no proxy answers for loopback where there is no hash" {
+	serve && two_tools && make_repository
+	echo "artifacts: {tool: {url: $server/ok/1/tool.tar}, tree: {git: $server/ok/app.git}}" >my.yaml
+	no_proxy='' NO_PROXY='' http_proxy=http://127.0.0.1:1 pinlab fetch my.yaml
+}
+
+@test "a git tree comes over an unencrypted line only by its commit" {
 	mkdir www && make_repository
 	for address in {http,git}://far.invalid/app.git; do
 		echo "artifacts: {tree: {git: '$address', ref: v1.0.0}}" >my.yaml

@@ -84,7 +84,8 @@ fetched() {
 		pinlab fetch my.yaml --lab small; status=$?; cp -a small .pinlab; exit $status'
 	has "$output" "No space left on device" "free some space"
 	store_is_clean
-	same "$(ls .pinlab/cache/partial)" ""
+	run -0 ls .pinlab/cache/partial
+	same "$output" ""
 	pinlab fetch my.yaml
 	fetched
 }

@@ -137,3 +137,13 @@ start_sshd() {
 	echo "machine 127.0.0.1 login user password s3cret" >user/.netrc
 	pinlab fetch my.yaml
 }
+
+@test "the address's own login comes first, and ~/.netrc never goes out in plain" {
+	prepare && serve
+	echo tool >www/tool
+	printf '%s\n' "machine 127.0.0.1 login user password stale" "default login user password s3cret" >user/.netrc
+	echo "artifacts: {tool: {url: '${server/\/\//\/\/user:s3cret@}/login/tool', sha256: $(sha www/tool)}}" >my.yaml
+	pinlab fetch my.yaml
+	echo "artifacts: {tool: {url: http://far.invalid/login/tool, sha256: $(sha www/tool)}}" >my.yaml
+	http_proxy=$server fails 3 "HTTP 401" fetch my.yaml
+}
