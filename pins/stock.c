@@ -82,7 +82,10 @@ static void add_supply(struct fetching *fetching, const struct pinned *pinned)
 		const char *name =
 			pinned->substitute ? pinned->substitute : url_file_name(arena, source->url);
 
-		want(fetching, pinned->sha256.hex,
+		/* Each address must have the file itself, whatever another one has. */
+		want(fetching,
+		     arena_printf(arena, "%s %s", pinned->sha256.hex,
+				  source->url ? source->url : ""),
 		     &(struct need){ { pinned->sha256, 0, "download", name }, pinned });
 	} else if (source->git) {
 		const char *name =
@@ -210,11 +213,37 @@ static struct origins origins_of(struct fetching *fetching, const struct need *n
 	return origins;
 }
 
+static struct download download_of(struct fetching *fetching, struct need *need)
+{
+	return (struct download){ need->artifact, origins_of(fetching, need),
+				  .failure = &need->failure, .named = need->pinned->source->url };
+}
+
+/* A stored file does not answer for a new address. A recorded run asks only for its bytes. */
+static int doubt_new_addresses(struct fetching *fetching, struct err *err)
+{
+	VEC_EACH(ref, &fetching->distinct) {
+		struct need *need = ref->need;
+		struct download download;
+
+		if (!need->present || !need->pinned->source->url || need->pinned->substitute ||
+		    fetching->lock->is_recorded)
+			continue;
+		download = download_of(fetching, need);
+		if (download_is_known(fetching->lab, &download, &need->present, err) < 0)
+			return -1;
+		if (!need->present)
+			need->artifact.size = 0;
+	}
+	return 0;
+}
+
 /* What arrives before an interruption is still to be recorded, so that is no failure here. */
 static int fetch_missing(struct fetching *fetching, struct err *err)
 {
 	struct arena *arena = &fetching->stock->arena;
 	VEC(struct download) downloads = { 0 };
+	VEC(struct need_ref) needs = { 0 }; /* one for each download */
 
 	VEC_EACH(ref, &fetching->distinct) {
 		struct need *need = ref->need;
@@ -232,22 +261,22 @@ static int fetch_missing(struct fetching *fetching, struct err *err)
 		}
 		if (need->package && find_mirrors(fetching, need->pinned, &need->failure) < 0)
 			continue;
-		if (need->pinned->source->git)
+		if (need->pinned->source->git) {
 			export_tree(fetching, need, &need->failure);
-		else
-			*VEC_PUSH(arena, &downloads) =
-				(struct download){ need->artifact, origins_of(fetching, need),
-						   .failure = &need->failure };
+			continue;
+		}
+		*VEC_PUSH(arena, &downloads) = download_of(fetching, need);
+		*VEC_PUSH(arena, &needs) = *ref;
 	}
 	if (downloads.len > 0 &&
 	    download_all(fetching->lab, downloads.at, downloads.len, err) < 0 &&
 	    !interrupt_signal())
 		return -1;
-	VEC_EACH(download, &downloads) {
-		struct need *need = map_get(&fetching->by_pin, download->artifact.digest.hex);
+	for (size_t i = 0; i < downloads.len && i < needs.len; i++) {
+		struct need *need = needs.at[i].need;
 
-		need->artifact = download->artifact;
-		need->address = download->address;
+		need->artifact = downloads.at[i].artifact;
+		need->address = downloads.at[i].address;
 		if (need->package)
 			apt_hint_at_logins(&fetching->apt, &need->failure);
 	}
@@ -279,9 +308,10 @@ static int record(struct fetching *fetching, struct err *err)
 			continue;
 		stock->fetched++;
 		stock->fetched_bytes += need->artifact.size;
-		if (entry_add(&entry, err, "download.add", value_text(need->artifact.digest.hex),
-			      value_text(url_for_record(&stock->arena, need->address)),
-			      value_text(commit)) < 0)
+		if (download_enter(&entry,
+				   &(struct download){ need->artifact, .address = need->address,
+						       .named = need->pinned->source->url },
+				   commit, err) < 0)
 			return -1;
 	}
 	return any ? entry_seal(&entry, err) : 0;
@@ -332,8 +362,8 @@ int stock_fetch(struct stock *stock, const struct lock *lock, const struct lab *
 	if (recall_trees(&fetching, err) < 0 ||
 	    parallel_for(fetching.distinct.len, parallel_processors(), verify_one, &fetching, err) <
 		    0 ||
-	    fetch_missing(&fetching, err) < 0 || record(&fetching, err) < 0 ||
-	    interrupt_check(err) < 0)
+	    doubt_new_addresses(&fetching, err) < 0 || fetch_missing(&fetching, err) < 0 ||
+	    record(&fetching, err) < 0 || interrupt_check(err) < 0)
 		return -1;
 	hand_out(&fetching);
 	if (fetching.distinct.len > 0)
