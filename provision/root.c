@@ -74,13 +74,21 @@ static int open_dir(const struct root *root, const char *path)
 	return fd;
 }
 
+/* Where a link leads within the root. The kernel, left to itself, would lead out of it. */
+static const char *follow(const struct root *root, const char *path)
+{
+	AUTO(close_fd) int fd = root_open(root, path, O_PATH);
+
+	return fd < 0 ? NULL : path_resolve(root->arena, path_of_fd(root, fd, NULL));
+}
+
 int root_write(const struct root *root, const char *path, const char *text, mode_t mode,
 	       struct err *err)
 {
 	AUTO(close_fd) int dir = open_dir(root, path_dir(root->arena, path));
 	const char *real = path_of_fd(root, dir, path_base(path));
 	struct stat old;
-	bool existed = dir >= 0 && lstat(real, &old) == 0;
+	bool existed;
 	mode_t mask;
 	int result;
 
@@ -88,6 +96,10 @@ int root_write(const struct root *root, const char *path, const char *text, mode
 		return err_sys(err, "cannot write %s in %s", path, root->dir);
 	if (!text)
 		return 0;
+	if (file_is_link(real) && !(real = follow(root, path)))
+		return err_set(err, ERR_INPUT, "%s in %s is a link that leads nowhere; remove it",
+			       path, root->dir);
+	existed = lstat(real, &old) == 0;
 	mask = umask(077); /* it may be a private file's copy */
 	result = file_replace(real, text, strlen(text), err);
 	umask(mask);

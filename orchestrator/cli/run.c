@@ -7,14 +7,13 @@
 #include "orchestrator/measure.h"
 #include "orchestrator/report/json.h"
 #include "orchestrator/report/lag.h"
-#include "orchestrator/report/report.h"
 #include "orchestrator/report/summary.h"
 
 static int print_run(struct call *call, const struct plan *plan, int64_t run, struct err *err)
 {
-	const char *report = path_join(&call->arena, call->lab.dir, "report.html");
+	const char *report = call_save_report(call, run, false, NULL, err);
 
-	if (report_save(&call->lab, run, false, report, err) < 0)
+	if (!report)
 		return -1;
 	log_step(&call->settings, "report", "%s", report);
 	if (call_has(call, "json"))
