@@ -16,5 +16,23 @@ busybox mount -t tmpfs none /run
 busybox mount -t ext4 /dev/vdb /srv
 busybox hostname pinlab-planted-host
 
+# The distribution's own settings, as sysctl.d(5) has it: files apply in the order of their names,
+# and of one name only the first. One of Ubuntu's restricts user namespaces.
+places='/etc/sysctl.d /usr/local/lib/sysctl.d /usr/lib/sysctl.d'
+# shellcheck disable=SC2086 # a list
+for name in $(busybox ls -1 $places 2>/dev/null | busybox grep '\.conf$' | busybox sort -u); do
+	for place in $places; do
+		if [ -e "$place/$name" ]; then
+			busybox sysctl -q -e -p "$place/$name"
+			break
+		fi
+	done
+done
+# Ubuntu moves a process that makes a user namespace into this profile, and refuses outright if it
+# is not loaded. The other profiles are for programs at paths from which no engine is run.
+if [ -e /etc/apparmor.d/unprivileged_userns ]; then
+	/sbin/apparmor_parser --skip-cache --add /etc/apparmor.d/unprivileged_userns
+fi
+
 /srv/bin/ld-linux-x86-64.so.2 --inhibit-cache --library-path /srv/bin \
 	/srv/bin/pinlab vm-job /dev/vdc --lab /srv/lab --offline "$@" </dev/null

@@ -8,7 +8,7 @@ artifacts:
     only: linux-*-6.8.0-*-generic # the kernel and its modules, without firmware
     suite: [noble, noble-updates]
   system:
-    apt: [base-files, busybox-static, apparmor, libc-bin]
+    apt: [base-files, busybox-static, apparmor, libc-bin, procps] # procps, for its sysctl files
     suite: [noble, noble-updates]
 
 images:

@@ -49,3 +49,22 @@ outcomes() {
 	run -1 pgrep -f "$PWD/.pinlab/cache/runtimes"
 	pinlab audit
 }
+
+@test "the VM applies its sysctl files in their order, and loads the profile for user namespaces" {
+	echo 'targets: {none: {driver: none}}' >my.yaml
+	recipe=debian-13
+	grep -q '^ID=debian' /etc/os-release || recipe=ubuntu-24.04
+	cat >files <<-'EOF'
+		/usr/lib/sysctl.d/90-a.conf: "# Not every kernel has these.\nkernel.none = 1\nkernel.apparmor_restrict_unprivileged_userns = 1\nkernel.perf_event_paranoid = 1\n"
+		/usr/lib/sysctl.d/91-b.conf: "kernel.io_uring_disabled = 2\n"
+		/etc/sysctl.d/91-b.conf: "vm.unprivileged_userfaultfd=1\n"
+		/etc/sysctl.d/89-c.conf: "kernel.perf_event_paranoid = 0\nkernel.printk = 7\n"
+	EOF
+	sed -i 's/^/      /' files
+	sed '/^    files:/r files' "$BATS_TEST_DIRNAME/../../provision/hosts/$recipe.yaml" >host.yaml
+	pinlab run my.yaml --host vm:host.yaml --pass leakage
+	same "$(ask "SELECT value FROM host_facts WHERE fact IN ('kernel.io_uring_disabled',
+		'kernel.perf_event_paranoid', 'vm.unprivileged_userfaultfd') ORDER BY fact" | xargs)" "0 1 1"
+	grep -q 'operation="profile_load".* name="unprivileged_userns"' \
+		".pinlab/store/$(ask "SELECT log FROM launches WHERE target = '(lab VM)'")"
+}
