@@ -1,44 +1,15 @@
 #include "provision/apply.h"
 
-#include <string.h>
-
 #include "base/log.h"
 #include "base/privilege.h"
 #include "ledger/entry.h"
+#include "provision/journal.h"
 
-static const char journal_path[] = "/var/lib/pinlab/undo.json";
-
-static json_t *read_journal(const struct root *root, struct err *err)
+static int apply_undoably(const struct root *root, const struct step *step, struct err *err)
 {
-	const char *text;
-
-	if (root_read(root, journal_path, &text, NULL, err) < 0)
-		return NULL;
-	return text ? json_parse(journal_path, text, strlen(text), err) : json_array();
-}
-
-/* Written before the change, and only the first time: so it survives a crash, and keeps the
- * original. */
-static int remember(const struct root *root, const struct step *step, struct err *err)
-{
-	AUTO(json_release) json_t *journal = read_journal(root, err);
-	json_t *note;
-	size_t i;
-
-	if (!journal)
+	if (journal_remember(root, step, err) < 0 || step->kind->apply(root, step, err) < 0)
 		return -1;
-	json_array_foreach(journal, i, note) {
-		if (text_equal(json_get_text(note, "kind"), step->kind->name) &&
-		    text_equal(json_get_text(note, "name"), step->name))
-			return 0;
-	}
-	note = json_pack("{ss ss ss* si}", "kind", step->kind->name, "name", step->name, "was",
-			 step->found, "mode", (int)step->mode);
-	if (!note)
-		return err_set(err, ERR_INPUT,
-			       "%s is not UTF-8, so no copy can be kept; move it away", step->name);
-	json_push(journal, note);
-	return root_write(root, journal_path, json_line(root->arena, journal), 0600, err);
+	return journal_settle(root, step, err);
 }
 
 /* An earlier step may have done this one's work, as a package does for its dependencies. */
@@ -57,13 +28,13 @@ static int carry_out(const struct root *root, const struct steps *steps, bool is
 		step.mode = is_undo ? planned->mode : step.mode;
 		log_step(root->settings, is_undo ? "undo" : "apply", "%s %s", step.kind->name,
 			 step.name);
-		if ((!is_undo && step.kind->can_undo && remember(root, &step, err) < 0) ||
-		    step.kind->apply(root, &step, err) < 0) {
+		if ((is_undo || !step.kind->can_undo ? step.kind->apply(root, &step, err)
+						     : apply_undoably(root, &step, err)) < 0) {
 			err_prepend(err, "%s %s", step.kind->name, step.name);
 			return err_hint(err, "the same command carries on from here");
 		}
 	}
-	return is_undo ? root_write(root, journal_path, NULL, 0, err) : 0;
+	return is_undo ? root_write(root, JOURNAL_PATH, NULL, 0, err) : 0;
 }
 
 static struct steps inspect_again(const struct root *root, const struct steps *steps)
@@ -117,7 +88,7 @@ int steps_apply(const struct root *root, const struct lab *lab, const char *prof
 
 int steps_to_undo(const struct root *root, struct steps *steps, struct err *err)
 {
-	AUTO(json_release) json_t *journal = read_journal(root, err);
+	AUTO(json_release) json_t *journal = journal_read(root, err);
 
 	if (!journal)
 		return -1;
@@ -130,7 +101,7 @@ int steps_to_undo(const struct root *root, struct steps *steps, struct err *err)
 		if (!step.kind || !step.name)
 			return err_set(err, ERR_INPUT,
 				       "%s in %s is damaged; restore the files in it by hand",
-				       journal_path, root->dir);
+				       JOURNAL_PATH, root->dir);
 		if (step.kind->inspect(root, &step, err) < 0)
 			return -1;
 		step.mode = (mode_t)json_integer_value(json_object_get(note, "mode"));

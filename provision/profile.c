@@ -18,6 +18,7 @@ static const struct field fields[] = {
 	{ FIELD(struct profile, holds, FIELD_TEXTS) },
 	{ FIELD(struct profile, groups, FIELD_TEXTS) },
 	{ "files", FIELD_MAP },
+	{ "undoes", FIELD_ANY },
 	{ 0 },
 };
 
@@ -51,7 +52,7 @@ static int decode(struct arena *arena, const struct node *root, struct profile *
 				 "expected a moment such as 20260521T000000Z");
 	if (profile->snapshot)
 		*VEC_PUSH(arena, &profile->files) =
-			(struct profile_file){ "/etc/apt/apt.conf.d/50pinlab-snapshot",
+			(struct profile_file){ PROFILE_SNAPSHOT_FILE,
 					       arena_printf(arena, "APT::Snapshot \"%s\";\n",
 							    profile->snapshot) };
 	for (size_t i = 0; files && i < files->items.len; i++) {
@@ -65,18 +66,29 @@ static int decode(struct arena *arena, const struct node *root, struct profile *
 	return 0;
 }
 
+static int load_undone(struct arena *arena, const struct node *name,
+		       const struct settings *settings, struct profile *profile, struct err *err)
+{
+	struct strs shipped = set_shipped_names(arena, PROFILES);
+	struct profile *undone = ARENA_NEW(arena, struct profile);
+
+	if (!name->text || !strs_has(&shipped, name->text))
+		return node_fail(name, err, "expected a shipped profile: %s",
+				 strs_join(arena, &shipped, ", "));
+	profile->undone = undone;
+	return profile_load(arena, name->text, settings, undone, err);
+}
+
 int profile_load(struct arena *arena, const char *name_or_path, const struct settings *settings,
 		 struct profile *profile, struct err *err)
 {
 	const struct asset *asset =
 		asset_find(arena_printf(arena, PROFILES "%s.yaml", name_or_path));
 	AUTO(buf_free) struct buf text = { 0 };
-	struct strs shipped = { 0 };
-	const struct node *root;
+	struct strs shipped = set_shipped_names(arena, PROFILES);
+	const struct node *root, *undoes;
 
 	*profile = (struct profile){ set_name_of(arena, name_or_path) };
-	for (const struct asset *file = NULL; (file = asset_next(PROFILES, file));)
-		strs_add(arena, &shipped, set_name_of(arena, file->name));
 	if (asset)
 		buf_add(&text, asset->data, asset->size);
 	else if (!file_exists(name_or_path))
@@ -86,13 +98,29 @@ int profile_load(struct arena *arena, const char *name_or_path, const struct set
 			name_or_path, strs_join(arena, &shipped, ", "));
 	else if (file_read(name_or_path, &settings->limits[LIMIT_FILE_SIZE], &text, err) < 0)
 		return err_blame_input(err);
-	if (doc_parse(arena, name_or_path, buf_text(&text), text.len, settings, &root, err) < 0)
+	if (doc_parse(arena, name_or_path, buf_text(&text), text.len, settings, &root, err) < 0 ||
+	    decode(arena, root, profile, err) < 0)
 		return -1;
-	return decode(arena, root, profile, err);
+	undoes = node_get(root, "undoes");
+	return undoes ? load_undone(arena, undoes, settings, profile, err) : 0;
 }
 
-/* cloud-init writes files before it installs, so the snapshot is in force by then. JSON is YAML
- * too. */
+/*
+ * cloud-init writes the files, updates once and installs. But apt may learn only from that update
+ * where the snapshot is, and then has no package until a second one.
+ */
+static void install_from_snapshot(const struct profile *profile, json_t *commands)
+{
+	json_t *install = json_pack("[sssss]", "env", "DEBIAN_FRONTEND=noninteractive", "apt-get",
+				    "--yes", "install");
+
+	VEC_EACH(name, &profile->packages)
+		json_push(install, json_text(*name));
+	json_push(commands, json_pack("[ss]", "apt-get", "update"));
+	json_push(commands, install);
+}
+
+/* JSON is YAML too. */
 void profile_cloud_init(const struct profile *profile, const char *user, struct buf *out)
 {
 	AUTO(json_release) json_t *json = json_pack("{sb}", "package_update", true);
@@ -100,7 +128,10 @@ void profile_cloud_init(const struct profile *profile, const char *user, struct 
 	VEC_EACH(file, &profile->files)
 		json_push(json_child_array(json, "write_files"),
 			  json_pack("{ss ss}", "path", file->path, "content", file->text));
-	json_put_texts(json, "packages", &profile->packages);
+	if (profile->snapshot)
+		install_from_snapshot(profile, json_child_array(json, "runcmd"));
+	else
+		json_put_texts(json, "packages", &profile->packages);
 	VEC_EACH(name, &profile->holds)
 		json_push(json_child_array(json, "runcmd"),
 			  json_pack("[sss]", "apt-mark", "hold", *name));

@@ -4,6 +4,8 @@
 #include "base/buf.h"
 #include "pins/doc.h"
 
+#define PROFILE_SNAPSHOT_FILE "/etc/apt/apt.conf.d/50pinlab-snapshot"
+
 struct profile_file {
 	const char *path, *text;
 };
@@ -13,6 +15,7 @@ struct profile {
 	const char *distribution, *kernel, *snapshot;
 	struct strs packages, holds, groups;
 	VEC(struct profile_file) files; /* with the one that sets the snapshot */
+	const struct profile *undone;	/* another, whose files and holds are taken back; or NULL */
 };
 
 /* Loads a shipped profile by name, or else the YAML file at that path. */

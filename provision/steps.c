@@ -7,6 +7,7 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "images/dpkg.h"
+#include "provision/journal.h"
 
 static int inspect_file(const struct root *root, struct step *step, struct err *err)
 {
@@ -103,11 +104,22 @@ static int inspect_package(const struct root *root, struct step *step, struct er
 	return 0;
 }
 
+/* Left to itself, apt would carry on with old indexes when a mirror does not answer. */
+static int update_indexes(const struct root *root, struct err *err)
+{
+	const char *const *update = WORDS("/usr/bin/apt-get", "-qq", "--error-on=any", "update");
+	AUTO(close_fd) int snapshot = root_open(root, PROFILE_SNAPSHOT_FILE, O_PATH);
+
+	/* Behind a provider's mirror, apt learns where snapshots are from the first update. */
+	if (snapshot >= 0 && root_run(root, update, err) < 0)
+		return -1;
+	return root_run(root, update, err);
+}
+
 /* The indexes are read afresh, since a file may just have named another snapshot. */
 static int apply_package(const struct root *root, const struct step *step, struct err *err)
 {
-	if (!root->settings->offline &&
-	    root_run(root, WORDS("/usr/bin/apt-get", "-qq", "update"), err) < 0)
+	if (!root->settings->offline && update_indexes(root, err) < 0)
 		return -1;
 	return run_apt(root, WORDS("install", step->name), err);
 }
@@ -194,6 +206,49 @@ static void add(const struct root *root, struct steps *steps, const char *kind, 
 	*VEC_PUSH(root->arena, steps) = (struct step){ step_kind_named(kind), name, wanted };
 }
 
+static bool has_file(const struct profile *profile, const char *path)
+{
+	VEC_EACH(file, &profile->files) {
+		if (text_equal(file->path, path))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A hold that the user made is not ours to lift, and the journal tells which we made. Where
+ * cloud-init applied the profile there is no journal, and its files are the only sign; so they go
+ * last, in case of an interruption.
+ */
+static int take_back(const struct root *root, const struct profile *profile, struct steps *steps,
+		     struct err *err)
+{
+	AUTO(json_release) json_t *journal = journal_read_if_allowed(root, err);
+	struct strs paths = { 0 };
+	bool is_unrecorded = false;
+
+	if (!journal)
+		return -1;
+	VEC_EACH(file, &profile->undone->files) {
+		AUTO(close_fd) int fd = root_open(root, file->path, O_PATH);
+
+		if (fd < 0 || has_file(profile, file->path))
+			continue;
+		strs_add(root->arena, &paths, file->path);
+		is_unrecorded |= !journal_note(journal, "file", file->path);
+	}
+	VEC_EACH(name, &profile->undone->holds) {
+		const json_t *note = journal_note(journal, "hold", *name);
+
+		if (!strs_has(&profile->holds, *name) &&
+		    (is_unrecorded || (note && !json_get_text(note, "was"))))
+			add(root, steps, "hold", *name, NULL);
+	}
+	VEC_EACH(path, &paths)
+		add(root, steps, "file", *path, NULL);
+	return 0;
+}
+
 int steps_of(const struct root *root, const struct profile *profile, const char *user,
 	     struct steps *steps, struct err *err)
 {
@@ -201,6 +256,8 @@ int steps_of(const struct root *root, const struct profile *profile, const char 
 	const char *first = profile->snapshot ? "ca-certificates" : NULL;
 
 	add(root, steps, "dpkg", "database", "sound");
+	if (profile->undone && take_back(root, profile, steps, err) < 0)
+		return -1;
 	if (first)
 		add(root, steps, "package", first, "installed");
 	VEC_EACH(file, &profile->files)

@@ -219,7 +219,8 @@ const struct command command_provision = {
 		       "It keeps\n"
 		       "what it replaces, says when a reboot is needed, and never reboots.",
 	.options = options,
-	.examples = WORDS("provision --check", "provision --root /srv/debian --yes",
-			  "provision --cloud-init --user ubuntu"),
+	.examples =
+		WORDS("provision --check", "provision --profile ubuntu-24.04-snapshot",
+		      "provision --root /srv/debian --yes", "provision --cloud-init --user ubuntu"),
 	.run = run,
 };

@@ -14,10 +14,13 @@ ubuntu_shaped() {
 @test "the plan for Ubuntu lists exactly what differs, and --check changes nothing" {
 	ubuntu_shaped
 	before=$(tar c root | sha)
-	fails 1 "differs in 8 ways" provision --check --root root --user me --json
-	same "$(jq -r '.[] | select(.kind != "file").name' <<<"$output" | xargs)" \
-		"ca-certificates kmod linux-image-generic linux-headers-generic kvm:me"
-	has "$output" 50pinlab-snapshot pinlab-no-hwe
+	fails 1 "differs in 5 ways" provision --check --root root --user me --json
+	same "$(jq -r '.[].name' <<<"$output" | xargs)" \
+		"/etc/modules-load.d/pinlab.conf ca-certificates kmod linux-image-generic kvm:me"
+	fails 1 "differs in 9 ways" provision --check --root root --user me --profile ubuntu-24.04-snapshot
+	has "$output" 50pinlab-snapshot pinlab-no-hwe linux-headers-generic
+	echo '{distribution: ubuntu 24.04, undoes: my.yaml}' >my.yaml
+	fails 2 "expected a shipped profile" provision --check --root root --profile my.yaml
 	same "$(tar c root | sha)" "$before"
 	[ ! -e .pinlab ]
 }
@@ -25,7 +28,7 @@ ubuntu_shaped() {
 @test "nothing is changed without consent, or on another distribution" {
 	need_root
 	ubuntu_shaped
-	fails 2 "add --yes" provision --root root </dev/null
+	fails 2 "add --yes" provision --root root --profile ubuntu-24.04-snapshot </dev/null
 	has "$stderr" "no security updates"
 	has "$(echo n | script -qec 'pinlab provision --root root' /dev/null)" "[y/N]" "nothing was changed"
 	fails 2 "the profile is for debian 12" provision --root root --profile debian-12 --yes
@@ -39,8 +42,12 @@ ubuntu_shaped() {
 	mkdir -p outside "root$PWD/outside" && ln -s "$PWD/outside" root/etc/conf.d
 	install -m 640 -o 1234 -g 42 <(echo mine) "root$PWD/outside/a"
 	echo '{distribution: ubuntu 24.04, files: {/etc/conf.d/a: new, /etc/conf.d/b: new}}' >my.yaml
+	mkdir -p "root$PWD/journals" journals root/var/lib/pinlab
+	echo '[]' | tee journals/undo.json >"root$PWD/journals/undo.json"
+	ln -s "$PWD/journals/undo.json" root/var/lib/pinlab/undo.json
 	pinlab provision --root root --profile my.yaml --yes
 	same "$(cat "root$PWD"/outside/{a,b}) $(ls outside)" "newnew "
+	same "$(<journals/undo.json) $(jq length "root$PWD/journals/undo.json")" "[] 2"
 	echo edited >"root$PWD/outside/b"
 	pinlab provision --root root --undo --yes
 	same "$(cat "root$PWD"/outside/*) $(stat -c %a:%u:%g "root$PWD/outside/a")" "mine 640:1234:42"
@@ -95,8 +102,12 @@ ubuntu_shaped() {
 	need_root
 	echo '{packages: [cloud-init], merged_usr: true}' >tool.yaml
 	pinlab image build --quiet --format dir -o tool --recipe tool.yaml --lab "$BATS_RUN_TMPDIR/packages"
+	pinlab provision --cloud-init --profile ubuntu-24.04-snapshot >tool/user-data
+	has "$(<tool/user-data)" 'APT::Snapshot \"20260521T000000Z\"' apt-mark
+	unshare --net chroot tool cloud-init schema --config-file /user-data
 	pinlab provision --cloud-init --user ubuntu >tool/user-data
-	has "$(<tool/user-data)" 'APT::Snapshot \"20260521T000000Z\"' linux-generic gpasswd
+	has "$(<tool/user-data)" linux-image-generic gpasswd
+	run -1 grep -E 'Snapshot|hold|Pin' tool/user-data
 	unshare --net chroot tool cloud-init schema --config-file /user-data
 	sed -i 's/"content"/"contents"/' tool/user-data
 	run ! unshare --net chroot tool cloud-init schema --config-file /user-data
