@@ -1,6 +1,7 @@
 #include "pins/version.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A run of digits or of letters. */
@@ -94,9 +95,10 @@ static const char *suffix_of(const char *version)
 	return version;
 }
 
-static int compare_suffixes(const char *a, const char *b)
+/* Up to the end of either, or to a "+". */
+static int compare_tokens(const char *a, const char *b)
 {
-	int order = suffix_rank(a) - suffix_rank(b);
+	int order = 0;
 
 	while (order == 0) {
 		struct token x = next_token(&a), y = next_token(&b);
@@ -111,17 +113,59 @@ static int compare_suffixes(const char *a, const char *b)
 	return order;
 }
 
-int version_compare(const char *a, const char *b)
+static int compare_leading_numbers(const char *a, const char *b)
 {
 	for (;;) {
 		struct token x = next_number(&a), y = next_number(&b);
 		int order = compare_numbers(x, y);
 
-		if (order != 0)
+		if (order != 0 || (x.len == 0 && y.len == 0))
 			return order;
-		if (x.len == 0 && y.len == 0)
-			return compare_suffixes(a, b);
 	}
+}
+
+static int compare_without_builds(const char *a, const char *b)
+{
+	int order = compare_leading_numbers(a, b);
+
+	if (order == 0)
+		order = suffix_rank(suffix_of(a)) - suffix_rank(suffix_of(b));
+	return order ? order : compare_tokens(suffix_of(a), suffix_of(b));
+}
+
+static const char *build_of(const char *version)
+{
+	const char *plus = strchr(version, '+');
+
+	return plus && strcmp(plus, "+incompatible") != 0 ? plus + 1 : "";
+}
+
+int version_compare(const char *a, const char *b)
+{
+	int order = compare_without_builds(a, b);
+
+	return order ? order : compare_tokens(build_of(a), build_of(b));
+}
+
+int version_compare_to_bound(const char *version, const char *bound)
+{
+	return (version_has_build(bound) ? version_compare : compare_without_builds)(version,
+										     bound);
+}
+
+bool version_shares_numbers(const char *a, const char *b)
+{
+	return compare_leading_numbers(a, b) == 0;
+}
+
+bool version_has_build(const char *version)
+{
+	return *build_of(version) != '\0';
+}
+
+uint64_t version_major(const char *version)
+{
+	return strtoull(version, NULL, 10);
 }
 
 bool version_is_prerelease(const char *version)
@@ -145,6 +189,34 @@ bool version_shares_branch(const char *version, const char *other)
 		following = next_number(&other);
 	} while (following.len > 0);
 	return true;
+}
+
+const char *version_branch(struct arena *arena, const char *version)
+{
+	const char *at = version, *end;
+
+	next_number(&at);
+	end = at;
+	for (const char *before = at; next_number(&at).len > 0; before = at)
+		end = before;
+	return arena_printf(arena, "%.*s.x", (int)(end - version), version);
+}
+
+const char *version_wildcard_stem(struct arena *arena, const char *text)
+{
+	const char *start = text + strcspn(text, "0123456789"), *rest = suffix_of(start);
+
+	if (!*start || !strpbrk(rest, "xX*") || rest[strspn(rest, ".xX*")] ||
+	    (*rest != '.' && *rest != '*'))
+		return NULL;
+	return arena_copy(arena, start, (size_t)(rest - start));
+}
+
+bool version_may_name_series(const char *version)
+{
+	next_number(&version);
+	next_number(&version);
+	return !*version;
 }
 
 const char *version_commit(struct arena *arena, const char *text)

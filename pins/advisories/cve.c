@@ -1,63 +1,37 @@
-/* Records in CVE JSON 5, with the ranges that many of them write as prose: ">= 1.3.0, < 1.3.3". */
+/* Records in CVE JSON 5. */
 #include <string.h>
 
-#include "pins/advisories/record.h"
+#include "pins/advisories/prose.h"
 #include "pins/version.h"
+
+static bool is_word(const char *text, const char *const words[])
+{
+	for (; text && *words; words++) {
+		if (strcasecmp(text, *words) == 0)
+			return true;
+	}
+	return false;
+}
 
 static enum verdict verdict_of(const char *status)
 {
-	if (text_equal(status, "affected"))
+	if (is_word(status, WORDS("affected")))
 		return VERDICT_AFFECTED;
-	return text_equal(status, "unaffected") ? VERDICT_CLEAR : VERDICT_UNKNOWN;
+	return is_word(status, WORDS("unaffected")) ? VERDICT_CLEAR : VERDICT_UNKNOWN;
+}
+
+/* A member without the blanks around it; NULL if nothing is left. */
+static const char *member(struct arena *arena, const json_t *json, const char *key)
+{
+	struct strs whole = text_split(arena, json_get_text(json, key), "");
+
+	return whole.len > 0 ? whole.at[0] : NULL;
 }
 
 /* NULL for the words that stand for "none". */
 static const char *meant(const char *text)
 {
-	static const char *const blanks[] = { "", "*", "-", "n/a", "unspecified", "all" };
-
-	ARRAY_EACH(blank, blanks) {
-		if (text && strcasecmp(text, *blank) == 0)
-			return NULL;
-	}
-	return text;
-}
-
-static bool read_comparisons(struct arena *arena, const char *text, struct span *span)
-{
-	while (*(text += strspn(text, " ,"))) {
-		const char *sign = arena_copy(arena, text, strspn(text, "<>=")), *bound;
-
-		text += strlen(sign) + strspn(text + strlen(sign), " ");
-		bound = arena_copy(arena, text, strcspn(text, " ,<>"));
-		text += strlen(bound);
-		if (strcmp(sign, "<") == 0 && span->fixed.len == 0)
-			strs_add(arena, &span->fixed, bound);
-		else if (strcmp(sign, "<=") == 0 && !span->last)
-			span->last = bound;
-		else if (strcmp(sign, ">=") == 0 && !span->from)
-			span->from = bound;
-		else if (strcmp(sign, ">") == 0 && !span->above)
-			span->above = bound;
-		else if (strcmp(sign, "=") == 0 && !span->from)
-			span->from = span->last = bound;
-		else
-			return false;
-	}
-	return true;
-}
-
-/* "1.2.*" ends where every 1.2 version does. */
-static void set_end(struct arena *arena, const char *below, const char *last, struct span *span)
-{
-	const char *wild = below ? below : last;
-
-	if (wild && text_ends_with(wild, ".*"))
-		span->last = text_replace(arena, wild, "*", "999999999");
-	else if (below)
-		strs_add(arena, &span->fixed, below);
-	else
-		span->last = last;
+	return is_word(text, WORDS("*", "-", "n/a", "unspecified", "unknown", "all")) ? NULL : text;
 }
 
 static int compare_changes(const void *a, const void *b)
@@ -86,40 +60,176 @@ static void add_with_changes(struct arena *arena, const json_t *changes, struct 
 	if (whole.kind != SPAN_COMMITS)
 		VEC_SORT(&parts, compare_changes);
 	VEC_EACH(part, &parts) {
-		struct span before = { whole.kind, whole.verdict, whole.from };
+		struct span before = { whole.kind, whole.verdict, whole.from, whole.above };
 
 		strs_add(arena, &before.fixed, part->from);
 		record_add_span(arena, record, before);
 		whole.from = part->from;
+		whole.above = NULL;
 		whole.verdict = part->verdict;
 	}
 	record_add_span(arena, record, whole);
 }
 
-static void read_version(struct arena *arena, const json_t *json, struct record *record)
-{
-	const char *text = meant(json_get_text(json, "version"));
-	const char *below = json_get_text(json, "lessThan"),
-		   *last = json_get_text(json, "lessThanOrEqual");
-	bool by_commit = text_equal(json_get_text(json, "versionType"), "git");
-	struct span span = { by_commit ? SPAN_COMMITS : SPAN_VERSIONS,
-			     verdict_of(json_get_text(json, "status")) };
+/* One item of `versions`. */
+struct item {
+	const char *version, *below, *last;
+	struct span like;
+};
 
-	if (below || last) {
-		/* Some records repeat the end where they mean "from the beginning". */
-		span.from = text_equal(text, below) ? NULL : text;
-		set_end(arena, meant(below), meant(last), &span);
-		add_with_changes(arena, json_object_get(json, "changes"), span, record);
-	} else if (text_index(WORDS("*", "all"), json_get_text(json, "version")) >= 0 ||
-		   (text && strchr("<>=", text[0]) && read_comparisons(arena, text, &span))) {
-		record_add_span(arena, record, span);
-	} else if (text && !by_commit && !strpbrk(text, "<>=") && !text_ends_with(text, ".x") &&
-		   (!strchr(text, ' ') || strncasecmp(text, "release ", 8) == 0)) {
-		record_add_span(arena, record,
-				(struct span){ SPAN_LISTED, span.verdict, text, .last = text });
-	} else if (text) {
-		record->problem = arena_printf(arena, "'%.80s' is not a range", text);
+static struct item item_of(struct arena *arena, const json_t *json)
+{
+	bool by_commit = is_word(json_get_text(json, "versionType"), WORDS("git"));
+
+	return (struct item){ member(arena, json, "version"),
+			      member(arena, json, "lessThan"),
+			      member(arena, json, "lessThanOrEqual"),
+			      { by_commit ? SPAN_COMMITS : SPAN_VERSIONS,
+				verdict_of(json_get_text(json, "status")) } };
+}
+
+/* Records converted from CVE JSON 4 write each end of one range as an item of its own. */
+static bool join_halves(struct item *item, const struct item *next)
+{
+	const struct item *low = meant(item->version) ? item : next;
+	const struct item *high = low == item ? next : item;
+	const char *end = meant(high->below ? high->below : high->last);
+	const char *start = meant(low->version) ? version_in(low->version) : NULL;
+
+	if (!start || !is_word(low->below, WORDS("unspecified")) || !end || !version_in(end) ||
+	    !is_word(high->version, WORDS("unspecified")) ||
+	    low->like.verdict != high->like.verdict || version_compare(start, version_in(end)) > 0)
+		return false;
+	*item = (struct item){ low->version, high->below, high->last, item->like };
+	return true;
+}
+
+static struct span span_of(struct arena *arena, const struct package_filter *filter,
+			   const struct item *item)
+{
+	const char *start = meant(item->version);
+	const char *below = prose_bound(arena, filter, meant(item->below), "<");
+	const char *last = prose_bound(arena, filter, meant(item->last), "<=");
+	struct span span = item->like;
+
+	if (start && text_after(start, "next of "))
+		span.above = text_after(start, "next of ");
+	/* Some records repeat the end where they mean "from the beginning". */
+	else if (!text_equal(start, item->below))
+		span.from = prose_bound(arena, filter, start, ">=");
+	/* Less than "1.2.*" is how the format says "every 1.2". */
+	if (below)
+		strs_add(arena, text_ends_with(below, "*") ? &span.last : &span.fixed, below);
+	else if (last)
+		strs_add(arena, &span.last, last);
+	return span;
+}
+
+static void read_versions(struct arena *arena, const struct package_filter *filter,
+			  const json_t *versions, struct record *record)
+{
+	for (size_t i = 0; i < json_array_size(versions); i++) {
+		const json_t *changes = json_object_get(json_array_get(versions, i), "changes");
+		struct item item = item_of(arena, json_array_get(versions, i));
+		struct item next = item_of(arena, json_array_get(versions, i + 1));
+
+		i += join_halves(&item, &next);
+		if (item.below || item.last)
+			add_with_changes(arena, changes, span_of(arena, filter, &item), record);
+		else if (meant(item.version) ? !text_equal(item.version, "0")
+					     : is_word(item.version, WORDS("*", "all")))
+			prose_add_range(arena, filter, item.version, &item.like, record);
+		else if (item.like.verdict != VERDICT_CLEAR)
+			record->problem = "it does not say which versions it means";
 	}
+}
+
+/* The OSV ecosystem of a registry that `collectionURL` may name; or NULL. */
+static const char *ecosystem_of(const char *collection)
+{
+	static const struct {
+		const char *host, *ecosystem;
+	} registries[] = {
+		{ "npmjs.", "npm" },	       { "pypi.", "PyPI" },
+		{ "crates.io", "crates.io" },  { "rubygems.org", "RubyGems" },
+		{ "maven.", "Maven" },	       { "nuget.org", "NuGet" },
+		{ "packagist.", "Packagist" }, { "wordpress.org", "WordPress" },
+	};
+
+	ARRAY_EACH(registry, registries) {
+		if (collection && strstr(collection, registry->host))
+			return registry->ecosystem;
+	}
+	return NULL;
+}
+
+/* One item of `affected`. */
+struct product {
+	const char *name; /* for a message */
+	enum package_match match;
+	bool is_distributed; /* it is the engine as a distribution ships it, by other versions */
+};
+
+static bool has_upstream_versions(const json_t *json)
+{
+	const json_t *versions = json_object_get(json, "versions"), *version;
+	size_t i;
+
+	json_array_foreach(versions, i, version) {
+		if (is_word(json_get_text(version, "versionType"), WORDS("rpm", "deb", "dpkg")))
+			return false;
+	}
+	return json_array_size(versions) > 0;
+}
+
+static enum package_match match_name(const struct package_filter *filter,
+				     struct named_package package, const char *name,
+				     const char *vendor)
+{
+	enum package_match as_linux = PACKAGE_OTHER, match;
+
+	if (!name)
+		return PACKAGE_OTHER;
+	/* Other systems have a "Kernel" too. */
+	if (is_word(name, WORDS("kernel", "Linux kernel")) && !package.ecosystem) {
+		as_linux = package_match(filter, &(struct named_package){ "Linux", "Kernel" });
+		if (as_linux == PACKAGE_ENGINE && vendor && !strcasestr(vendor, "linux") &&
+		    !strcasestr(name, "linux"))
+			as_linux = PACKAGE_DOUBTFUL;
+	}
+	package.name = name;
+	match = package_match(filter, &package);
+	return match > as_linux ? match : as_linux;
+}
+
+static struct product product_of(struct arena *arena, const struct package_filter *filter,
+				 const json_t *json)
+{
+	const char *title = meant(member(arena, json, "product"));
+	const char *name = meant(member(arena, json, "packageName"));
+	const char *vendor = meant(member(arena, json, "vendor"));
+	const char *repository = meant(member(arena, json, "repo"));
+	enum package_match by_repository =
+		repository ? package_match_repository(filter, repository) : PACKAGE_OTHER;
+	struct named_package package = { ecosystem_of(json_get_text(json, "collectionURL")),
+					 name ? name : title, by_repository == PACKAGE_ENGINE };
+	enum package_match by_title = match_name(filter, package, title, vendor);
+	enum package_match by_name = match_name(filter, package, name, vendor);
+	struct product product = { package.name ? package_describe(arena, &package) : repository,
+				   by_title > by_name ? by_title : by_name };
+
+	if (!product.name || (by_repository != PACKAGE_OTHER && !package.ecosystem)) {
+		product.match = product.name ? by_repository : PACKAGE_ENGINE;
+		return product;
+	}
+	/* Red Hat's product is its distribution, and its package may be "virt:rhel/qemu-kvm". */
+	product.is_distributed =
+		title && name && by_title != PACKAGE_ENGINE && !has_upstream_versions(json);
+	if (product.match == PACKAGE_OTHER && !package.ecosystem &&
+	    (name ? product.is_distributed && package_is_mentioned(filter, name, "/-")
+		  : package_is_mentioned(filter, title, " ,()")))
+		product.match = PACKAGE_DOUBTFUL;
+	return product;
 }
 
 static bool marks_patch(struct arena *arena, const json_t *reference)
@@ -147,45 +257,84 @@ static void settle_default(struct record *record, const char *stated)
 		record->spans.len = 0;
 }
 
-void record_read_cve(struct arena *arena, const json_t *json, struct package_filter *filter,
+/* Moves the unaffected spans that end the list into `later`. */
+static void defer_clear_spans(struct arena *arena, struct record *record, size_t first,
+			      struct record *later)
+{
+	size_t end = record->spans.len;
+
+	while (record->spans.len > first &&
+	       record->spans.at[record->spans.len - 1].verdict == VERDICT_CLEAR)
+		record->spans.len--;
+	for (size_t i = record->spans.len; i < end; i++)
+		*VEC_PUSH(arena, &later->spans) = record->spans.at[i];
+}
+
+static void read_affected(struct arena *arena, const json_t *all,
+			  const struct package_filter *filter, struct record *record)
+{
+	struct product best = { .match = json_array_size(all) ? PACKAGE_OTHER : PACKAGE_ENGINE };
+	struct record later = { 0 };
+	const char *stated = NULL;
+	bool any_read = false;
+	const json_t *json;
+	size_t i;
+
+	json_array_foreach(all, i, json) {
+		struct product product = product_of(arena, filter, json);
+		size_t first = record->spans.len;
+
+		if (i == 0 || product.match > best.match)
+			best = product;
+		if (product.match != PACKAGE_ENGINE || product.is_distributed)
+			continue;
+		any_read = true;
+		if (!stated || verdict_of(stated) == VERDICT_CLEAR)
+			stated = json_get_text(json, "defaultStatus");
+		read_versions(arena, filter, json_object_get(json, "versions"), record);
+		/* What one product or platform is clear of, the next may still have. */
+		defer_clear_spans(arena, record, first, &later);
+	}
+	VEC_EACH(span, &later.spans)
+		*VEC_PUSH(arena, &record->spans) = *span;
+	record_keep_branch_fixes(arena, record, 0);
+	if (best.is_distributed && !any_read)
+		record->problem = "it gives only the versions of a distribution's packages";
+	record_note_package(arena, record, best.match, best.name);
+	settle_default(record, stated);
+}
+
+/* GitHub's records name their own advisory, or else link it before those of related bugs. */
+static void note_alias(struct arena *arena, struct record *record, const char *text)
+{
+	const char *ghsa = text ? strstr(text, "GHSA-") : NULL;
+
+	if (ghsa && record->aliases.len == 0)
+		strs_add(arena, &record->aliases, arena_copy(arena, ghsa, strcspn(ghsa, "/?# ,")));
+}
+
+void record_read_cve(struct arena *arena, const json_t *json, const struct package_filter *filter,
 		     struct record *record)
 {
-	const json_t *about = json_object_get(json, "cveMetadata"), *item, *version;
+	const json_t *about = json_object_get(json, "cveMetadata"), *link;
 	const json_t *cna = json_object_get(json_object_get(json, "containers"), "cna");
-	bool is_ours = json_array_size(json_object_get(cna, "affected")) == 0;
-	const char *stated = NULL;
-	size_t i, j;
+	bool is_githubs = text_equal(json_get_text(about, "assignerShortName"), "GitHub_M");
+	size_t i;
 
 	record->id = json_copy_text(arena, about, "cveId");
 	record->summary = json_copy_text(arena, cna, "title");
 	record_note_date(arena, record, json_get_text(about, "datePublished"));
 	record_note_date(arena, record, json_get_text(cna, "datePublic"));
-	json_array_foreach(json_object_get(cna, "affected"), i, item) {
-		const char *name = json_get_text(
-			item, json_get_text(item, "product") ? "product" : "packageName");
-
-		if (!package_filter_takes(arena, filter, meant(name), json_get_text(item, "repo")))
-			continue;
-		is_ours = true;
-		if (!stated || text_equal(stated, "unaffected"))
-			stated = json_get_text(item, "defaultStatus");
-		json_array_foreach(json_object_get(item, "versions"), j, version)
-			read_version(arena, version, record);
+	read_affected(arena, json_object_get(cna, "affected"), filter, record);
+	if (is_githubs)
+		note_alias(arena, record,
+			   json_get_text(json_object_get(cna, "source"), "advisory"));
+	json_array_foreach(json_object_get(cna, "references"), i, link) {
+		if (record->spans.len == 0 && marks_patch(arena, link))
+			record_note_fix(arena, record, filter, json_get_text(link, "url"));
+		if (is_githubs)
+			note_alias(arena, record, json_get_text(link, "url"));
 	}
-	settle_default(record, stated);
-	json_array_foreach(json_object_get(cna, "references"), i, item) {
-		const char *url = json_get_text(item, "url"),
-			   *ghsa = url ? strstr(url, "/GHSA-") : NULL;
-
-		if (record->spans.len == 0 && marks_patch(arena, item))
-			record_note_fix(arena, record, filter, url);
-		/* A record may link the advisories of related bugs too; its own comes first. */
-		if (ghsa && record->aliases.len == 0 &&
-		    text_equal(json_get_text(about, "assignerShortName"), "GitHub_M"))
-			strs_add(arena, &record->aliases, arena_strdup(arena, ghsa + 1));
-	}
-	if (!is_ours)
-		record->skipped = "another package";
-	if (text_equal(json_get_text(about, "state"), "REJECTED"))
+	if (text_equal(json_get_text(about, "state"), "REJECTED") && !record->skipped)
 		record->skipped = "withdrawn";
 }

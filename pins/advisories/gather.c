@@ -5,15 +5,16 @@
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/log.h"
 #include "ledger/entry.h"
 #include "pins/advisories/catalogue.h"
+#include "pins/advisories/folder.h"
 #include "pins/download.h"
 
 static const char osv_api[] = "https://api.osv.dev/v1/query";
 
 enum {
 	MOST_PAGES = 1000,
-	DEEPEST_FOLDER = 32,
 };
 
 /* One record, as it was found. */
@@ -27,6 +28,7 @@ struct gathering {
 	struct arena *arena;
 	const struct lab *lab;
 	VEC(struct document) documents;
+	bool is_folder;
 };
 
 static void gathering_free(struct gathering *gathering)
@@ -41,7 +43,7 @@ enum feed_kind feed_kind_of(const char *source)
 		return FEED_CATALOGUE;
 	if (text_after(source, "osv:"))
 		return FEED_OSV_API;
-	return url_local_path(source) ? FEED_LOCAL : FEED_URL;
+	return url_local_path(source) || !strstr(source, "://") ? FEED_LOCAL : FEED_URL;
 }
 
 static const char *id_of(const json_t *json)
@@ -76,6 +78,8 @@ static int add_list(struct gathering *gathering, const char *file, const json_t 
 	json_t *item;
 	size_t i;
 
+	if (list && !json_is_array(list))
+		return err_set(err, ERR_INPUT, "'vulns' is not a list of records");
 	json_array_foreach(list, i, item) {
 		AUTO(buf_free) struct buf bytes = { 0 };
 
@@ -86,11 +90,19 @@ static int add_list(struct gathering *gathering, const char *file, const json_t 
 	return 0;
 }
 
-static json_t *parse(const struct gathering *gathering, const char *where, const struct buf *text,
-		     struct err *err)
+/* `name` decides between JSON and YAML, and `where` is for messages. */
+static json_t *parse(const struct gathering *gathering, const char *name, const char *where,
+		     const struct buf *text, struct err *err)
 {
-	json_t *json = json_parse(where, buf_text(text), text->len, err);
+	AUTO(arena_free) struct arena arena = { 0 };
+	const struct node *root;
+	json_t *json = NULL;
 
+	if (!folder_is_yaml(name))
+		json = json_parse(where, buf_text(text), text->len, err);
+	else if (doc_parse(&arena, where, buf_text(text), text->len, gathering->lab->settings,
+			   &root, err) == 0)
+		json = node_to_json(root);
 	if (json && limit_check(&gathering->lab->settings->limits[LIMIT_FILE_DEPTH],
 				json_depth(json), err) < 0) {
 		err_prepend(err, "%s", where);
@@ -103,43 +115,52 @@ static json_t *parse(const struct gathering *gathering, const char *where, const
 static int add_file(struct gathering *gathering, const char *where, const char *file,
 		    const struct buf *text, struct err *err)
 {
-	AUTO(json_release) json_t *json = parse(gathering, where, text, err);
+	AUTO(json_release) json_t *json = parse(gathering, where, where, text, err);
 	const json_t *list = json_is_array(json) ? json : json_object_get(json, "vulns");
 
 	if (!json)
 		return -1;
+	if (json_string_length(json_object_get(json, "next_page_token")) > 0 &&
+	    !gathering->is_folder)
+		return err_set(err, ERR_INPUT,
+			       "%s is one page of a longer answer; save all its pages in a folder, "
+			       "or use osv:ECOSYSTEM/PACKAGE",
+			       where);
 	if ((list ? add_list(gathering, file, list, err)
 		  : add_document(gathering, file, json, text, err)) < 0)
 		return err_wrap(err, "%s", where);
 	return 0;
 }
 
-static int read_local(struct gathering *gathering, const char *path, const char *file, int depth,
-		      struct err *err)
+static int read_file(struct gathering *gathering, const char *path, const char *file,
+		     struct err *err)
 {
 	AUTO(buf_free) struct buf text = { 0 };
-	struct arena *arena = gathering->arena;
-	struct strs names;
 
-	if (!file_is_dir(path)) {
-		if (file_read(path, &gathering->lab->settings->limits[LIMIT_FILE_SIZE], &text,
-			      err) < 0)
-			return err_blame_input(err);
-		return add_file(gathering, path, depth ? file : path_base(path), &text, err);
-	}
-	if (depth > DEEPEST_FOLDER)
-		return err_set(err, ERR_INPUT, "%s: folders nest without end; remove the link",
-			       path);
-	if (dir_list(arena, path, &names, err) < 0)
+	if (file_read(path, &gathering->lab->settings->limits[LIMIT_FILE_SIZE], &text, err) < 0)
 		return err_blame_input(err);
-	VEC_EACH(name, &names) {
-		const char *inner = path_join(arena, path, *name), *dot = strrchr(*name, '.');
+	return add_file(gathering, path, file, &text, err);
+}
 
-		if (**name != '.' &&
-		    (file_is_dir(inner) || (dot && strcasecmp(dot, ".json") == 0)) &&
-		    read_local(gathering, inner, path_join(arena, file, *name), depth + 1, err) < 0)
-			return -1;
+static int read_local(struct gathering *gathering, const char *path, struct err *err)
+{
+	struct arena *arena = gathering->arena;
+	struct folder folder;
+
+	if (!file_is_dir(path))
+		return read_file(gathering, path, path_base(path), err);
+	if (folder_list(arena, path, &folder, err) < 0)
+		return -1;
+	gathering->is_folder = true;
+	VEC_EACH(file, &folder.records) {
+		if (read_file(gathering, path_join(arena, path, *file), *file, err) < 0)
+			return err->kind != ERR_INPUT ? -1
+						      : err_hint(err, "every file in a folder of "
+								      "advisories is read as one");
 	}
+	if (folder.others.len > 0)
+		log_step(gathering->lab->settings, "skip", "not advisories: %s in %s",
+			 strs_join(arena, &folder.others, ", "), path);
 	return 0;
 }
 
@@ -165,7 +186,42 @@ static int read_url(struct gathering *gathering, const char *address, struct err
 
 	if (download_unpinned(gathering->lab, address, NULL, &text, err) < 0)
 		return -1;
-	return add_file(gathering, address, "", &text, err);
+	return add_file(gathering, url_redact(gathering->arena, address), "", &text, err);
+}
+
+/* An error can come with the status of a success, and must not read as "no advisories". */
+static int check_answer(struct arena *arena, const json_t *answer, struct err *err)
+{
+	const json_t *records = json_object_get(answer, "vulns");
+	const json_t *token = json_object_get(answer, "next_page_token");
+	bool is_error = json_object_get(answer, "error") || json_object_get(answer, "code") ||
+			json_object_get(answer, "message");
+
+	if (json_is_object(answer) && !is_error && (!token || json_is_string(token)) &&
+	    (records ? json_is_array(records) : json_object_size(answer) == (token != NULL)))
+		return 0;
+	return err_set(err, ERR_HOST, "the answer is no list of advisories, but %.200s",
+		       json_line(arena, answer));
+}
+
+/* Adds one page's records, and sets `token` to that of the next page, or to NULL. */
+static int read_page(struct gathering *gathering, const char *address, const json_t *query,
+		     const char **token, struct err *err)
+{
+	struct arena *arena = gathering->arena;
+	AUTO(buf_free) struct buf text = { 0 };
+	AUTO(json_release) json_t *answer = NULL;
+
+	if (download_unpinned(gathering->lab, address, json_line(arena, query), &text, err) < 0)
+		return -1;
+	if (!(answer = parse(gathering, "", "the answer", &text, err)) ||
+	    check_answer(arena, answer, err) < 0 ||
+	    add_list(gathering, "", json_object_get(answer, "vulns"), err) < 0) {
+		err->kind = err->kind == ERR_INPUT ? ERR_HOST : err->kind;
+		return err_wrap(err, "%s", url_redact(arena, address));
+	}
+	*token = json_copy_text(arena, answer, "next_page_token");
+	return 0;
 }
 
 static int query_api(struct gathering *gathering, const char *package, struct err *err)
@@ -182,23 +238,15 @@ static int query_api(struct gathering *gathering, const char *package, struct er
 		      arena_copy(arena, package, (size_t)(slash - package)));
 	json_put_text(json_child_object(query, "package"), "name", slash + 1);
 	for (int page = 0; page < MOST_PAGES; page++) {
-		AUTO(buf_free) struct buf text = { 0 };
-		AUTO(json_release) json_t *answer = NULL;
 		const char *token;
 
-		if (download_unpinned(gathering->lab, address, json_line(arena, query), &text,
-				      err) < 0)
+		if (read_page(gathering, address, query, &token, err) < 0)
 			return -1;
-		if (!(answer = parse(gathering, address, &text, err)) ||
-		    add_list(gathering, "", json_object_get(answer, "vulns"), err) < 0)
-			return err->kind == ERR_INPUT ? err_set(err, ERR_HOST, "%s", err->text)
-						      : -1;
-		token = json_get_text(answer, "next_page_token");
 		if (!token || !token[0])
 			return 0;
 		json_put_text(query, "page_token", token);
 	}
-	return err_set(err, ERR_HOST, "%s has no last page", address);
+	return err_set(err, ERR_HOST, "%s has no last page", url_redact(arena, address));
 }
 
 static int record_artifacts(const struct gathering *gathering, const char *address, struct err *err)
@@ -223,41 +271,19 @@ static int record_artifacts(const struct gathering *gathering, const char *addre
 	return any ? entry_seal(&entry, err) : 0;
 }
 
-static void decode_all(const struct gathering *gathering, const char *source,
-		       struct package_filter *filter, struct records *records)
+static void decode(const struct gathering *gathering, const struct engine *engine,
+		   const char *source, struct records *records)
 {
+	struct package_filter filter = package_filter_of(gathering->arena, engine);
+
+	filter.take_all = feed_kind_of(source) == FEED_CATALOGUE;
 	VEC_EACH(document, &gathering->documents) {
 		struct record *record = VEC_PUSH(gathering->arena, records);
 
 		*record = (struct record){ source, document->file, document->artifact.digest };
 		(json_object_get(document->json, "cveMetadata")
 			 ? record_read_cve
-			 : record_read_osv)(gathering->arena, document->json, filter, record);
-	}
-}
-
-static void decode(const struct gathering *gathering, const struct engine *engine,
-		   const char *source, struct records *records)
-{
-	struct arena *arena = gathering->arena;
-	struct strs address = text_split(arena, text_replace(arena, engine->git, ".git", ""), "/");
-	struct package_filter filter = { .take_all = feed_kind_of(source) == FEED_CATALOGUE };
-	size_t first = records->len;
-
-	strs_add_all(arena, &filter.names, engine->packages.at);
-	if (engine->packages.len == 0)
-		strs_add_all(arena, &filter.names,
-			     WORDS(engine->name, address.len ? address.at[address.len - 1] : NULL));
-	if (feed_kind_of(source) == FEED_OSV_API)
-		strs_add(arena, &filter.names, strchr(source, '/') + 1);
-	decode_all(gathering, source, &filter, records);
-	/* Records that all name one package, and were given for this engine, are about it. */
-	if (filter.seen.len == 1 && engine->packages.len == 0 && !filter.any_taken) {
-		filter.take_all = true;
-		records->len = first;
-		decode_all(gathering, source, &filter, records);
-		for (size_t i = first; i < records->len; i++)
-			records->at[i].assumed = filter.seen.at[0];
+			 : record_read_osv)(gathering->arena, document->json, &filter, record);
 	}
 }
 
@@ -274,8 +300,10 @@ int records_gather(struct arena *arena, const struct lab *lab, const struct set 
 		result = read_catalogue(&gathering, source, err);
 	else if (kind == FEED_OSV_API)
 		result = query_api(&gathering, strchr(source, ':') + 1, err);
-	else if (url_local_path(address))
-		result = read_local(&gathering, url_local_path(address), "", 0, err);
+	else if (feed_kind_of(address) == FEED_LOCAL)
+		result = read_local(&gathering,
+				    url_local_path(address) ? url_local_path(address) : address,
+				    err);
 	else
 		result = read_url(&gathering, address, err);
 	source = url_redact(arena, source);
@@ -311,7 +339,9 @@ int records_decode_again(struct arena *arena, const struct lab *lab, const struc
 			return -1;
 		if (bytes.len == 0)
 			continue;
-		if (!(document.json = parse(&gathering, record->id, &bytes, err)))
+		if (!(document.json =
+			      parse(&gathering, *record->file ? record->file : record->source,
+				    record->id, &bytes, err)))
 			return -1;
 		*VEC_PUSH(arena, &gathering.documents) = document;
 		decode(&gathering, engine, record->source, &fresh);

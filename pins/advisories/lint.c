@@ -10,6 +10,8 @@ static const char *const record_keys[] = {
 static const char *const affected_keys[] = { "package",	 "severity",	       "ranges",
 					     "versions", "ecosystem_specific", "database_specific",
 					     NULL };
+static const char *const version_keys[] = { "version", "status", "versionType", "lessThan",
+					    "lessThanOrEqual", "changes", NULL };
 static const char *const event_keys[] = { "introduced", "fixed", "last_affected", "limit", NULL };
 
 /* The format grows, so unless the list `is_closed`, only a key that is nearly a known one is
@@ -45,6 +47,18 @@ static int check_versions(const json_t *object, const char *const keys[], struct
 	return 0;
 }
 
+/* What is no list would read as an empty one. */
+static int check_lists(const json_t *object, const char *const keys[], struct err *err)
+{
+	for (; *keys; keys++) {
+		const json_t *value = json_object_get(object, *keys);
+
+		if (value && !json_is_null(value) && !json_is_array(value))
+			return err_set(err, ERR_INPUT, "'%s' is not a list; put it in brackets", *keys);
+	}
+	return 0;
+}
+
 static int check_date(const json_t *object, const char *key, struct err *err)
 {
 	const json_t *value = json_object_get(object, key);
@@ -61,8 +75,11 @@ static int check_affected(const json_t *affected, bool is_cve, struct err *err)
 	const json_t *item, *event;
 	size_t i, j;
 
+	if (check_lists(affected, WORDS("versions", "ranges"), err) < 0)
+		return -1;
 	json_array_foreach(json_object_get(affected, "versions"), i, item) {
 		if (check_quoted(item, "versions", err) < 0 ||
+		    check_keys(item, version_keys, false, err) < 0 ||
 		    check_versions(item, WORDS("version", "lessThan", "lessThanOrEqual"), err) < 0)
 			return -1;
 	}
@@ -83,6 +100,8 @@ int record_lint(const json_t *json, struct err *err)
 		about ? json_object_get(json_object_get(json, "containers"), "cna") : json;
 	size_t i;
 
+	if (check_lists(body, WORDS("affected", "aliases"), err) < 0)
+		return -1;
 	json_array_foreach(json_object_get(body, "affected"), i, affected) {
 		if (check_affected(affected, about != NULL, err) < 0)
 			return -1;

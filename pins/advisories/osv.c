@@ -1,196 +1,297 @@
 /* Records in the Open Source Vulnerability format. */
-#include <inttypes.h>
 #include <string.h>
 
-#include "pins/advisories/record.h"
+#include "pins/advisories/prose.h"
 #include "pins/version.h"
 
+/* In this order at one version: a fix ends the range before, and LAST the one that starts there. */
+enum event_kind {
+	EVENT_FIXED,
+	EVENT_INTRODUCED,
+	EVENT_LAST,
+	EVENT_LIMIT,
+};
+
+static const char *const event_keys[] = { "fixed", "introduced", "last_affected", "limit" };
+
 struct range_event {
-	const char *introduced, *fixed, *last, *bound;
+	enum event_kind kind;
+	const char *bound;
 };
 
-struct range_events {
-	struct range_event *at;
-	size_t len, cap;
+struct range {
+	VEC(struct range_event) events; /* but for limits */
+	struct span like;		/* what all its spans share */
 };
 
-/* Their versions are a distribution's own, and say nothing about upstream's. */
-static bool is_distribution(const char *ecosystem)
+static struct range read_events(struct arena *arena, const struct package_filter *filter,
+				const json_t *json, struct record *record)
 {
-	static const char *const names[] = { "AlmaLinux", "Alpine",    "Chainguard", "Debian",
-					     "Mageia",	  "openEuler", "openSUSE",   "Photon",
-					     "Red Hat",	  "Rocky",     "SUSE",	     "Ubuntu",
-					     "Wolfi" };
-
-	ARRAY_EACH(name, names) {
-		if (ecosystem && text_after(ecosystem, *name))
-			return true;
-	}
-	return false;
-}
-
-static struct range_events read_events(struct arena *arena, const json_t *range)
-{
-	struct range_events events = { 0 };
-	const json_t *json;
+	const json_t *events = json_object_get(json, "events"), *event;
+	struct range range = { 0 };
+	bool is_unlimited = false;
 	size_t i;
 
-	json_array_foreach(json_object_get(range, "events"), i, json) {
-		struct range_event event = { json_get_text(json, "introduced"),
-					     json_get_text(json, "fixed"),
-					     json_get_text(json, "last_affected") };
+	json_array_foreach(events, i, event) {
+		bool is_read = false;
 
-		event.bound = event.introduced ? event.introduced
-			      : event.fixed    ? event.fixed
-					       : event.last;
-		if (event.bound)
-			*VEC_PUSH(arena, &events) = event;
+		for (enum event_kind kind = 0; kind < ARRAY_LEN(event_keys); kind++) {
+			const char *bound = prose_bound(
+				arena, filter, json_get_text(event, event_keys[kind]), NULL);
+
+			is_read |= bound != NULL;
+			if (bound && kind != EVENT_LIMIT)
+				*VEC_PUSH(arena, &range.events) =
+					(struct range_event){ kind, bound };
+			else if (bound && strchr(bound, '*'))
+				is_unlimited = true;
+			else if (bound)
+				strs_add(arena, &range.like.limits, bound);
+		}
+		if (!is_read)
+			record->problem = "an event names no version";
 	}
-	return events;
+	if (is_unlimited)
+		range.like.limits = (struct strs){ 0 };
+	if (range.events.len == 0)
+		record->problem = "a range has neither a start nor an end";
+	return range;
 }
 
-/* At one version, a fix ends the range before, and "last affected" the one that starts there. */
+static bool is_beginning(const struct range_event *event)
+{
+	return event->kind == EVENT_INTRODUCED && text_equal(event->bound, "0");
+}
+
 static int compare_events(const void *left, const void *right)
 {
 	const struct range_event *a = left, *b = right;
 	const char *x = version_in(a->bound), *y = version_in(b->bound);
-	int order = text_equal(a->introduced, "0") || text_equal(b->introduced, "0")
-			    ? text_equal(b->introduced, "0") - text_equal(a->introduced, "0")
-			    : version_compare(x ? x : "", y ? y : "");
+	int order = is_beginning(a) || is_beginning(b) ? is_beginning(b) - is_beginning(a)
+						       : version_compare(x ? x : "", y ? y : "");
 
-	return order ? order : (!a->fixed + !!a->last) - (!b->fixed + !!b->last);
+	return order ? order : (int)a->kind - (int)b->kind;
 }
 
-/* Events may come in any order. A fix with no start before it is taken to have no lower bound. */
-static void read_version_range(struct arena *arena, struct range_events events,
-			       struct record *record)
+/* An end with no start of its own is the fix of a later branch, and shares the start before it. */
+static void read_version_range(struct arena *arena, struct range *range, struct record *record)
 {
-	struct span span = { SPAN_VERSIONS };
+	size_t first = record->spans.len;
+	struct span span = range->like;
 	bool is_open = false;
 
-	VEC_SORT(&events, compare_events);
-	VEC_EACH(event, &events) {
-		if (event->introduced) {
-			span.from = is_open ? span.from : event->introduced;
+	VEC_SORT(&range->events, compare_events);
+	VEC_EACH(event, &range->events) {
+		struct span ended = span;
+
+		if (event->kind == EVENT_INTRODUCED) {
+			span.from = is_open ? span.from : event->bound;
 			is_open = true;
 			continue;
 		}
-		if (event->fixed)
-			strs_add(arena, &span.fixed, event->fixed);
-		span.last = event->last;
-		record_add_span(arena, record, span);
-		span = (struct span){ SPAN_VERSIONS, .from = span.from };
+		strs_add(arena, event->kind == EVENT_FIXED ? &ended.fixed : &ended.last,
+			 event->bound);
+		record_add_span(arena, record, ended);
 		is_open = false;
 	}
 	if (is_open)
 		record_add_span(arena, record, span);
+	record_keep_branch_fixes(arena, record, first);
 }
 
-/* One bug may be fixed on several branches, so every fix that is listed after a start ends it. */
-static void read_commit_range(struct arena *arena, struct range_events events,
-			      struct record *record)
+/* Commits cannot be sorted here, so each start gets every end; pins/lag/range.c has their order. */
+static void read_commit_range(struct arena *arena, const struct range *range, struct record *record)
 {
-	size_t starts = 0, lasts = 0;
+	struct span span = range->like;
+	struct strs starts = { 0 }, lasts = { 0 };
 
-	VEC_EACH(event, &events) {
-		starts += event->introduced != NULL;
-		lasts += event->last != NULL;
-	}
-	if (lasts > 1 && lasts > starts)
-		record->problem = "a range has several last affected commits";
-	for (size_t i = 0; i < events.len; i++) {
-		struct span span = { SPAN_COMMITS, .from = events.at[i].introduced };
-
-		if (!span.from && (starts > 0 || i > 0))
-			continue;
-		for (size_t j = starts == 1 ? 0 : i; j < events.len; j++) {
-			if (events.at[j].fixed)
-				strs_add(arena, &span.fixed, events.at[j].fixed);
-			if (events.at[j].last && !span.last)
-				span.last = events.at[j].last;
+	VEC_EACH(event, &range->events)
+		strs_add_unique(arena,
+				event->kind == EVENT_INTRODUCED ? &starts
+				: event->kind == EVENT_FIXED	? &span.fixed
+								: &lasts,
+				event->bound);
+	if (starts.len == 0 && range->events.len > 0)
+		strs_add(arena, &starts, "0");
+	/* Each is affected, so with one start none can be where the bug ends for another. */
+	if (starts.len == 1 && lasts.len > 1) {
+		span.from = starts.at[0];
+		VEC_EACH(last, &lasts) {
+			span.last = (struct strs){ 0 };
+			strs_add(arena, &span.last, *last);
+			record_add_span(arena, record, span);
 		}
+		return;
+	}
+	if (lasts.len > starts.len)
+		record->problem = "a range has more last affected commits than first ones";
+	span.last = lasts;
+	VEC_EACH(start, &starts) {
+		span.from = *start;
 		record_add_span(arena, record, span);
 	}
 }
 
-static const char *repository_of(const json_t *affected)
+/* One item of `affected`. Its package and each of its repositories may or may not be the engine. */
+struct entry {
+	const json_t *json;
+	struct named_package package; /* its name may be NULL */
+	enum package_match by_package, by_repository;
+	const char *repository; /* the nearest to the engine's; NULL if it names none */
+};
+
+static bool is_by_commit(const json_t *range)
 {
-	const json_t *range;
+	const char *type = json_get_text(range, "type");
+
+	return type && strcasecmp(type, "GIT") == 0;
+}
+
+static struct entry entry_of(const struct package_filter *filter, const json_t *json,
+			     bool links_engine)
+{
+	const json_t *package = json_object_get(json, "package"), *range;
+	struct entry entry = { json,
+			       { json_get_text(package, "ecosystem"),
+				 json_get_text(package, "name"), links_engine } };
 	size_t i;
 
-	json_array_foreach(json_object_get(affected, "ranges"), i, range) {
-		if (json_get_text(range, "repo"))
-			return json_get_text(range, "repo");
+	json_array_foreach(json_object_get(json, "ranges"), i, range) {
+		const char *repository = json_get_text(range, "repo");
+		enum package_match match =
+			repository ? package_match_repository(filter, repository) : PACKAGE_OTHER;
+
+		if (repository && (!entry.repository || match > entry.by_repository)) {
+			entry.repository = repository;
+			entry.by_repository = match;
+		}
 	}
-	return NULL;
+	entry.package.links_engine |= entry.by_repository == PACKAGE_ENGINE;
+	if (entry.package.name)
+		entry.by_package = package_match(filter, &entry.package);
+	else
+		entry.by_package = entry.repository ? entry.by_repository : PACKAGE_ENGINE;
+	return entry;
 }
 
-/* N for a Go module that ends in /vN, and 1 for any other; 0 for no Go module. */
-static uint64_t module_major(const json_t *affected)
+/* Versions are the package's, and commits the repository's. */
+static bool is_engines_range(const struct package_filter *filter, const struct entry *entry,
+			     const json_t *range)
 {
-	const json_t *package = json_object_get(affected, "package");
-	const char *name = json_get_text(package, "name"), *last = name ? strrchr(name, '/') : NULL;
-	uint64_t major;
+	const char *repository = json_get_text(range, "repo");
 
-	if (!text_equal(json_get_text(package, "ecosystem"), "Go"))
-		return 0;
-	return last && last[1] == 'v' && text_to_count(last + 2, &major) ? major : 1;
+	if (!repository || (entry->package.name && !is_by_commit(range)))
+		return entry->by_package == PACKAGE_ENGINE;
+	if (entry->by_repository == PACKAGE_ENGINE)
+		return package_match_repository(filter, repository) == PACKAGE_ENGINE;
+	/* It may have been renamed. If not, its commits are not found, and it says nothing. */
+	return entry->by_package == PACKAGE_ENGINE;
 }
 
-/* Where one repository is several Go modules, "from 0" and "never fixed" mean within one of them.
- */
-static void keep_to_module(struct arena *arena, const json_t *all, uint64_t major,
-			   struct span *span)
+static bool is_covered(const struct record *record, size_t first, size_t end, const char *version)
 {
-	const json_t *other;
-	size_t i;
+	for (size_t i = first; i < end; i++) {
+		const struct span *span = &record->spans.at[i];
 
-	if (major > 1 && !span->from)
-		span->from = arena_printf(arena, "%" PRIu64 ".0.0-0", major);
-	json_array_foreach(all, i, other) {
-		if (major > 0 && module_major(other) > major && span->fixed.len == 0 && !span->last)
-			span->last = arena_printf(arena, "%" PRIu64 ".999999999", major);
-	}
-}
-
-static bool is_covered(const struct record *record, const char *version)
-{
-	VEC_EACH(span, &record->spans) {
-		if (span->kind == SPAN_VERSIONS &&
+		if (span->kind == SPAN_VERSIONS && !span->above && span->limits.len == 0 &&
+		    span->module < 2 &&
 		    (!span->from || version_compare(version, span->from) >= 0) &&
-		    (!span->last || version_compare(version, span->last) <= 0) &&
-		    (span->fixed.len == 0 || version_compare(version, span->fixed.at[0]) < 0))
+		    (!span_end(span) ||
+		     version_compare(version, span_end(span)) < (span->fixed.len == 0)))
 			return true;
 	}
 	return false;
 }
 
-static void read_affected(struct arena *arena, const json_t *all, const json_t *affected,
-			  struct record *record)
+/* The entry's ranges are the record's spans from `first` on. */
+static void read_listed(struct arena *arena, const struct package_filter *filter,
+			const struct entry *entry, size_t first, struct record *record)
 {
-	struct strs listed = json_to_strs(arena, json_object_get(affected, "versions"));
+	struct strs listed = json_to_strs(arena, json_object_get(entry->json, "versions"));
+	size_t end = record->spans.len;
+
+	VEC_EACH(text, &listed) {
+		const char *version = strpbrk(*text, " /<>=^") ? NULL : version_in(*text);
+		struct span span = { SPAN_LISTED, .from = *text };
+		const char *problem = record->problem;
+
+		strs_add(arena, &span.last, *text);
+		if (!version || version_wildcard_stem(arena, version))
+			prose_add_range(arena, filter, *text, &(struct span){ SPAN_VERSIONS },
+					record);
+		else if (!is_covered(record, first, end, version))
+			record_add_span(arena, record, span);
+		/* Beside commits, the list is of all tags, and some of those are no versions. */
+		if (entry->repository)
+			record->problem = problem;
+	}
+}
+
+static void read_entry(struct arena *arena, const struct package_filter *filter,
+		       const struct entry *entry, struct record *record)
+{
+	const json_t *ranges = json_object_get(entry->json, "ranges"), *json;
+	const json_t *listed = json_object_get(entry->json, "versions");
 	size_t first = record->spans.len, i;
-	bool lists_tags = false;
-	const json_t *range;
 
-	json_array_foreach(json_object_get(affected, "ranges"), i, range) {
-		bool by_commit = text_equal(json_get_text(range, "type"), "GIT");
+	json_array_foreach(ranges, i, json) {
+		struct range range;
 
-		(by_commit ? read_commit_range
-			   : read_version_range)(arena, read_events(arena, range), record);
-		lists_tags |= by_commit;
+		if (!is_engines_range(filter, entry, json))
+			continue;
+		range = read_events(arena, filter, json, record);
+		if (is_by_commit(json)) {
+			range.like.kind = SPAN_COMMITS;
+			read_commit_range(arena, &range, record);
+		} else {
+			range.like.module = package_module(&entry->package);
+			read_version_range(arena, &range, record);
+		}
 	}
-	for (i = first; i < record->spans.len; i++) {
-		if (record->spans.at[i].kind == SPAN_VERSIONS)
-			keep_to_module(arena, all, module_major(affected), &record->spans.at[i]);
+	if (entry->by_package == PACKAGE_ENGINE)
+		read_listed(arena, filter, entry, first, record);
+	if (entry->package.name && json_array_size(ranges) + json_array_size(listed) == 0)
+		record->problem =
+			arena_printf(arena, "it gives no versions of %.200s", entry->package.name);
+}
+
+static bool links_engine(const struct package_filter *filter, const json_t *json)
+{
+	const json_t *link;
+	size_t i;
+
+	json_array_foreach(json_object_get(json, "references"), i, link) {
+		if (text_index(WORDS("PACKAGE", "FIX", "ADVISORY"), json_get_text(link, "type")) >=
+			    0 &&
+		    package_link_is_home(filter, json_get_text(link, "url")))
+			return true;
 	}
-	/* Beside commits, the list is of all tags, and some of those are no versions. */
-	VEC_EACH(version, &listed) {
-		if (version_in(*version) ? !is_covered(record, version_in(*version)) : !lists_tags)
-			record_add_span(
-				arena, record,
-				(struct span){ SPAN_LISTED, .from = *version, .last = *version });
+	return false;
+}
+
+static void read_affected(struct arena *arena, const json_t *json,
+			  const struct package_filter *filter, struct record *record)
+{
+	const json_t *all = json_object_get(json, "affected"), *item;
+	enum package_match best = json_array_size(all) ? PACKAGE_OTHER : PACKAGE_ENGINE;
+	bool is_linked = links_engine(filter, json);
+	const char *nearest = NULL;
+	size_t i;
+
+	json_array_foreach(all, i, item) {
+		struct entry entry = entry_of(filter, item, is_linked);
+		enum package_match match = entry.by_package > entry.by_repository
+						   ? entry.by_package
+						   : entry.by_repository;
+
+		if (!nearest || match > best)
+			nearest = entry.package.name ? package_describe(arena, &entry.package)
+						     : entry.repository;
+		best = match > best ? match : best;
+		if (match == PACKAGE_ENGINE && !package_is_distributed(&entry.package))
+			read_entry(arena, filter, &entry, record);
 	}
+	record_note_package(arena, record, best, nearest);
 }
 
 static const char *impact_of(struct arena *arena, const json_t *json)
@@ -206,11 +307,10 @@ static const char *impact_of(struct arena *arena, const json_t *json)
 	return impact;
 }
 
-void record_read_osv(struct arena *arena, const json_t *json, struct package_filter *filter,
+void record_read_osv(struct arena *arena, const json_t *json, const struct package_filter *filter,
 		     struct record *record)
 {
-	const json_t *all = json_object_get(json, "affected"), *item;
-	bool is_ours = json_array_size(all) == 0;
+	const json_t *link;
 	size_t i;
 
 	record->id = json_copy_text(arena, json, "id");
@@ -218,24 +318,13 @@ void record_read_osv(struct arena *arena, const json_t *json, struct package_fil
 	record->summary = json_copy_text(arena, json, "summary");
 	record->impact = impact_of(arena, json);
 	record_note_date(arena, record, json_get_text(json, "published"));
-	json_array_foreach(all, i, item) {
-		const json_t *package = json_object_get(item, "package");
-
-		if (!package_filter_takes(arena, filter, json_get_text(package, "name"),
-					  repository_of(item)))
-			continue;
-		is_ours = true;
-		if (!is_distribution(json_get_text(package, "ecosystem")))
-			read_affected(arena, all, item, record);
-	}
-	json_array_foreach(json_object_get(json, "references"), i, item) {
-		if (record->spans.len == 0 && text_equal(json_get_text(item, "type"), "FIX"))
-			record_note_fix(arena, record, filter, json_get_text(item, "url"));
+	read_affected(arena, json, filter, record);
+	json_array_foreach(json_object_get(json, "references"), i, link) {
+		if (record->spans.len == 0 && text_equal(json_get_text(link, "type"), "FIX"))
+			record_note_fix(arena, record, filter, json_get_text(link, "url"));
 	}
 	record->otherwise =
 		record->spans.len > 0 && !record->problem ? VERDICT_CLEAR : VERDICT_UNKNOWN;
-	if (!is_ours)
-		record->skipped = "another package";
-	if (json_get_text(json, "withdrawn"))
+	if (json_get_text(json, "withdrawn") && !record->skipped)
 		record->skipped = "withdrawn";
 }

@@ -3,45 +3,11 @@
 #include <string.h>
 
 #include "base/date.h"
+#include "base/url.h"
 #include "pins/version.h"
 
 static const char *const verdict_names[] = { "affected", "clear", "unknown", NULL };
 static const char *const kind_names[] = { "versions", "commits", "listed", NULL };
-
-static bool is_called(const struct package_filter *filter, const char *package)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	char *name = text_replace(&arena, package, " ", "-");
-	char *suffix = text_ends_with(name, ".git") ? strrchr(name, '.') : strrchr(name, '/');
-	uint64_t major;
-
-	/* Neither ".git", a closing slash nor a Go module's "/v2" is part of the name. */
-	if (suffix && (*suffix == '.' || !suffix[1] ||
-		       (suffix[1] == 'v' && text_to_count(suffix + 2, &major))))
-		*suffix = '\0';
-	VEC_EACH(wanted, &filter->names) {
-		const char *last = strrchr(name, '/');
-
-		if (strcasecmp(*wanted, package) == 0 ||
-		    strcasecmp(*wanted, last ? last + 1 : name) == 0)
-			return true;
-	}
-	return false;
-}
-
-bool package_filter_takes(struct arena *arena, struct package_filter *filter, const char *package,
-			  const char *repository)
-{
-	bool taken = filter->take_all || (!package && !repository) ||
-		     (package && is_called(filter, package)) ||
-		     (repository && is_called(filter, repository));
-
-	if (package || repository)
-		strs_add_unique(arena, &filter->seen,
-				arena_strdup(arena, package ? package : repository));
-	filter->any_taken |= taken;
-	return taken;
-}
 
 void record_note_date(struct arena *arena, struct record *record, const char *stamp)
 {
@@ -61,8 +27,9 @@ void record_note_fix(struct arena *arena, struct record *record,
 {
 	const char *marker = url ? strstr(url, "/commit/") : NULL, *id;
 
-	if (!marker || !(filter->take_all ||
-			 is_called(filter, arena_copy(arena, url, (size_t)(marker - url)))))
+	if (!marker ||
+	    package_match_repository(filter, arena_copy(arena, url, (size_t)(marker - url))) !=
+		    PACKAGE_ENGINE)
 		return;
 	id = marker + strlen("/commit/");
 	id = arena_copy(arena, id, strspn(id, "0123456789abcdef"));
@@ -70,28 +37,52 @@ void record_note_fix(struct arena *arena, struct record *record,
 		strs_add_unique(arena, &record->fixes, id);
 }
 
-/* Not a wildcard, a commit id or two versions with a dash between them. */
+void record_note_package(struct arena *arena, struct record *record, enum package_match match,
+			 const char *package)
+{
+	if (match == PACKAGE_DOUBTFUL) {
+		record->problem = arena_printf(arena,
+					       "it is about %.200s, which may not be this engine; "
+					       "list those that are in 'packages'",
+					       url_redact(arena, package));
+	} else if (match == PACKAGE_OTHER) {
+		record->skipped = "another package";
+		record->package = url_redact(arena, package);
+	}
+}
+
+static bool is_day(const char *text)
+{
+	int64_t day;
+
+	return date_parse_day(text, &day);
+}
+
+/* Not a phrase, a wildcard, a day, a commit id or two versions with a dash between them. */
 static const char *plain_version(const char *text)
 {
 	const char *version = version_in(text), *dash = version ? strchr(version, '-') : NULL;
 
-	if (!version || strcasestr(version, ".x") ||
-	    (text_is_hex(text, 7, 40) && strpbrk(text, "abcdef")) ||
+	if (!version || strpbrk(text, " <>=^") || *text == '~' || strcasestr(version, ".x") ||
+	    is_day(version) || (text_is_hex(text, 7, 40) && strpbrk(text, "abcdef")) ||
 	    (dash && !text_after(dash, "-0.") && dash[1 + strspn(dash + 1, "v0123456789")] == '.'))
 		return NULL;
 	return version;
 }
 
+/* `wild` is what follows the 1.2 of a wildcard 1.2.x in its place; NULL if it can be none. */
 static bool clean_bound(struct arena *arena, struct record *record, enum span_kind kind,
-			const char **bound)
+			const char *wild, const char **bound)
 {
-	const char *clean;
+	const char *clean, *stem;
 
 	if (!*bound)
 		return true;
-	clean = kind != SPAN_COMMITS	     ? plain_version(*bound)
-		: text_is_hex(*bound, 7, 40) ? *bound
-					     : NULL;
+	stem = wild ? version_wildcard_stem(arena, *bound) : NULL;
+	if (kind == SPAN_COMMITS)
+		clean = text_is_hex(*bound, 7, 40) ? *bound : NULL;
+	else
+		clean = stem ? arena_printf(arena, "%s%s", stem, wild) : plain_version(*bound);
 	if (!clean)
 		record->problem = arena_printf(arena, "'%.80s' is not a %s", *bound,
 					       kind == SPAN_COMMITS ? "commit" : "version");
@@ -99,25 +90,105 @@ static bool clean_bound(struct arena *arena, struct record *record, enum span_ki
 	return clean != NULL;
 }
 
+/* The list may be shared with other spans, so it is replaced and not changed. */
+static bool clean_bounds(struct arena *arena, struct record *record, enum span_kind kind,
+			 const char *wild, struct strs *bounds)
+{
+	struct strs clean = { 0 };
+
+	VEC_EACH(given, bounds) {
+		const char *bound = *given;
+
+		if (!clean_bound(arena, record, kind, wild, &bound))
+			return false;
+		strs_add(arena, &clean, bound);
+	}
+	*bounds = clean;
+	return true;
+}
+
+const char *span_end(const struct span *span)
+{
+	return span->fixed.len ? span->fixed.at[0] : span->last.len ? span->last.at[0] : NULL;
+}
+
 void record_add_span(struct arena *arena, struct record *record, struct span span)
 {
-	const char *end;
-	bool sound;
+	const char *start, *end;
 
 	if (text_equal(span.from, "0"))
 		span.from = NULL;
-	sound = clean_bound(arena, record, span.kind, &span.from) &&
-		clean_bound(arena, record, span.kind, &span.above) &&
-		clean_bound(arena, record, span.kind, &span.last);
-	VEC_EACH(bound, &span.fixed)
-		sound &= clean_bound(arena, record, span.kind, bound);
-	end = span.fixed.len > 0 ? span.fixed.at[0] : span.last;
-	if (sound && span.kind == SPAN_VERSIONS && span.from && end &&
-	    version_compare(span.from, end) > 0 && !text_after(end, "0.0.0-"))
-		record->problem = arena_printf(arena, "a range runs backwards, from %s to %s",
-					       span.from, end);
-	else if (sound)
+	if (!clean_bound(arena, record, span.kind, ".0-0", &span.from) ||
+	    !clean_bound(arena, record, span.kind, SERIES_END, &span.above) ||
+	    !clean_bounds(arena, record, span.kind, SERIES_END, &span.last) ||
+	    !clean_bounds(arena, record, span.kind, NULL, &span.fixed) ||
+	    !clean_bounds(arena, record, span.kind, NULL, &span.limits))
+		return;
+	start = span.from ? span.from : span.above;
+	end = span_end(&span);
+	if (span.kind == SPAN_VERSIONS && start && end && !text_after(end, "0.0.0-") &&
+	    version_compare_to_bound(start, end) > 0)
+		record->problem =
+			arena_printf(arena, "a range runs backwards, from %s to %s", start, end);
+	else
 		*VEC_PUSH(arena, &record->spans) = span;
+}
+
+static bool is_closed_range(const struct span *span)
+{
+	return span->kind == SPAN_VERSIONS && span->verdict == VERDICT_AFFECTED && span_end(span);
+}
+
+/* Of the spans that `wider` holds whole, the one that ends first past `floor`, on a lower branch.
+ */
+static const struct span *next_branch_fix(const struct span spans[], size_t count,
+					  const struct span *wider, const char *floor)
+{
+	const struct span *next = NULL;
+
+	for (const struct span *span = spans; span < spans + count; span++) {
+		const char *end = span_end(span);
+
+		if (is_closed_range(span) &&
+		    (!wider->from || text_equal(span->from, wider->from)) &&
+		    (!floor || version_compare(end, floor) > 0) &&
+		    version_compare(end, span_end(next ? next : wider)) < 0 &&
+		    !version_shares_branch(span_end(wider), end))
+			next = span;
+	}
+	return next;
+}
+
+void record_keep_branch_fixes(struct arena *arena, struct record *record, size_t first)
+{
+	size_t count = record->spans.len - first;
+	const struct span *given;
+
+	if (count < 2)
+		return;
+	given = (void *)arena_copy(arena, record->spans.at + first, count * sizeof *given);
+	record->spans.len = first;
+	for (const struct span *span = given; span < given + count; span++) {
+		struct span rest = *span;
+		const struct span *fix;
+
+		while (is_closed_range(span) &&
+		       (fix = next_branch_fix(given, count, span, rest.above))) {
+			struct span below = rest;
+			const char *branch = version_branch(arena, span_end(fix));
+
+			below.fixed = fix->fixed;
+			below.last = fix->last;
+			if (rest.above || !text_equal(rest.from, fix->from) || fix->above)
+				*VEC_PUSH(arena, &record->spans) = below;
+			rest.from = NULL;
+			rest.above = text_replace(arena, branch, ".x", SERIES_END);
+			/* No version has a number that high, but a record can. */
+			if (version_compare(rest.above, span_end(fix)) < 0)
+				rest.above = span_end(fix);
+		}
+		*VEC_PUSH(arena, &record->spans) = rest;
+	}
 }
 
 static json_t *span_to_json(const struct span *span)
@@ -129,7 +200,13 @@ static json_t *span_to_json(const struct span *span)
 	json_put_text(json, "from", span->from);
 	json_put_text(json, "above", span->above);
 	json_put_texts(json, "fixed", &span->fixed);
-	json_put_text(json, "last", span->last);
+	if (span->last.len == 1)
+		json_put_text(json, "last", span->last.at[0]);
+	else
+		json_put_texts(json, "last", &span->last);
+	json_put_texts(json, "limits", &span->limits);
+	if (span->module)
+		json_put(json, "module", json_integer((json_int_t)span->module));
 	return json;
 }
 
@@ -142,6 +219,7 @@ json_t *record_to_json(const struct record *record)
 	json_put_text(json, "sha256", record->sha256.hex);
 	json_put_text(json, "id", record->id);
 	json_put_text(json, "skipped", record->skipped);
+	json_put_text(json, "package", record->package);
 	if (record->skipped)
 		return json;
 	json_put_text(json, "summary", record->summary);
@@ -153,7 +231,6 @@ json_t *record_to_json(const struct record *record)
 	json_put_text(json, "otherwise", verdict_names[record->otherwise]);
 	json_put_texts(json, "fixes", &record->fixes);
 	json_put_text(json, "problem", record->problem);
-	json_put_text(json, "assumed", record->assumed);
 	return json;
 }
 
@@ -168,8 +245,12 @@ static bool span_from_json(struct arena *arena, const json_t *json, struct span 
 		.from = json_copy_text(arena, json, "from"),
 		.above = json_copy_text(arena, json, "above"),
 		.fixed = json_to_strs(arena, json_object_get(json, "fixed")),
-		.last = json_copy_text(arena, json, "last"),
+		.last = json_to_strs(arena, json_object_get(json, "last")),
+		.limits = json_to_strs(arena, json_object_get(json, "limits")),
+		.module = (uint64_t)json_integer_value(json_object_get(json, "module")),
 	};
+	if (json_get_text(json, "last"))
+		strs_add(arena, &span->last, json_copy_text(arena, json, "last"));
 	return kind >= 0 && verdict >= 0;
 }
 
@@ -192,7 +273,7 @@ bool record_from_json(struct arena *arena, const json_t *json, struct record *re
 		.skipped = json_copy_text(arena, json, "skipped"),
 		.otherwise = otherwise < 0 ? VERDICT_UNKNOWN : (enum verdict)otherwise,
 		.fixes = json_to_strs(arena, json_object_get(json, "fixes")),
-		.assumed = json_copy_text(arena, json, "assumed"),
+		.package = json_copy_text(arena, json, "package"),
 		.problem = json_copy_text(arena, json, "problem"),
 	};
 	json_array_foreach(json_object_get(json, "spans"), i, span) {
@@ -205,24 +286,42 @@ bool record_from_json(struct arena *arena, const json_t *json, struct record *re
 }
 
 static void add_commit(struct arena *arena, const struct span *span, const char *bound,
-		       struct strs *commits)
+		       bool with_ancestors, struct strs *commits)
 {
 	const char *commit =
 		!bound || span->kind == SPAN_COMMITS ? bound : version_commit(arena, bound);
 
 	if (commit)
 		strs_add_unique(arena, commits, commit);
+	if (commit && with_ancestors && span->kind == SPAN_COMMITS)
+		strs_add_unique(arena, commits, arena_printf(arena, ANCESTORS_OF "%s", commit));
+}
+
+size_t record_count_spans(const struct record *record, enum span_kind kind)
+{
+	size_t count = 0;
+
+	VEC_EACH(span, &record->spans)
+		count += span->kind == kind;
+	return count;
 }
 
 void record_commits(struct arena *arena, const struct record *record, struct strs *commits)
 {
+	/* With several starts, only ancestry tells which end belongs to which. */
+	bool needs_order = record_count_spans(record, SPAN_COMMITS) > 1;
+
 	if (record->skipped)
 		return;
 	VEC_EACH(span, &record->spans) {
-		add_commit(arena, span, span->from, commits);
-		add_commit(arena, span, span->last, commits);
+		add_commit(arena, span, span->from, needs_order, commits);
+		add_commit(arena, span, span->above, false, commits);
+		VEC_EACH(bound, &span->last)
+			add_commit(arena, span, *bound, needs_order && span->from, commits);
 		VEC_EACH(bound, &span->fixed)
-			add_commit(arena, span, *bound, commits);
+			add_commit(arena, span, *bound, needs_order && span->from, commits);
+		VEC_EACH(bound, &span->limits)
+			add_commit(arena, span, *bound, true, commits);
 	}
 	VEC_EACH(fix, &record->fixes)
 		strs_add_unique(arena, commits, *fix);

@@ -3,6 +3,7 @@
 
 #include "base/digest.h"
 #include "base/json.h"
+#include "pins/advisories/package.h"
 
 enum verdict {
 	VERDICT_AFFECTED,
@@ -22,8 +23,16 @@ struct span {
 	enum verdict verdict;
 	const char *from, *above; /* it starts at `from`, or just past `above` */
 	struct strs fixed;	  /* it ends before any of these, */
-	const char *last;	  /* or with this */
+	struct strs last;	  /* or with any of these */
+	struct strs limits;	  /* if there are any, it holds only what comes before one */
+	uint64_t module;	  /* of a Go module, its package_module() */
 };
+
+/* After 1.2, it makes a version above every 1.2.x. */
+#define SERIES_END ".999999999"
+
+/* Its first end; NULL if it has none. */
+const char *span_end(const struct span *span);
 
 struct record {
 	const char *source; /* the entry of `advisories` that it came from */
@@ -34,13 +43,12 @@ struct record {
 	const char *published; /* a day; NULL if unknown */
 	struct strs aliases;
 	const char *skipped; /* why it does not count, if it does not */
+	const char *package; /* what it is about, if that is "another package" */
 
 	VEC(struct span) spans; /* the first that holds a version decides */
 	enum verdict otherwise;
 	struct strs fixes;   /* commits that it marks as fixes, outside any range */
 	const char *problem; /* what could not be read, if anything */
-	const char
-		*assumed; /* the package that it names, if that was only taken to be the engine */
 };
 
 struct records {
@@ -48,24 +56,12 @@ struct records {
 	size_t len, cap;
 };
 
-/* Tells the engine from the other packages that a record may list. */
-struct package_filter {
-	struct strs names; /* any will do, as a whole name or its last part */
-	bool take_all;
-	struct strs seen; /* every package that was asked about */
-	bool any_taken;
-};
-
-/* Whether a part of a record is about the engine. Either name may be NULL; with both, it is. */
-bool package_filter_takes(struct arena *arena, struct package_filter *filter, const char *package,
-			  const char *repository);
-
 /* Fails, naming the key, on a misspelt key, a version without quotes or a time that is none. */
 int record_lint(const json_t *json, struct err *err);
 /* Each fills in what a document of its format says. */
-void record_read_osv(struct arena *arena, const json_t *json, struct package_filter *filter,
+void record_read_osv(struct arena *arena, const json_t *json, const struct package_filter *filter,
 		     struct record *record);
-void record_read_cve(struct arena *arena, const json_t *json, struct package_filter *filter,
+void record_read_cve(struct arena *arena, const json_t *json, const struct package_filter *filter,
 		     struct record *record);
 
 /* Steps that both formats share. */
@@ -74,10 +70,22 @@ void record_note_fix(struct arena *arena, struct record *record,
 		     const struct package_filter *filter, const char *url);
 /* Adds a span, its bounds in their plain spelling; or notes the problem if one makes no sense. */
 void record_add_span(struct arena *arena, struct record *record, struct span span);
+/* Of "< 1.2.8" and "< 1.3.3", the second is not meant to take 1.2.8 and 1.2.9 back. This makes that
+ * so for the spans from `first` on. */
+void record_keep_branch_fixes(struct arena *arena, struct record *record, size_t first);
+/* For a record with no part that is surely about the engine. `package` is the nearest to it. */
+void record_note_package(struct arena *arena, struct record *record, enum package_match match,
+			 const char *package);
+
+size_t record_count_spans(const struct record *record, enum span_kind kind);
 
 /* Its form in a lock. */
 json_t *record_to_json(const struct record *record);
 bool record_from_json(struct arena *arena, const json_t *json, struct record *record);
 
-/* Adds every commit that a record depends on, as it spells them. */
+/* Starts the name that stands for a commit's ancestors, as in git's "..COMMIT". */
+#define ANCESTORS_OF ".."
+
+/* Adds every commit that a record depends on, as it spells them, and then as ANCESTORS_OF any whose
+ * ancestors matter too. */
 void record_commits(struct arena *arena, const struct record *record, struct strs *commits);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/interrupt.h"
 #include "pins/version.h"
 
 /* Notes the tags that have moved or gone, and at the locked tip drops those that are new. */
@@ -44,6 +45,40 @@ static const char *prefix_of(struct arena *arena, const char *tag)
 	return arena_copy(arena, tag, strcspn(tag, "0123456789"));
 }
 
+/* What follows the version in a tag, spelt as a build: "k3s1" for v1.0.0-k3s1. */
+static const char *rest_of_tag(const struct release *release)
+{
+	const char *whole = version_in(release->tag.name);
+	const char *rest = whole ? text_after(whole, release->version) : NULL;
+
+	return rest ? rest + strspn(rest, ".-_+~") : "";
+}
+
+/* A pattern may give one version to tags of different commits, which are still two releases. */
+static void tell_releases_apart(struct arena *arena, struct upstream *upstream)
+{
+	struct map first = { 0 }, ambiguous = { 0 };
+
+	VEC_EACH(release, &upstream->releases) {
+		const struct release *twin = map_get(&first, release->version);
+
+		if (!twin)
+			map_put(arena, &first, release->version, release);
+		else if (strcmp(twin->tag.commit.hex, release->tag.commit.hex) != 0)
+			map_put(arena, &ambiguous, release->version, release);
+	}
+	VEC_EACH(release, &upstream->releases) {
+		const char *rest = rest_of_tag(release);
+		const char *whole = version_in(release->tag.name);
+
+		if (!*rest || !map_get(&ambiguous, release->version))
+			continue;
+		release->version = version_names_stage(whole) || strchr(release->version, '+')
+					   ? whole
+					   : arena_printf(arena, "%s+%s", release->version, rest);
+	}
+}
+
 static int choose_releases(struct arena *arena, const struct tags *tags, struct upstream *upstream,
 			   struct err *err)
 {
@@ -73,6 +108,7 @@ static int choose_releases(struct arena *arena, const struct tags *tags, struct 
 				 "the pattern matches none of the repository's %zu tags%s%s",
 				 tags->len, tags->len ? ", such as " : "",
 				 tags->len ? tags->at[tags->len - 1].name : "");
+	tell_releases_apart(arena, upstream);
 	VEC_EACH(tag, &others) {
 		const char *version = version_in(tag->name);
 
@@ -84,24 +120,107 @@ static int choose_releases(struct arena *arena, const struct tags *tags, struct 
 	return 0;
 }
 
+/* Sets `major` as package_module() does for the module in a commit's go.mod, if it has one. */
+static int read_module(struct repo *repo, const struct commit_id *commit, uint64_t *major,
+		       struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	AUTO(buf_free) struct buf text = { 0 };
+	struct strs paths = { 0 }, lines;
+	struct change change;
+
+	strs_add(&arena, &paths, "go.mod");
+	if (repo_look(repo, &arena, commit, &paths, &change, err) < 0 ||
+	    (change.files->kind == FILE_BLOB &&
+	     repo_read(repo, change.files, "go.mod", &text, err) < 0))
+		return -1;
+	lines = text_split(&arena, buf_text(&text), "\n");
+	VEC_EACH(line, &lines) {
+		struct strs words = text_split(&arena, *line, " \t\"");
+
+		if (words.len > 1 && text_equal(words.at[0], "module"))
+			*major = package_module(&(struct named_package){ "Go", words.at[1] });
+	}
+	return interrupt_check(err);
+}
+
+/* Docker 29 is the module /v2. As that, its version is the highest v2 tag among its ancestors. */
+static int place_in_module(struct repo *repo, const struct upstream *upstream, uint64_t major,
+			   struct release *release, struct err *err)
+{
+	AUTO(arena_free) struct arena scratch = { 0 };
+	bool *held = arena_alloc(&scratch, upstream->releases.len);
+
+	release->module_version = release->version;
+	if (version_major(release->version) == major)
+		return 0;
+	if (repo_ancestors(repo, &release->tag.commit, upstream_commits(&scratch, upstream),
+			   upstream->releases.len, held, NULL, err) < 0)
+		return -1;
+	release->module_version = NULL;
+	for (size_t i = 0; i < upstream->releases.len; i++) {
+		if (held[i] && version_major(upstream->releases.at[i].version) == major)
+			release->module_version = upstream->releases.at[i].version;
+	}
+	return 0;
+}
+
+static int place_modules(struct repo *repo, struct upstream *upstream, struct err *err)
+{
+	VEC_EACH(release, &upstream->releases) {
+		uint64_t major = 0;
+
+		/* A partial clone may lack the file. The tag's number then stands for its module.
+		 */
+		if (read_module(repo, &release->tag.commit, &major, err) < 0 &&
+		    interrupt_check(err) < 0)
+			return -1;
+		if (major > 1 && place_in_module(repo, upstream, major, release, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static struct map named_commits(struct arena *arena, struct records *records)
+{
+	struct map named = { 0 };
+
+	VEC_EACH(record, records) {
+		struct strs names = { 0 };
+
+		record_commits(arena, record, &names);
+		VEC_EACH(name, &names)
+			map_put(arena, &named, *name, record);
+	}
+	return named;
+}
+
 static int place_landmarks(struct arena *arena, struct repo *repo, struct upstream *upstream,
 			   struct err *err)
 {
 	const struct commit_id *releases = upstream_commits(arena, upstream);
-	struct strs names = { 0 };
+	struct map named = named_commits(arena, &upstream->records);
+	struct strs names = map_keys(arena, &named);
+	size_t count = upstream->releases.len, depth = 0;
 
-	VEC_EACH(record, &upstream->records)
-		record_commits(arena, record, &names);
-	strs_sort(&names);
 	VEC_EACH(name, &names) {
-		struct landmark landmark = { *name, .held_by = arena_alloc(
-							    arena, upstream->releases.len) };
+		struct landmark landmark = { *name };
 
-		if (!repo_find_commit(repo, *name, &landmark.commit))
+		if (text_after(*name, ANCESTORS_OF) ||
+		    !repo_find_commit(repo, *name, &landmark.commit))
 			continue;
-		if (repo_descendants(repo, &landmark.commit, releases, upstream->releases.len,
-				     landmark.held_by, err) < 0)
+		landmark.held_by = arena_alloc(arena, count);
+		if (repo_descendants(repo, &landmark.commit, releases, count, landmark.held_by,
+				     err) < 0)
 			return -1;
+		if (map_get(&named, arena_printf(arena, ANCESTORS_OF "%s", *name))) {
+			landmark.holds = arena_alloc(arena, count);
+			if (repo_ancestors(repo, &landmark.commit, releases, count, landmark.holds,
+					   &depth, err) < 0)
+				return -1;
+			landmark.depth = depth;
+		}
+		landmark_settle(upstream, &landmark);
 		*VEC_PUSH(arena, &upstream->landmarks) = landmark;
 	}
 	return 0;
@@ -127,6 +246,8 @@ int derive_upstream(struct deriver *deriver, const struct upstream *before, enum
 				   ? &before->fuzzing.oss_fuzz_tip
 				   : NULL,
 			   upstream, err) < 0)
+		return -1;
+	if (place_modules(repo, upstream, err) < 0)
 		return -1;
 	return place_landmarks(deriver->arena, repo, upstream, err);
 }

@@ -31,6 +31,26 @@ static int find_commit(const struct placing *placing, const char *prefix, struct
 	return 0;
 }
 
+/* A range with a limit holds only the limit's ancestors, so the pin notes if it is one. */
+static int note_later_landmarks(const struct placing *placing, struct repo *repo, struct err *err)
+{
+	struct arena *arena = placing->deriver->arena;
+	struct pin_event *event = placing->event;
+
+	VEC_EACH(landmark, &placing->timeline->upstream->landmarks) {
+		struct commit_id commit;
+		bool is_later = false;
+
+		if (landmark->holds && repo_find_commit(repo, landmark->commit.hex, &commit) &&
+		    repo_descendants(repo, &event->engine_commit, &commit, 1, &is_later, err) < 0)
+			return -1;
+		if (is_later)
+			strs_add(arena, &event->holds,
+				 arena_printf(arena, ANCESTORS_OF "%s", landmark->name));
+	}
+	return 0;
+}
+
 static int note_landmarks(const struct placing *placing, struct repo *repo, struct err *err)
 {
 	const struct upstream *upstream = placing->timeline->upstream;
@@ -48,7 +68,7 @@ static int note_landmarks(const struct placing *placing, struct repo *repo, stru
 		if (held[i])
 			strs_add(arena, &placing->event->holds, upstream->landmarks.at[i].name);
 	}
-	return 0;
+	return note_later_landmarks(placing, repo, err);
 }
 
 /* Commit ids are the same in every fork, so upstream's tags need not be where the commit is. */
@@ -88,11 +108,44 @@ static int place_commit(const struct placing *placing, struct repo *repo,
 	return note_landmarks(placing, repo, err);
 }
 
+static size_t count_builds(const struct upstream *upstream, const char *plain)
+{
+	size_t count = 0;
+
+	VEC_EACH(release, &upstream->releases)
+		count += version_has_build(release->version) &&
+			 version_compare_to_bound(release->version, plain) == 0;
+	return count;
+}
+
+/* Where upstream has builds of a version, a pin must say which. Elsewhere "+x" is only a label. */
+static const struct release *release_of(struct arena *arena, const struct upstream *upstream,
+					const char *version)
+{
+	const char *plain = arena_copy(arena, version, strcspn(version, "+"));
+	const struct release *release = upstream_tagged(upstream, version, version);
+
+	if (!release)
+		release = upstream_release(upstream, version);
+	if (!release)
+		return count_builds(upstream, plain) == 0 ? upstream_release(upstream, plain)
+							  : NULL;
+	if (version_has_build(release->version) &&
+	    version_compare(release->version, version) != 0 &&
+	    !text_ends_with(release->tag.name, version) && count_builds(upstream, plain) > 1)
+		return NULL;
+	return release;
+}
+
 static bool place_version(const struct placing *placing, const struct found_pin *found)
 {
 	const struct upstream *upstream = placing->timeline->upstream;
-	const char *version = version_in(found->version ? found->version : found->text);
-	const struct release *release = version ? upstream_release(upstream, version) : NULL;
+	const char *text = found->version ? found->version : found->text;
+	/* A commit id such as 1b20f3e would read as a beta of version 1. */
+	const char *version =
+		text_is_hex(text, 7, 40) && strpbrk(text, "abcdef") ? NULL : version_in(text);
+	const struct release *release =
+		version ? release_of(placing->deriver->arena, upstream, version) : NULL;
 
 	VEC_EACH(named, &upstream->releases) {
 		if (strcmp(named->tag.name, found->text) == 0)

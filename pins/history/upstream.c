@@ -1,5 +1,6 @@
 #include "pins/history/upstream.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/date.h"
@@ -10,33 +11,80 @@ bool release_is_out(const struct release *release, int64_t day)
 	return release->counts && date_to_day(release->tag.date) <= day;
 }
 
-const struct release *upstream_release(const struct upstream *upstream, const char *version)
+/* The index of the lowest release that is not below `version`. */
+static size_t find_version(const struct upstream *upstream, const char *version)
 {
-	const struct release *releases = upstream->releases.at, *found = NULL;
-	size_t low = 0, count = upstream->releases.len;
+	size_t low = 0;
 
-	for (size_t high = count; low < high;) {
+	for (size_t high = upstream->releases.len; low < high;) {
 		size_t middle = low + (high - low) / 2;
 
-		if (version_compare(releases[middle].version, version) < 0)
+		if (version_compare(upstream->releases.at[middle].version, version) < 0)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	for (; low < count && version_compare(releases[low].version, version) == 0; low++) {
-		if (!found || (!found->counts && releases[low].counts))
-			found = &releases[low];
+	return low;
+}
+
+static int likeness(const struct release *release, const char *version)
+{
+	return 4 * text_equal(release->version, version) +
+	       2 * (version_compare(release->version, version) == 0) + release->counts;
+}
+
+const struct release *upstream_release(const struct upstream *upstream, const char *version)
+{
+	const struct release *found = NULL;
+
+	for (size_t i = find_version(upstream, version); i < upstream->releases.len; i++) {
+		const struct release *release = &upstream->releases.at[i];
+
+		if (version_compare_to_bound(release->version, version) != 0)
+			break;
+		if (!found || likeness(release, version) > likeness(found, version))
+			found = release;
 	}
 	return found;
 }
 
+const struct release *upstream_tagged(const struct upstream *upstream, const char *version,
+				      const char *text)
+{
+	const struct release *releases = upstream->releases.at, *found = NULL;
+	size_t i = find_version(upstream, version);
+
+	while (i > 0 && version_shares_numbers(releases[i - 1].version, version))
+		i--;
+	for (; i < upstream->releases.len && version_shares_numbers(releases[i].version, version);
+	     i++) {
+		if (text_equal(releases[i].tag.name, text))
+			return &releases[i];
+		if (!found && text_equal(version_in(releases[i].tag.name), text))
+			found = &releases[i];
+	}
+	return found;
+}
+
+void landmark_settle(const struct upstream *upstream, struct landmark *landmark)
+{
+	while (landmark->first < upstream->releases.len && !landmark->held_by[landmark->first])
+		landmark->first++;
+}
+
+static int compare_landmarks(const void *a, const void *b)
+{
+	return strcmp(((const struct landmark *)a)->name, ((const struct landmark *)b)->name);
+}
+
 const struct landmark *upstream_landmark(const struct upstream *upstream, const char *name)
 {
-	VEC_EACH(landmark, &upstream->landmarks) {
-		if (strcmp(landmark->name, name) == 0)
-			return landmark;
-	}
-	return NULL;
+	struct landmark wanted = { name };
+
+	return upstream->landmarks.len == 0
+		       ? NULL
+		       : bsearch(&wanted, upstream->landmarks.at, upstream->landmarks.len,
+				 sizeof wanted, compare_landmarks);
 }
 
 struct commit_id *upstream_commits(struct arena *arena, const struct upstream *upstream)
@@ -75,59 +123,90 @@ bool tip_from_json(const json_t *owner, struct tip *tip)
 	       json_get_stamp(owner, "tip_date", &tip->date);
 }
 
-/* The releases that hold a commit are written as stretches "FIRST..LAST", in the order of versions.
- */
-static json_t *landmark_to_json(const struct upstream *upstream, const struct landmark *landmark)
+/* Marked releases are written as stretches "FIRST..LAST", in the order of versions. */
+static void put_stretches(json_t *json, const char *key, const struct upstream *upstream,
+			  const bool marks[])
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	const struct release *releases = upstream->releases.at;
 	size_t count = upstream->releases.len;
-	json_t *json = json_object();
 	struct strs stretches = { 0 };
 
 	for (size_t last = 0; last < count; last++) {
 		size_t first = last;
 
-		if (!landmark->held_by[first])
+		if (!marks[first])
 			continue;
-		while (last + 1 < count && landmark->held_by[last + 1])
+		while (last + 1 < count && marks[last + 1])
 			last++;
 		strs_add(&arena, &stretches,
 			 arena_printf(&arena, "%s..%s", releases[first].tag.name,
 				      releases[last].tag.name));
 	}
+	json_put_texts(json, key, &stretches);
+}
+
+static json_t *landmark_to_json(const struct upstream *upstream, const struct landmark *landmark)
+{
+	json_t *json = json_object();
+
 	json_put_text(json, "commit", landmark->commit.hex);
-	json_put_texts(json, "in", &stretches);
+	put_stretches(json, "in", upstream, landmark->held_by);
+	if (landmark->holds) {
+		put_stretches(json, "holds", upstream, landmark->holds);
+		json_put(json, "depth", json_integer((json_int_t)landmark->depth));
+	}
 	return json;
 }
 
-static size_t index_of_tag(const struct upstream *upstream, const char *name)
+/* NULL if a stretch names a tag that is not in `by_tag`. */
+static bool *read_stretches(struct arena *arena, const struct upstream *upstream,
+			    const struct map *by_tag, const json_t *json)
 {
-	size_t i = 0;
+	struct strs stretches = json_to_strs(arena, json);
+	bool *marks = arena_alloc(arena, upstream->releases.len);
 
-	while (i < upstream->releases.len && strcmp(upstream->releases.at[i].tag.name, name) != 0)
-		i++;
-	return i;
-}
-
-static bool landmark_from_json(struct arena *arena, const struct upstream *upstream,
-			       const json_t *json, struct landmark *landmark)
-{
-	struct strs stretches = json_to_strs(arena, json_object_get(json, "in"));
-
-	landmark->held_by = arena_alloc(arena, upstream->releases.len);
 	VEC_EACH(stretch, &stretches) {
 		const char *dots = strstr(*stretch, ".."); /* git allows none in a tag's name */
-		size_t last = dots ? index_of_tag(upstream, dots + 2) : SIZE_MAX;
+		const struct release *last = dots ? map_get(by_tag, dots + 2) : NULL;
+		const struct release *first =
+			last ? map_get(by_tag,
+				       arena_copy(arena, *stretch, (size_t)(dots - *stretch)))
+			     : NULL;
 
-		if (last >= upstream->releases.len)
-			return false;
-		for (size_t i = index_of_tag(
-			     upstream, arena_copy(arena, *stretch, (size_t)(dots - *stretch)));
-		     i <= last; i++)
-			landmark->held_by[i] = true;
+		if (!first)
+			return NULL;
+		for (; first <= last; first++)
+			marks[first - upstream->releases.at] = true;
 	}
-	return commit_id_parse(json_get_text(json, "commit"), &landmark->commit);
+	return marks;
+}
+
+static bool landmarks_from_json(struct arena *arena, json_t *all, struct upstream *upstream)
+{
+	struct map by_tag = { 0 };
+	const char *name;
+	json_t *json;
+
+	VEC_EACH(release, &upstream->releases)
+		map_put(arena, &by_tag, release->tag.name, release);
+	json_object_foreach(all, name, json) {
+		struct landmark *landmark = VEC_PUSH(arena, &upstream->landmarks);
+
+		landmark->name = arena_strdup(arena, name);
+		landmark->held_by =
+			read_stretches(arena, upstream, &by_tag, json_object_get(json, "in"));
+		landmark->depth = (uint64_t)json_integer_value(json_object_get(json, "depth"));
+		if (landmark->depth > 0)
+			landmark->holds = read_stretches(arena, upstream, &by_tag,
+							 json_object_get(json, "holds"));
+		if (!landmark->held_by || (landmark->depth > 0 && !landmark->holds) ||
+		    !commit_id_parse(json_get_text(json, "commit"), &landmark->commit))
+			return false;
+		landmark_settle(upstream, landmark);
+	}
+	VEC_SORT(&upstream->landmarks, compare_landmarks);
+	return true;
 }
 
 json_t *upstream_to_json(const struct upstream *upstream)
@@ -141,6 +220,7 @@ json_t *upstream_to_json(const struct upstream *upstream)
 		json_put_text(tag, "commit", release->tag.commit.hex);
 		json_put_stamp(tag, "date", release->tag.date);
 		json_put_text(tag, release->counts ? "release" : "prerelease", release->version);
+		json_put_text(tag, "module_version", release->module_version);
 	}
 	VEC_EACH(record, &upstream->records)
 		json_push(json_child_array(json, "records"), record_to_json(record));
@@ -163,6 +243,7 @@ static bool release_from_json(struct arena *arena, const char *name, const json_
 	release->tag.name = arena_strdup(arena, name);
 	release->counts = json_get_text(json, "release") != NULL;
 	release->version = json_copy_text(arena, json, release->counts ? "release" : "prerelease");
+	release->module_version = json_copy_text(arena, json, "module_version");
 	return release->version &&
 	       commit_id_parse(json_get_text(json, "commit"), &release->tag.commit) &&
 	       json_get_stamp(json, "date", &release->tag.date);
@@ -183,13 +264,8 @@ bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream
 		if (!record_from_json(arena, item, VEC_PUSH(arena, &upstream->records)))
 			return false;
 	}
-	json_object_foreach(json_object_get(json, "commits"), name, item) {
-		struct landmark *landmark = VEC_PUSH(arena, &upstream->landmarks);
-
-		landmark->name = arena_strdup(arena, name);
-		if (!landmark_from_json(arena, upstream, item, landmark))
-			return false;
-	}
+	if (!landmarks_from_json(arena, json_object_get(json, "commits"), upstream))
+		return false;
 	upstream->sources = json_to_strs(arena, json_object_get(json, "sources"));
 	upstream->unread = json_to_strs(arena, json_object_get(json, "unread"));
 	upstream->coverage.from = json_copy_text(arena, json, "complete_from");

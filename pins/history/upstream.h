@@ -14,6 +14,8 @@ struct release {
 	struct tag tag;
 	const char *version;
 	bool counts; /* the engine's `releases` pattern matches it */
+	/* If its go.mod names a module /vN: its version as that, which need not be the tag's. */
+	const char *module_version;
 };
 
 /* A commit that some record names, and that the engine's repository has. */
@@ -21,6 +23,10 @@ struct landmark {
 	const char *name; /* as the record spells it */
 	struct commit_id commit;
 	bool *held_by; /* for each of the engine's releases */
+	size_t first;  /* the lowest release that holds it; their number if none does */
+	/* Only where a record needs its ancestors, and otherwise NULL and 0: */
+	bool *holds;	/* for each release */
+	uint64_t depth; /* how many there are, with itself */
 };
 
 /* The newest commit of a repository's default branch, when it was locked. */
@@ -34,17 +40,25 @@ struct upstream {
 	struct tip tip;
 	VEC(struct release) releases; /* lowest version first */
 	struct records records;
-	struct strs sources;	  /* the entries of `advisories` that it was made from */
-	struct strs unread;	  /* sources that needed the network, under --offline */
-	struct coverage coverage; /* the catalogue's, if it is a source */
-	VEC(struct landmark) landmarks;
+	struct strs sources;		/* the entries of `advisories` that it was made from */
+	struct strs unread;		/* sources that needed the network, under --offline */
+	struct coverage coverage;	/* the catalogue's, if it is a source */
+	VEC(struct landmark) landmarks; /* sorted by name */
 	struct fuzzing fuzzing;
 };
 
 /* It is a release by the engine's pattern, and was tagged by that day since 1970. */
 bool release_is_out(const struct release *release, int64_t day);
-/* NULL if there is none. Of several tags for one version, a release wins. */
+/*
+ * NULL if there is none. Of several tags for one version, the one that is spelt so wins, and then a
+ * release. A version with no build also finds its lowest build.
+ */
 const struct release *upstream_release(const struct upstream *upstream, const char *version);
+/* The release with the numbers of `version` whose tag is `text`, but for a prefix; or NULL. */
+const struct release *upstream_tagged(const struct upstream *upstream, const char *version,
+				      const char *text);
+/* Call it once `held_by` is filled. */
+void landmark_settle(const struct upstream *upstream, struct landmark *landmark);
 const struct landmark *upstream_landmark(const struct upstream *upstream, const char *name);
 /* The commit of each release, in order. */
 struct commit_id *upstream_commits(struct arena *arena, const struct upstream *upstream);

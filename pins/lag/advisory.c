@@ -6,49 +6,6 @@
 #include "pins/lag/range.h"
 #include "pins/version.h"
 
-static void absorb(struct arena *arena, struct advisory *into, const struct advisory *other)
-{
-	VEC_EACH(name, &other->names)
-		strs_add_unique(arena, &into->names, *name);
-	VEC_EACH(ref, &other->records)
-		*VEC_PUSH(arena, &into->records) = *ref;
-}
-
-/* A record can join two advisories that had no name in common. */
-static void add_record(struct arena *arena, struct map *by_name, const struct record *record)
-{
-	struct advisory *joined = ARENA_NEW(arena, struct advisory);
-	struct strs names = { 0 };
-
-	strs_add(arena, &names, record->id);
-	strs_add_all(arena, &names, record->aliases.at);
-	VEC_EACH(name, &names) {
-		struct advisory *known = map_get(by_name, *name);
-
-		if (known) {
-			absorb(arena, joined, known);
-			*known = (struct advisory){ 0 };
-		}
-		strs_add_unique(arena, &joined->names, *name);
-	}
-	VEC_PUSH(arena, &joined->records)->record = record;
-	VEC_EACH(name, &joined->names)
-		map_put(arena, by_name, *name, joined);
-}
-
-static const char *best_name(const struct strs *sorted)
-{
-	static const char *const prefixes[] = { "CVE-", "GHSA-" };
-
-	ARRAY_EACH(prefix, prefixes) {
-		VEC_EACH(name, sorted) {
-			if (text_after(*name, *prefix))
-				return *name;
-		}
-	}
-	return sorted->at[0];
-}
-
 static bool is_fixed_release(const struct advisory *advisory, const struct upstream *upstream,
 			     const char *version, bool must_be_named)
 {
@@ -153,19 +110,31 @@ static struct fix first_fix(const struct advisory *advisory, const struct upstre
 	return (struct fix){ tagged->tag.name, tagged->tag.date };
 }
 
-static void complete(struct advisory *advisory, const struct upstream *upstream, int64_t day)
+/* A record about several advisories describes this one only in what its own records leave out. */
+static void describe(struct advisory *advisory, bool from_shared)
 {
-	struct untagged untagged = find_untagged(advisory, upstream, day);
+	bool has_day = advisory->disclosed_on != NULL;
 
 	VEC_EACH(ref, &advisory->records) {
 		const struct record *record = ref->record;
 
-		if (record->published && (!advisory->disclosed_on ||
-					  strcmp(record->published, advisory->disclosed_on) < 0))
+		if ((ref->others.len > 0) != from_shared)
+			continue;
+		if (record->published && !has_day &&
+		    (!advisory->disclosed_on ||
+		     strcmp(record->published, advisory->disclosed_on) < 0))
 			advisory->disclosed_on = record->published;
 		advisory->summary = advisory->summary ? advisory->summary : record->summary;
 		advisory->impact = advisory->impact ? advisory->impact : record->impact;
 	}
+}
+
+static void complete(struct advisory *advisory, const struct upstream *upstream, int64_t day)
+{
+	struct untagged untagged = find_untagged(advisory, upstream, day);
+
+	describe(advisory, false);
+	describe(advisory, true);
 	/* This comes first: it judges tags by their ranges alone, before any day is known. */
 	advisory->fix = first_fix(advisory, upstream, &untagged);
 	advisory->has_undated_fix = untagged.lowest_undated != NULL;
@@ -174,24 +143,15 @@ static void complete(struct advisory *advisory, const struct upstream *upstream,
 
 struct advisories advisories_of(struct arena *arena, const struct upstream *upstream, int64_t day)
 {
+	struct bugs bugs = bugs_of(arena, &upstream->records);
 	struct advisories all = { 0 };
-	struct map by_name = { 0 };
-	struct strs names;
 
-	VEC_EACH(record, &upstream->records) {
-		if (!record->skipped)
-			add_record(arena, &by_name, record);
-	}
-	names = map_keys(arena, &by_name);
-	VEC_EACH(name, &names) {
-		struct advisory *advisory = map_get(&by_name, *name);
+	VEC_EACH(ref, &bugs) {
+		struct advisory advisory = { ref->bug->id, ref->bug->names,
+					     .records = ref->bug->records };
 
-		strs_sort(&advisory->names);
-		advisory->id = best_name(&advisory->names);
-		if (strcmp(advisory->id, *name) == 0) {
-			complete(advisory, upstream, day);
-			*VEC_PUSH(arena, &all) = *advisory;
-		}
+		complete(&advisory, upstream, day);
+		*VEC_PUSH(arena, &all) = advisory;
 	}
 	return all;
 }
@@ -218,50 +178,111 @@ static bool may_predate_fix(const struct advisory *advisory, const struct point 
 	return true;
 }
 
+/* A record that gives each verdict on a point; NULL where none does. */
+struct votes {
+	const struct record *says[VERDICT_UNKNOWN + 1];
+};
+
+/* Those of the records that are about one bug alone. */
+static struct votes own_votes(const struct record_refs *records, const struct point *point)
+{
+	struct votes votes = { 0 };
+
+	VEC_EACH(ref, records) {
+		if (ref->others.len == 0)
+			votes.says[range_judge(ref->record, point)] = ref->record;
+	}
+	return votes;
+}
+
+static bool may_be_open_to_others(const struct record_ref *shared, const struct point *point)
+{
+	VEC_EACH(other, &shared->others) {
+		struct votes votes = own_votes(&other->bug->records, point);
+
+		if (votes.says[VERDICT_AFFECTED] || !votes.says[VERDICT_CLEAR])
+			return true;
+	}
+	return false;
+}
+
+/* A record about several bugs calls a version affected if it has any, which may be another. */
+static struct votes all_votes(const struct advisory *advisory, const struct point *point)
+{
+	struct votes own = own_votes(&advisory->records, point), votes = own;
+
+	VEC_EACH(ref, &advisory->records) {
+		enum verdict verdict;
+
+		if (ref->others.len == 0)
+			continue;
+		verdict = range_judge(ref->record, point);
+		if (verdict == VERDICT_AFFECTED
+			    ? !own.says[VERDICT_CLEAR] || !may_be_open_to_others(ref, point)
+			    : !own.says[VERDICT_AFFECTED])
+			votes.says[verdict] = ref->record;
+	}
+	return votes;
+}
+
+static const char *why_unknown(struct arena *arena, const struct record *record,
+			       const char *version)
+{
+	if (record->spans.len > 0 && !record->problem)
+		return arena_printf(arena, "%s gives %s, which leaves %s in doubt", record->id,
+				    range_describe(arena, record), version);
+	return arena_printf(arena, "%s gives no usable range for %s%s%s", record->id, version,
+			    record->problem ? ": " : "", record->problem ? record->problem : "");
+}
+
+static struct judgement judge_point(struct arena *arena, const struct advisory *advisory,
+				    const struct point *point)
+{
+	struct votes votes = all_votes(advisory, point);
+	const struct record *affected = votes.says[VERDICT_AFFECTED],
+			    *clear = votes.says[VERDICT_CLEAR];
+	const char *version = point->pin->version;
+	struct judgement judgement = { VERDICT_UNKNOWN };
+	bool is_in_doubt;
+
+	VEC_EACH(ref, &advisory->records)
+		judgement.has_fix |= range_is_behind(ref->record, point);
+	is_in_doubt = clear && judgement.has_fix && may_predate_fix(advisory, point);
+	if (affected && clear && !is_in_doubt) {
+		judgement.reason =
+			arena_printf(arena, "records conflict: %s has %s affected, and %s does not",
+				     affected->id, version, clear->id);
+	} else if (affected) {
+		judgement.verdict = VERDICT_AFFECTED;
+		judgement.reason = arena_printf(arena, "%s is in %s", version,
+						range_describe(arena, affected));
+	} else if (is_in_doubt) {
+		judgement.reason = arena_printf(
+			arena, "%s is outside the range, but may be older than the fix", version);
+	} else if (clear) {
+		judgement.verdict = VERDICT_CLEAR;
+		judgement.reason = arena_printf(
+			arena, "%s%s is outside %s", version,
+			point->pin->kind == PIN_COMMIT ? " with its added commits" : "",
+			range_describe(arena, clear));
+	} else if (votes.says[VERDICT_UNKNOWN]) {
+		judgement.reason = why_unknown(arena, votes.says[VERDICT_UNKNOWN], version);
+	}
+	return judgement;
+}
+
 struct judgement advisory_judge(struct arena *arena, const struct advisory *advisory,
 				const struct upstream *upstream, const struct pin_event *pin)
 {
-	const struct record *says[] = {
-		[VERDICT_AFFECTED] = NULL, [VERDICT_CLEAR] = NULL, [VERDICT_UNKNOWN] = NULL
-	};
-	struct judgement judgement = { VERDICT_UNKNOWN };
 	struct point point;
 
-	if (!pin->version) {
-		judgement.reason = pin->kind == PIN_REMOVED  ? "the pin was removed"
-				   : pin->kind == PIN_BRANCH ? "the pin is a branch"
-							     : "the pin cannot be placed upstream";
-		return judgement;
-	}
+	if (!pin->version)
+		return (struct judgement){ VERDICT_UNKNOWN,
+					   .reason =
+						   pin->kind == PIN_REMOVED ? "the pin was removed"
+						   : pin->kind == PIN_BRANCH
+							   ? "the pin is a branch"
+							   : "the pin cannot be placed upstream" };
 	point = point_of(upstream, pin);
-	VEC_EACH(ref, &advisory->records) {
-		says[range_judge(ref->record, &point)] = ref->record;
-		judgement.has_fix |= range_is_behind(ref->record, &point);
-	}
-	if (says[VERDICT_AFFECTED] && says[VERDICT_CLEAR]) {
-		judgement.reason = arena_printf(
-			arena, "records conflict: %s has %s affected, and %s does not",
-			says[VERDICT_AFFECTED]->id, pin->version, says[VERDICT_CLEAR]->id);
-	} else if (says[VERDICT_AFFECTED]) {
-		judgement.verdict = VERDICT_AFFECTED;
-		judgement.reason = arena_printf(arena, "%s is in %s", pin->version,
-						range_describe(arena, says[VERDICT_AFFECTED]));
-	} else if (says[VERDICT_CLEAR] && judgement.has_fix && may_predate_fix(advisory, &point)) {
-		judgement.reason = arena_printf(
-			arena, "%s is outside the range, but may be older than the fix",
-			pin->version);
-	} else if (says[VERDICT_CLEAR]) {
-		judgement.verdict = VERDICT_CLEAR;
-		judgement.reason =
-			arena_printf(arena, "%s%s is outside %s", pin->version,
-				     pin->kind == PIN_COMMIT ? " with its added commits" : "",
-				     range_describe(arena, says[VERDICT_CLEAR]));
-	} else if (says[VERDICT_UNKNOWN]) {
-		const struct record *record = says[VERDICT_UNKNOWN];
-
-		judgement.reason = arena_printf(
-			arena, "%s gives no usable range for %s%s%s", record->id, pin->version,
-			record->problem ? ": " : "", record->problem ? record->problem : "");
-	}
-	return judgement;
+	return judge_point(arena, advisory, &point);
 }

@@ -1,11 +1,8 @@
 /* An advisory: the records that are aliases of each other, and what they say together. */
 #pragma once
 
+#include "pins/advisories/aliases.h"
 #include "pins/history/timeline.h"
-
-struct record_ref {
-	const struct record *record;
-};
 
 /* The earliest release with an advisory's fix. */
 struct fix {
@@ -15,11 +12,11 @@ struct fix {
 };
 
 struct advisory {
-	const char *id; /* the CVE's, where there is one */
-	struct strs names;
+	const char *id;	   /* the CVE's, where there is one */
+	struct strs names; /* none is another advisory's too */
 	const char *summary, *impact;
 	const char *disclosed_on; /* the earliest of its records' days; NULL if none has one */
-	VEC(struct record_ref) records;
+	struct record_refs records;
 	struct fix fix;	      /* its name is NULL if it is not known */
 	bool has_undated_fix; /* a release named as fixed has neither a tag nor a cited day */
 	bool lock_lacks_fix;  /* that, or one is cited and is newer than the lock */

@@ -7,7 +7,8 @@
 #include "pins/lag/range.h"
 
 enum {
-	ANNOUNCEMENT_DAYS = 3 /* by which it may differ from its tag */
+	ANNOUNCEMENT_DAYS = 3, /* by which it may differ from its tag */
+	PACKAGES_NAMED = 3,
 };
 
 /* An old copy of a repository looks just like one in which nothing has happened. */
@@ -20,29 +21,34 @@ static void warn_of_age(struct lag *lag, const char *name, const struct tip *tip
 			arena_printf(&lag->arena, "%s %s", name, date_day(&lag->arena, tip->date)));
 }
 
+static void warn_of_packages(struct lag *lag, const struct upstream *upstream)
+{
+	struct arena *arena = &lag->arena;
+	struct strs packages = { 0 };
+	size_t count = 0;
+
+	VEC_EACH(record, &upstream->records) {
+		count += text_equal(record->skipped, "another package");
+		if (record->package && packages.len < PACKAGES_NAMED)
+			strs_add_unique(arena, &packages, record->package);
+	}
+	if (count > 0)
+		strs_add(arena, &lag->warnings,
+			 arena_printf(arena,
+				      "%s: passed over %zu record%s about other packages%s%s; "
+				      "'packages' names the engine's own",
+				      upstream->engine->name, count, text_plural(count),
+				      packages.len ? ", such as " : "",
+				      strs_join(arena, &packages, ", ")));
+}
+
 static void warn_of_records(struct lag *lag, const struct upstream *upstream, const char *as_of,
 			    struct strs *stale)
 {
 	struct arena *arena = &lag->arena;
 	const char *name = upstream->engine->name;
-	size_t foreign = 0;
 
-	VEC_EACH(record, &upstream->records) {
-		foreign += text_equal(record->skipped, "another package");
-		if (record->assumed)
-			strs_add_unique(
-				arena, &lag->warnings,
-				arena_printf(arena,
-					     "%s: the records of %s are about '%s', which is taken "
-					     "to be this engine; confirm that with 'packages'",
-					     name, record->source, record->assumed));
-	}
-	if (foreign > 0)
-		strs_add(arena, &lag->warnings,
-			 arena_printf(arena,
-				      "%s: passed over %zu record%s about other packages; "
-				      "'packages' names the engine's own",
-				      name, foreign, text_plural(foreign)));
+	warn_of_packages(lag, upstream);
 	VEC_EACH(source, &upstream->unread)
 		strs_add(arena, &lag->warnings,
 			 arena_printf(

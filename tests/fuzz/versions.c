@@ -52,7 +52,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	MUST(order(v[0], v[0]) == 0 && order(v[0], v[1]) == -order(v[1], v[0]));
 	MUST(order(v[0], v[1]) > 0 || order(v[1], v[2]) > 0 || order(v[0], v[2]) <= 0);
-	version_shares_branch(v[0], v[1]);
+	MUST(version_shares_branch(v[0], v[0]) &&
+	     version_wildcard_stem(&arena, version_branch(&arena, v[0])));
 	judge(&arena, text, v[0]);
 	return 0;
 }

@@ -2,25 +2,22 @@
 #include "tests/unit/unit.h"
 
 #include "pins/lag/range.h"
+#include "pins/set_lag.h"
 #include "pins/version.h"
 
 TEST(versions_are_ordered_as_their_projects_mean_them)
 {
-	static const char *const rising[] = { "0.9",
-					      "1.0.0-alpha",
-					      "1.0.0-rc8",
-					      "1.0.0-rc8.0.20190930145003-cad42f6e0932",
-					      "1.0.0-rc9",
-					      "1.0.0-rc10",
-					      "1.0.0-rc95",
-					      "1.0",
-					      "1.0.0a",
-					      "1.0.0.1",
-					      "1.2b1",
-					      "1.2",
-					      "1.10",
-					      "20260209.1",
-					      "99999999999999999999999" };
+	static const char *const rising[] = {
+		"0.9",	      "1.0.0-alpha",
+		"1.0.0-rc8",  "1.0.0-rc8.0.20190930145003-cad42f6e0932",
+		"1.0.0-rc9",  "1.0.0-rc10",
+		"1.0.0-rc95", "1.0",
+		"1.0+k3s1",   "1.0+k3s2",
+		"1.0+k3s10",  "1.0.0a",
+		"1.0.0.1",    "1.2b1",
+		"1.2",	      "1.10",
+		"20260209.1", "99999999999999999999999"
+	};
 
 	ARRAY_EACH(a, rising) {
 		ARRAY_EACH(b, rising) {
@@ -28,7 +25,7 @@ TEST(versions_are_ordered_as_their_projects_mean_them)
 			assert_int_equal(version_compare(*a, *b) > 0, a > b);
 		}
 	}
-	assert_int_equal(version_compare("1.2.0-rc-1", "1.2-RC.1+build"), 0);
+	assert_int_equal(version_compare("1.2.0-rc-1", "1.2-RC.1+incompatible"), 0);
 }
 
 TEST(labels_give_up_their_version_and_commit)
@@ -117,11 +114,10 @@ TEST(no_usable_range_is_never_read_as_clear)
 				     "1 2 3"),
 			    "uuu");
 	assert_string_equal(verdicts(f, CVE(AFFECTED("n/a"), ""), "1"), "u");
-	assert_string_equal(verdicts(f, CVE(AFFECTED("before 2.0"), ""), "1 2"), "uu");
 	assert_string_equal(verdicts(f, CVE(AFFECTED("2"), ""), "1 2 3"), "uau");
 	assert_string_equal(verdicts(f, OSV("{'introduced':'0'},{'fixed':'soon'}"), "1"), "u");
 	assert_string_equal(verdicts(f, "{'id':'bare'}", "1"), "u");
-	assert_string_equal(verdicts(f, CVE(AFFECTED("<= 1.2.x"), ""), "1.2.6"), "u");
+	assert_string_equal(verdicts(f, CVE(AFFECTED("< 1.2.x"), ""), "1.2.6"), "u");
 	assert_string_equal(verdicts(f, CVE(AFFECTED("< 1a30a8f3"), ""), "1.2.6"), "u");
 	assert_string_equal(verdicts(f, CVE(AFFECTED(">= 1.3.0, < 1.2.8"), ""), "1.2.6"), "u");
 	assert_string_equal(
@@ -143,8 +139,168 @@ TEST(each_go_module_keeps_to_its_major_version)
 	assert_string_equal(verdicts(f,
 				     "{'affected':[" MODULE("a/b", "") "," MODULE(
 					     "a/b/v2", ",{'fixed':'2.0.4'}") "]}",
-				     "1.9 2.0.3 2.0.4"),
-			    "aac");
+				     "1.9 2.0.3 2.0.4 27.1.1"),
+			    "aaca");
+	assert_string_equal(verdicts(f, "{'affected':[" MODULE("a/b/v2", "") "]}", "1.9 2.5 3.0"),
+			    "cac");
+}
+
+#define RANGE(events) "{'type':'SEMVER','events':[" events "]}"
+
+TEST(osv_ranges_follow_the_schema)
+{
+	static const struct {
+		const char *ranges, *versions, *want;
+	} cases[] = {
+		{ RANGE("{'limit':'2'},{'introduced':'1'}"), "0.9 1 1.9 2 3", "caacc" },
+		{ RANGE("{'introduced':'1'},{'limit':'2'},{'limit':'3'}"), "2 3", "ac" },
+		{ RANGE("{'introduced':'1'},{'limit':'2'},{'limit':'*'}"), "2 3", "aa" },
+		{ RANGE("{'introduced':'0'},{'fixed':'1'},{'introduced':'2'},{'fixed':'5'},{'limit'"
+			":'3'}"),
+		  "0.5 1 2 3 4", "acacc" },
+		{ RANGE("{'introduced':'0'},{'limit':'2'}") "," RANGE("{'introduced':'3'}"),
+		  "1 2 3", "aca" },
+		{ RANGE("{'introduced':'0'},{'fixed':'1.2.8'}") "," RANGE(
+			  "{'introduced':'0'},{'fixed':'1.3.3'}"),
+		  "1.2.9 1.3.3", "ac" },
+		{ RANGE("{'introduced':'0'},{'fixed':'1.3.3'},{'fixed':'1.2.8'}"),
+		  "1.2.7 1.2.9 1.3.0 1.3.3", "acac" },
+		{ RANGE("{'introduced':'2'},{'fixed':'2'},{'introduced':'1'},{'fixed':'3'}"),
+		  "1 2 3", "aac" },
+		{ RANGE("{'introduced':' v1.0 ','fixed':'1.1'}"), "0.9 1.0 1.1", "cac" },
+		{ RANGE("{'introduced':'0'},{'fixed':'1'}") "," RANGE(""), "0.5 1", "au" },
+		{ RANGE("{'introduced':'0'},{'fixed':'1.0+k3s2'}"), "1.0+k3s1 1.0+k3s2", "ac" },
+		{ RANGE("{'introduced':'0'},{'last_affected':'1.0'}"), "1.0+k3s1 1.0.1", "ac" },
+	};
+
+	ARRAY_EACH(c, cases) {
+		const char *json =
+			arena_printf(&f->arena, "{'affected':[{'ranges':[%s]}]}", c->ranges);
+
+		if (!text_equal(verdicts(f, json, c->versions), c->want))
+			give_up(c->ranges, verdicts(f, json, c->versions));
+	}
+	assert_string_equal(verdicts(f,
+				     "{'affected':[{'versions':['3','5.x'],'ranges':[" RANGE(
+					     "{'introduced':'0'},{'limit':'2'}") "]}]}",
+				     "1 2 3 4 5.1"),
+			    "acaca");
+}
+
+TEST(untidy_ranges_are_read_if_they_are_plain)
+{
+	static const char *const versions = "0.9 1.0.0 1.2.0 1.2.7 1.2.8 1.3.0 2.0.0";
+	static const char *const cases[][2] = {
+		{ ">= 1.0, < 1.2.8", "caaaccc" },
+		{ "  >=1.0 ,<  v1.2.8\\t", "caaaccc" },
+		{ ">= 1.0 && < 1.2.8", "caaaccc" },
+		{ "< 1.2.8, >= 1.0", "caaaccc" },
+		{ "1.0 before 1.2.8", "caaaccc" },
+		{ "from 1.0 and prior to 1.2.8", "caaaccc" },
+		{ "1.0.0 through 1.2.7", "caaaccc" },
+		{ "1.0.0 - 1.2.7", "caaaccc" },
+		{ "v1.0.0 to v1.2.7", "caaaccc" },
+		{ "prior to 1.2", "aaccccc" },
+		{ "All versions before 1.2.8.", "aaaaccc" },
+		{ "Fixed in 1.2.8", "aaaaccc" },
+		{ "1.2.7 and earlier", "aaaaccc" },
+		{ "≤1.2.7", "aaaaccc" },
+		{ "v1.2 and earlier", "aaauucc" },
+		{ "1.2.x and prior", "aaaaacc" },
+		{ "<= 1.2.x", "aaaaacc" },
+		{ "1.x", "caaaaac" },
+		{ "1.2.*", "ccaaacc" },
+		{ "1.2.x before 1.2.8", "ccaaccc" },
+		{ "1.3.0 and later", "cccccaa" },
+		{ "> 1.2.8", "cccccaa" },
+		{ "< 1.2.8, >= 1.3.0, < 1.3.3", "aaaacac" },
+		{ "< 1.0 || >= 2.0", "accccca" },
+		{ "= 1.2.7", "uuuauuu" },
+		{ "1.2.7, 1.3.0", "uuuauau" },
+		{ "all versions", "aaaaaaa" },
+		{ "pre-1.2", "uuuuuuu" },
+		{ "^1.2.0", "uuuuuuu" },
+		{ "!= 1.2.8", "uuuuuuu" },
+		{ "before 2024-01-05", "uuuuuuu" },
+		{ "< 1.2.8 on Windows", "uuuuuuu" },
+		{ "not before 1.2.8", "uuuuuuu" },
+		{ "<", "uuuuuuu" },
+		{ "0", "uuuuuuu" },
+		{ " ", "uuuuuuu" },
+	};
+
+	ARRAY_EACH(c, cases) {
+		const char *json = arena_printf(&f->arena, CVE(AFFECTED("%s"), ""), (*c)[0]);
+
+		if (!text_equal(verdicts(f, json, versions), (*c)[1]))
+			give_up((*c)[0], verdicts(f, json, versions));
+	}
+}
+
+TEST(cve_bounds_are_read_as_their_authors_write_them)
+{
+	assert_string_equal(
+		verdicts(f,
+			 CVE("{'status':'affected','version':'1.1','lessThan':'unspecified'},"
+			     "{'status':'affected','version':'unspecified','lessThan':'< 1.3 '}",
+			     ""),
+			 "1.0 1.2 1.3"),
+		"cac");
+	assert_string_equal(
+		verdicts(f, CVE("{'status':'affected','version':'before 2','lessThan':'3'}", ""),
+			 "1"),
+		"u");
+	assert_string_equal(verdicts(f, CVE(AFFECTED("< 1") "," AFFECTED("n/a"), ""), "0.5 2"),
+			    "au");
+	assert_string_equal(
+		verdicts(f,
+			 "{'containers':{'cna':{'affected':[{'versions':[" AFFECTED(
+				 "< 1") ",{'status':'unaffected','version':'1','lessThan':'*'}]},"
+					"{'versions':[" AFFECTED(">= 1, < 2") "]}]}}}",
+			 "1.5 2"),
+		"ac");
+}
+
+TEST(only_the_engines_packages_are_its_own)
+{
+	static const struct {
+		const char *packages, *source;
+		struct named_package package;
+		enum package_match want;
+	} cases[] = {
+		{ "", "", { "Go", "github.com/Org/engine/v2" }, PACKAGE_ENGINE },
+		{ "", "", { NULL, "Engine" }, PACKAGE_ENGINE },
+		{ "", "", { "Go", "github.com/org/other" }, PACKAGE_OTHER },
+		{ "", "", { "npm", "engine" }, PACKAGE_OTHER },
+		{ "", "", { "Debian:12", "engine", true }, PACKAGE_OTHER },
+		{ "", "", { "Go", "github.com/fork/engine" }, PACKAGE_DOUBTFUL },
+		{ "", "", { "Go", "github.com/org/engine/client", true }, PACKAGE_DOUBTFUL },
+		{ "", "", { "Go", "github.com/old/name", true }, PACKAGE_DOUBTFUL },
+		{ "", "", { "Go", "engine.dev/engine", true }, PACKAGE_ENGINE },
+		{ "", "", { "crates.io", "engine" }, PACKAGE_DOUBTFUL },
+		{ "", "", { "crates.io", "engine", true }, PACKAGE_ENGINE },
+		{ "",
+		  "osv:Go/github.com/old/name",
+		  { "Go", "github.com/old/name" },
+		  PACKAGE_ENGINE },
+		{ "", "osv:Go/a.org/engine", { "Go", "github.com/fork/engine" }, PACKAGE_OTHER },
+		{ "", "osv:Go/engine", { "npm", "engine" }, PACKAGE_OTHER },
+		{ "npm/engine", "", { "npm", "engine" }, PACKAGE_ENGINE },
+		{ "npm/engine", "", { "PyPI", "engine" }, PACKAGE_OTHER },
+		{ "libengine", "", { "crates.io", "libengine" }, PACKAGE_ENGINE },
+		{ "a.org/engine", "", { "Go", "github.com/fork/engine" }, PACKAGE_OTHER },
+		{ "a.org/engine", "", { NULL, "engine" }, PACKAGE_ENGINE },
+	};
+
+	ARRAY_EACH(c, cases) {
+		struct engine engine = { "engine", .git = "git@github.com:org/engine.git",
+					 .packages = text_split(&f->arena, c->packages, " "),
+					 .advisories = text_split(&f->arena, c->source, " ") };
+		struct package_filter filter = package_filter_of(&f->arena, &engine);
+
+		if (package_match(&filter, &c->package) != c->want)
+			give_up(package_describe(&f->arena, &c->package), c->packages);
+	}
 }
 
 int main(void)
@@ -155,5 +311,9 @@ int main(void)
 		   CASE(ranges_without_a_lower_bound_do_not_take_a_fix_back),
 		   CASE(cve_records_are_read_in_all_their_spellings),
 		   CASE(no_usable_range_is_never_read_as_clear),
-		   CASE(each_go_module_keeps_to_its_major_version));
+		   CASE(each_go_module_keeps_to_its_major_version),
+		   CASE(osv_ranges_follow_the_schema),
+		   CASE(untidy_ranges_are_read_if_they_are_plain),
+		   CASE(cve_bounds_are_read_as_their_authors_write_them),
+		   CASE(only_the_engines_packages_are_its_own));
 }
