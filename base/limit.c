@@ -23,6 +23,7 @@ static const struct limit defaults[LIMIT_COUNT] = {
 	[LIMIT_SANDBOX_TIME] = { "sandbox-time", UNIT_SECONDS, 120 },
 	[LIMIT_EMULATED_TIME] = { "emulated-time", UNIT_SECONDS, 600 },
 	[LIMIT_VM_TIME] = { "vm-time", UNIT_SECONDS, 7200 },
+	[LIMIT_SOURCE_AGE] = { "source-age", UNIT_DAYS, 30 },
 };
 
 void limits_reset(struct limit limits[LIMIT_COUNT])
@@ -78,7 +79,9 @@ static char *limit_describe(struct arena *arena, const struct limit *limit)
 	if (limit->unit == UNIT_BYTES)
 		return text_size(arena, limit->most);
 	return arena_printf(arena, "%" PRIu64 "%s", limit->most,
-			    limit->unit == UNIT_SECONDS ? " s" : "");
+			    limit->unit == UNIT_SECONDS ? " s"
+			    : limit->unit == UNIT_DAYS	? " days"
+							: "");
 }
 
 int limit_exceeded(const struct limit *limit, struct err *err)

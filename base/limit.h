@@ -10,6 +10,7 @@ enum limit_unit {
 	UNIT_BYTES,
 	UNIT_COUNT,
 	UNIT_SECONDS,
+	UNIT_DAYS,
 };
 
 struct limit {
@@ -32,6 +33,7 @@ enum limit_id {
 	LIMIT_SANDBOX_TIME,
 	LIMIT_EMULATED_TIME,
 	LIMIT_VM_TIME,
+	LIMIT_SOURCE_AGE,
 	LIMIT_COUNT,
 };
 

@@ -1,15 +1,41 @@
-/* The gate for CI: what a run found wrong with a set's products, and which of that is waived. */
+/* The gate for CI: what is wrong with a set's products or cannot be judged, and which of that is
+ * waived. */
 #pragma once
 
-#include "ledger/lab.h"
-#include "pins/set.h"
+#include "pins/lag/lag.h"
 
-struct gate {
-	/* product, problem, result ("fails", "waived" or "unknown"), detail */
-	struct rows problems;
-	size_t failures, unknowns;
+enum problem_kind {
+	PROBLEM_FINDING, /* a frozen pin or an open advisory */
+	PROBLEM_UNKNOWN, /* a pin, an advisory or a source that cannot be judged */
+	PROBLEM_STALE,
 };
 
-/* Warns of waivers that have expired or match nothing. */
-int gate_judge(struct arena *arena, const struct lab *lab, const struct set *set, int64_t run,
-	       struct gate *gate, struct err *err);
+struct gate_problem {
+	const char *product, *name, *detail;
+	enum problem_kind kind;
+	bool is_waived;
+};
+
+/* A pin that was judged. */
+struct gate_pin {
+	const char *product, *pin, *version;
+	const char *path; /* NULL for a rolling product */
+	size_t line;
+	const char *source;  /* the tree or commit that it was read from, in words */
+	const char *move_to; /* a release's tag; NULL if it need not or cannot move */
+	const char *advice;  /* the same in a sentence; or NULL */
+};
+
+/* Starts zeroed; free it with AUTO(gate_free). It points into the set, but not the lock or the lag.
+ */
+struct gate {
+	struct arena arena;
+	VEC(struct gate_pin) pins;
+	VEC(struct gate_problem) problems;
+	size_t findings, unjudged; /* of the problems that are not waived */
+	struct strs idle_waivers;  /* those that match nothing, in words */
+};
+
+int gate_judge(struct gate *gate, const struct lock *lock, const struct lag *lag,
+	       const struct settings *settings, struct err *err);
+void gate_free(struct gate *gate);

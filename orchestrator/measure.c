@@ -12,6 +12,7 @@
 struct measuring {
 	const struct plan *plan;
 	const struct lab *lab;
+	struct gate *gate; /* NULL unless it is a check */
 	struct host host;
 	struct lock made; /* unless the plan replays a lock */
 	const struct lock *lock;
@@ -57,29 +58,41 @@ static const char *history_source(const struct lock *lock)
 					    : "mixed";
 }
 
+static int obtain_lock(struct measuring *measuring, struct err *err)
+{
+	const struct plan *plan = measuring->plan;
+	struct lock_update update = plan->update;
+
+	update.skips_host = plan->targets.len == 0;
+	if (verdicts_check(plan->set, measuring->lab->settings, err) < 0)
+		return -1;
+	if (measuring->gate)
+		return lock_obtain_for_gate(&measuring->made, plan->set, measuring->lab, &update,
+					    measuring->run.as_of, err);
+	return lock_obtain(&measuring->made, plan->set, measuring->lab, &update, err);
+}
+
 static int begin(struct measuring *measuring, const char *command, struct err *err)
 {
 	const struct plan *plan = measuring->plan;
-	const struct set *set = plan->set;
 	const struct lab *lab = measuring->lab;
-	struct lock_update update = plan->update;
 	struct run *run = &measuring->run;
 
-	update.skips_host = plan->targets.len == 0;
 	if (plan->targets.len > 0) {
 		measuring->host = host_survey(&run->arena);
 		log_step(lab->settings, "host", "%s", host_describe(&run->arena));
 	}
 	note_plan(plan, run);
 	measuring->lock = plan->replay ? plan->replay->lock : &measuring->made;
-	if ((!plan->replay && verdicts_check(set, lab->settings, err) < 0) ||
-	    (!plan->replay && lock_obtain(&measuring->made, set, lab, &update, err) < 0) ||
+	if ((!plan->replay && obtain_lock(measuring, err) < 0) ||
 	    lag_compute(&measuring->lag, measuring->lock, run->as_of, err) < 0)
 		return -1;
 	VEC_EACH(warning, &measuring->lag.warnings)
 		log_warning("%s", *warning);
+	if (measuring->gate &&
+	    gate_judge(measuring->gate, measuring->lock, &measuring->lag, lab->settings, err) < 0)
+		return -1;
 	run->command = command;
-
 	run->pinset = measuring->lock->pinset;
 	run->history = history_source(measuring->lock);
 	run->host = host_describe(&run->arena);
@@ -104,10 +117,10 @@ static int seal(struct measuring *measuring, struct err *err)
 	return run_seal(run, lab, &entry, err);
 }
 
-int measure(const struct plan *plan, const struct lab *lab, const char *command,
-	    struct measurement *out, struct err *err)
+static int carry_out(const struct plan *plan, const struct lab *lab, const char *command,
+		     struct gate *gate, struct measurement *out, struct err *err)
 {
-	AUTO(measuring_free) struct measuring measuring = { plan, lab };
+	AUTO(measuring_free) struct measuring measuring = { plan, lab, gate };
 	struct run *run = &measuring.run;
 	struct err cause = { 0 };
 
@@ -124,6 +137,18 @@ int measure(const struct plan *plan, const struct lab *lab, const char *command,
 		return 0;
 	return err_set(err, cause.kind, "%s; run %lld is recorded as interrupted", cause.text,
 		       (long long)run->number);
+}
+
+int measure(const struct plan *plan, const struct lab *lab, const char *command,
+	    struct measurement *out, struct err *err)
+{
+	return carry_out(plan, lab, command, NULL, out, err);
+}
+
+int measure_for_gate(const struct plan *plan, const struct lab *lab, struct gate *gate,
+		     struct measurement *out, struct err *err)
+{
+	return carry_out(plan, lab, "check", gate, out, err);
 }
 
 static int settle(struct lab *lab, const char *scratch, struct err *err)

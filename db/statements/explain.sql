@@ -1,4 +1,4 @@
--- The evidence behind a product's figures, and the gate's problems. ?1 is the run, ?2 the product.
+-- The evidence behind a product's figures. ?1 is the run, ?2 the product.
 
 -- name: explain.figures
 WITH status AS (SELECT * FROM pin_status WHERE run = ?1 AND product = ?2),
@@ -54,22 +54,3 @@ FROM patch_lag WHERE run = ?1 AND product = ?2 ORDER BY advisory;
 -- name: explain.claims
 SELECT claim, published, measured, verdict, because
 FROM claims WHERE run = ?1 AND subject = ?2 ORDER BY position;
-
--- name: gate.problems
-SELECT product, 'frozen' AS problem, as_of, NULL AS aliases, 0 AS is_unknown,
-       version || ' has been the pin for ' || version_age_days || ' days and is ' ||
-       releases_behind || ' releases behind' AS detail
-FROM pin_status WHERE run = ?1 AND state = 'frozen'
-UNION ALL
-SELECT product, 'unknown', as_of, NULL, 1,
-       iif(version IS NULL, 'its state is ' || state || ', so it cannot be judged',
-           'no advisories were read for ' || engine)
-FROM pin_status WHERE run = ?1 AND open_advisories IS NULL
-UNION ALL
-SELECT product, advisory, as_of, aliases, state = 'unknown',
-       reason || coalesce('; first fixed in ' || fixed_in || ' on ' || upstream_fixed_on, '') ||
-       iif(fix_source IS NULL, '', ' (cited)')
-FROM patch_lag
-WHERE run = ?1 AND state IN ('exposed', 'unknown')
-  AND product IN (SELECT product FROM pin_status WHERE run = ?1 AND version IS NOT NULL)
-ORDER BY 1, 2;

@@ -2,19 +2,18 @@
 #include "orchestrator/report/lag.h"
 
 #include "base/date.h"
+#include "base/log.h"
 #include "orchestrator/cli/command.h"
-#include "orchestrator/gate.h"
 #include "orchestrator/measure.h"
+#include "orchestrator/report/gate.h"
 #include "orchestrator/report/json.h"
-#include "orchestrator/report/table.h"
 
-static int record_lag(struct call *call, struct set *set, int64_t *run, struct err *err)
+/* Loads the set, plans a run with no target, and opens the lab. */
+static int prepare(struct call *call, struct set *set, struct plan *plan, struct err *err)
 {
 	const char *as_of = call_value(call, "as-of");
 	struct strs all = { 0 };
-	struct plan plan;
 	const char *explained = call_value(call, "explain");
-	struct measurement measurement;
 	struct strs products;
 	int64_t moment;
 
@@ -32,74 +31,77 @@ static int record_lag(struct call *call, struct set *set, int64_t *run, struct e
 	if (explained && !strs_has(&products, explained))
 		return err_set(err, ERR_INPUT, "unknown product '%s'; %s", explained,
 			       text_suggest(&call->arena, explained, products.at));
-	if (plan_make(&call->arena, set, &all, &all, &plan, err) < 0)
+	if (plan_make(&call->arena, set, &all, &all, plan, err) < 0)
 		return -1;
-	plan.targets.len = 0;
-	plan.as_of = as_of;
-	plan.update = call_update(call);
-	if (call_open_lab(call, LAB_WRITE, err) < 0 ||
-	    measure(&plan, &call->lab, call->command->name, &measurement, err) < 0)
-		return -1;
-	*run = measurement.run;
-	return 0;
+	plan->targets.len = 0;
+	plan->as_of = as_of;
+	plan->update = call_update(call);
+	return call_open_lab(call, LAB_WRITE, err);
 }
 
 static int lag(struct call *call, struct err *err)
 {
 	const char *explained = call_value(call, "explain");
 	AUTO(set_free) struct set set = { 0 };
-	int64_t run;
+	struct measurement made;
+	struct plan plan;
 
-	if (record_lag(call, &set, &run, err) < 0)
+	if (prepare(call, &set, &plan, err) < 0 ||
+	    measure(&plan, &call->lab, "lag", &made, err) < 0)
 		return -1;
 	if (call_has(call, "json"))
-		return call_print_json(call, run_json(&call->lab, run, err));
+		return call_print_json(call, run_json(&call->lab, made.run, err));
 	if (explained)
-		return lag_explain(&call->lab, run, explained, &call->out, err);
+		return lag_explain(&call->lab, made.run, explained, &call->out, err);
 	call_suggest(call, "lag %s --explain %s", text_quote(&call->arena, call->operands.at[0]),
 		     set.products.at->name);
 	call_suggest(call, "report");
 	call_suggest(call, "sql --list");
-	return lag_text(&call->lab, run, &call->out, err);
+	return lag_text(&call->lab, made.run, &call->out, err);
+}
+
+static int fail(const struct set *set, const struct gate *gate, struct err *err)
+{
+	size_t all = gate->findings + gate->unjudged;
+
+	if (gate->unjudged == 0)
+		return err_set(err, ERR_DIFFERS,
+			       "%s has %zu problem%s; move the pins, or add waivers", set->name,
+			       all, text_plural(all));
+	return err_set(err, ERR_DIFFERS,
+		       "%s has %zu problem%s, of which %zu could not be judged; do as each says, "
+		       "or add waivers",
+		       set->name, all, text_plural(all), gate->unjudged);
 }
 
 static int check(struct call *call, struct err *err)
 {
 	AUTO(set_free) struct set set = { 0 };
-	struct gate gate;
-	size_t failures;
-	int64_t run;
+	AUTO(gate_free) struct gate gate = { 0 };
+	struct measurement made;
+	struct plan plan;
 
-	if (record_lag(call, &set, &run, err) < 0 ||
-	    gate_judge(&call->arena, &call->lab, &set, run, &gate, err) < 0)
+	if (prepare(call, &set, &plan, err) < 0)
 		return -1;
-	failures = gate.failures + (call_has(call, "strict") ? gate.unknowns : 0);
+	plan.as_of = plan.as_of ? plan.as_of : date_day(&call->arena, date_now());
+	if (measure_for_gate(&plan, &call->lab, &gate, &made, err) < 0)
+		return -1;
+	VEC_EACH(waiver, &gate.idle_waivers)
+		log_warning("%s", *waiver);
 	if (call_has(call, "json"))
-		call_print_json(call,
-				json_pack("{sI sb so}", "run", (json_int_t)run, "passed",
-					  failures == 0, "problems", table_json(&gate.problems)));
-	else if (gate.problems.len > 0)
-		table_text(&gate.problems, &call->out);
+		call_print_json(call, gate_json(&gate, made.run, plan.as_of));
 	else
-		buf_puts(&call->out, "No pin is frozen and no advisory is open.\n");
-	if (failures == 0)
-		return 0;
-	return err_set(err, ERR_DIFFERS, "%s has %zu problem%s; move the pins, or add waivers",
-		       set.name, failures, text_plural(failures));
+		gate_text(&gate, set.name, plan.as_of, &call->out);
+	return gate.findings + gate.unjudged > 0 ? fail(&set, &gate, err) : 0;
 }
 
-#define AS_OF                                                                   \
-	{                                                                       \
-		"as-of", OPTION_VALUE, "DAY",                                   \
-			"YYYY-MM-DD or 'today'; else the set's day, else today" \
-	}
 #define UPDATE                                                                                   \
 	{                                                                                        \
 		"update", OPTION_MAYBE_VALUE, "NAME", "first renew the lock, or only NAME in it" \
 	}
 
 static const struct option lag_options[] = {
-	AS_OF,
+	{ "as-of", OPTION_VALUE, "DAY", "YYYY-MM-DD or 'today'; else the set's day, else today" },
 	UPDATE,
 	{ "explain", OPTION_VALUE, "PRODUCT",
 	  "show the commit, file and release behind each figure" },
@@ -124,9 +126,9 @@ const struct command command_lag = {
 };
 
 static const struct option check_options[] = {
-	AS_OF,
+	{ "as-of", OPTION_VALUE, "DAY", "judge this day, YYYY-MM-DD, and not today" },
 	UPDATE,
-	{ "strict", OPTION_FLAG, NULL, "also fail on what cannot be judged" },
+	{ "strict", OPTION_FLAG, NULL, "fail on what cannot be judged, as is the default" },
 	{ 0 },
 };
 
@@ -135,12 +137,14 @@ const struct command command_check = {
 	.operands = "SET",
 	.least = 1,
 	.most = 1,
-	.summary = "exit 1 on a frozen pin or an open advisory",
+	.summary = "exit 1 on a frozen pin, an open advisory, or what cannot be judged",
 	.description =
-		"A gate for CI. It records a run as 'lag' does, and fails on each frozen pin and\n"
-		"open advisory that has no waiver in SET. Use --update to judge the newest "
-		"commits.",
+		"A gate for CI. It judges today's pins: for a product that is local or checked "
+		"out\n"
+		"here, those in the work tree. Whatever has no waiver in SET fails, and it names "
+		"the\n"
+		"release to move to. It records a run, and writes the lock only with --update.",
 	.options = check_options,
-	.examples = WORDS("check my-set.yaml --update", "check study --as-of 2025-03-01 --strict"),
+	.examples = WORDS("check my-set.yaml --update", "check study --as-of 2025-03-01"),
 	.run = check,
 };

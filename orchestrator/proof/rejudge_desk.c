@@ -1,5 +1,6 @@
 /* Lag, the desk axes and the verdicts: worked out again in ledgers that exist only in memory. */
 #include "orchestrator/desk.h"
+#include "orchestrator/gate.h"
 #include "orchestrator/proof/rejudge_rows.h"
 #include "orchestrator/verdicts.h"
 
@@ -35,6 +36,7 @@ static int derive(struct derivation *again, const struct judging *judging, const
 	struct plan plan;
 
 	if (lock_open(&again->lock, &again->set, judging->lab, &pinset, err) < 0 ||
+	    (!judging->is_judged_again && lock_decode_again(&again->lock, judging->lab, err) < 0) ||
 	    plan_recall(&again->arena, &again->set, rows_text(run, run->at, "targets"),
 			rows_text(run, run->at, "axes"), &plan, err) < 0 ||
 	    lag_compute(&again->lag, &again->lock, rows_text(run, run->at, "as_of"), err) < 0 ||
@@ -105,6 +107,22 @@ static int compare_verdicts(struct judging *judging, const struct derivation *ag
 	return 0;
 }
 
+/* An older gate passed what it could not judge. Its lock does not say how fresh it was. */
+static int note_unjudged(struct judging *judging, const struct derivation *again, struct err *err)
+{
+	AUTO(gate_free) struct gate gate = { 0 };
+
+	if (gate_judge(&gate, &again->lock, &again->lag, judging->lab->settings, err) < 0)
+		return -1;
+	VEC_EACH(problem, &gate.problems) {
+		if (problem->kind == PROBLEM_UNKNOWN && !problem->is_waived)
+			strs_add(judging->arena, &judging->differences,
+				 arena_printf(judging->arena, "today's gate fails %s on '%s': %s",
+					      problem->product, problem->name, problem->detail));
+	}
+	return 0;
+}
+
 static int compare(struct rejudge *rejudge, struct judging *judging, const struct rows *run,
 		   struct err *err)
 {
@@ -116,6 +134,9 @@ static int compare(struct rejudge *rejudge, struct judging *judging, const struc
 	if (judging->pins)
 		compare_pins(judging, rows_text(run, run->at, "pinset"),
 			     tables_get(&again->tables, "pin"));
+	if (!judging->is_judged_again && text_equal(rows_text(run, run->at, "command"), "check") &&
+	    note_unjudged(judging, again, err) < 0)
+		return -1;
 	return compare_verdicts(judging, again, err);
 }
 

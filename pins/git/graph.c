@@ -117,3 +117,23 @@ int repo_descendants(struct repo *repo, const struct commit_id *commit,
 	read_marks(repo, others, len, marks);
 	return 0;
 }
+
+int repo_turn_to(struct repo *repo, struct arena *arena, const struct commit_id *tip,
+		 const struct commit_id *commit, struct map *turns, struct err *err)
+{
+	const struct vertex *vertex = vertex_of(repo, tip);
+	bool descends;
+
+	if (repo_descendants(repo, commit, tip, 1, &descends, err) < 0)
+		return -1;
+	while (descends && !text_equal(vertex->id.hex, commit->hex)) {
+		const struct vertex_ref *parent = vertex->parents.at;
+
+		while (!parent->vertex->mark)
+			parent++;
+		map_put(arena, turns, arena_strdup(arena, vertex->id.hex),
+			parent == vertex->parents.at ? NULL : arena_strdup(arena, parent->vertex->id.hex));
+		vertex = parent->vertex;
+	}
+	return 0;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/map.h"
 #include "pins/git/repo.h"
 
 struct tag {
@@ -23,6 +24,8 @@ struct file_state {
 		FILE_SUBMODULE
 	} kind;
 	unsigned char id[20];
+	const char
+		*on_disk; /* where to read it, if it is in a work tree and not in the repository */
 };
 
 struct change {
@@ -36,6 +39,7 @@ struct changes {
 	size_t len, cap;
 };
 
+bool repo_is_shallow(struct repo *repo);
 /* Fails if the repository is a shallow clone, whose dates would all be wrong. */
 int repo_check_whole(struct repo *repo, struct err *err);
 int repo_commit_date(struct repo *repo, const struct commit_id *commit, int64_t *date,
@@ -46,9 +50,19 @@ bool repo_has_branch(struct repo *repo, const char *name);
 /* The commit whose id starts with `prefix`, if there is exactly one. */
 bool repo_find_commit(struct repo *repo, const char *prefix, struct commit_id *out);
 
-/* The commits on the first-parent line of `tip` that change any of `paths`, oldest first. */
+/* The tip of the default branch, whichever branch is checked out. */
+int repo_default_tip(struct repo *repo, struct commit_id *out, struct err *err);
+/* When this copy last heard from its origin; now, if it is no copy. `newest` is the date of its
+ * tip. */
+int64_t repo_fetched_at(struct repo *repo, int64_t newest);
+
+/*
+ * The commits on the first-parent line of `tip` that change any of `paths`, oldest first. `turns`,
+ * which may be NULL, maps the id of a merge to that of another parent to follow.
+ */
 int repo_trace(struct repo *repo, struct arena *arena, const struct commit_id *tip,
-	       const struct strs *paths, struct changes *changes, struct err *err);
+	       const struct map *turns, const struct strs *paths, struct changes *changes,
+	       struct err *err);
 /* What `paths` are in one commit. */
 int repo_look(struct repo *repo, struct arena *arena, const struct commit_id *commit,
 	      const struct strs *paths, struct change *change, struct err *err);
@@ -74,3 +88,7 @@ int repo_ancestors(struct repo *repo, const struct commit_id *commit,
 /* Sets `marks[i]` if `others[i]` is `commit` or descends from it. */
 int repo_descendants(struct repo *repo, const struct commit_id *commit,
 		     const struct commit_id others[], size_t len, bool marks[], struct err *err);
+/* Adds the turns that lead the line of `tip` through `commit`, which must be among its ancestors.
+ */
+int repo_turn_to(struct repo *repo, struct arena *arena, const struct commit_id *tip,
+		 const struct commit_id *commit, struct map *turns, struct err *err);

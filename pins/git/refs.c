@@ -1,14 +1,21 @@
 /* Tags, branches and single commits. */
 #include <string.h>
+#include <sys/stat.h>
 
+#include "base/date.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "pins/git/history.h"
 #include "pins/git/internal.h"
 
+bool repo_is_shallow(struct repo *repo)
+{
+	return git_repository_is_shallow(repo->git) == 1;
+}
+
 int repo_check_whole(struct repo *repo, struct err *err)
 {
-	if (git_repository_is_shallow(repo->git) != 1)
+	if (!repo_is_shallow(repo))
 		return 0;
 	return err_set(err, ERR_INPUT,
 		       "%s is a shallow clone, and lag needs all history; run 'git fetch "
@@ -77,6 +84,71 @@ bool repo_has_branch(struct repo *repo, const char *name)
 			return true;
 	}
 	return false;
+}
+
+static void release_reference(git_reference **reference)
+{
+	git_reference_free(*reference);
+}
+
+/* What follows `prefix` in the name that a symbolic ref points at; or NULL. */
+static const char *target_of(struct repo *repo, const char *name, const char *prefix)
+{
+	AUTO(release_reference) git_reference *reference = NULL;
+	const char *target = git_reference_lookup(&reference, repo->git, name) == 0
+				     ? git_reference_symbolic_target(reference)
+				     : NULL;
+
+	return target ? arena_strdup(&repo->arena, text_after(target, prefix)) : NULL;
+}
+
+/* A clone knows its origin's default branch. Elsewhere only the usual names tell. */
+int repo_default_tip(struct repo *repo, struct commit_id *out, struct err *err)
+{
+	static const char *const usual[] = { "main", "master", "trunk", NULL };
+	const char *origins = target_of(repo, "refs/remotes/origin/HEAD", "refs/remotes/origin/");
+	const char *const *names = origins ? WORDS(origins) : usual;
+	struct err ignored;
+
+	if (git_repository_is_bare(repo->git) ||
+	    text_index(names, target_of(repo, "HEAD", "refs/heads/")) >= 0)
+		return repo_resolve(repo, NULL, out, err);
+	for (; *names; names++) {
+		if (repo_resolve(repo, arena_printf(&repo->arena, "refs/heads/%s", *names), out,
+				 &ignored) == 0 ||
+		    repo_resolve(repo, arena_printf(&repo->arena, "refs/remotes/origin/%s", *names),
+				 out, &ignored) == 0)
+			return 0;
+	}
+	return repo_resolve(repo, NULL, out, err);
+}
+
+static int64_t last_fetch(struct repo *repo)
+{
+	/* A fetch that fails leaves the first empty. A clone writes only the second. */
+	static const char *const traces[] = { "FETCH_HEAD", "packed-refs" };
+	AUTO(git_strarray_dispose) git_strarray remotes = { 0 };
+	const char *dir = git_repository_commondir(repo->git);
+	const char *stamp = file_peek(&repo->arena, path_join(&repo->arena, dir, "pinlab-fetched"));
+	int64_t moment;
+	struct stat st;
+
+	if (stamp)
+		return date_parse_stamp(stamp, &moment) ? moment : 0;
+	if (git_remote_list(&remotes, repo->git) < 0 || remotes.count == 0)
+		return date_now();
+	ARRAY_EACH(name, traces) {
+		if (stat(path_join(&repo->arena, dir, *name), &st) == 0 && st.st_size > 0)
+			return st.st_mtime;
+	}
+	return date_now();
+}
+
+int64_t repo_fetched_at(struct repo *repo, int64_t newest)
+{
+	int64_t fetched = last_fetch(repo);
+
+	return newest > fetched && newest <= date_now() ? newest : fetched;
 }
 
 bool repo_find_commit(struct repo *repo, const char *prefix, struct commit_id *out)

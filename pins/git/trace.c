@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/parallel.h"
 #include "pins/git/history.h"
@@ -101,6 +102,8 @@ struct station {
 
 /* The line is cut into as many stretches as there are processors, each with a watcher. */
 struct tracing {
+	const struct map *turns;
+	size_t most; /* commits */
 	struct arena arena;
 	VEC(struct station) line;
 	VEC(struct watcher) watchers;
@@ -113,10 +116,18 @@ static void tracing_free(struct tracing *tracing)
 	arena_free(&tracing->arena);
 }
 
-static int list_line(struct tracing *tracing, struct repo *repo, git_oid id, size_t most,
-		     struct err *err)
+static git_oid parent_to_follow(const struct map *turns, const git_commit *commit)
 {
-	while (tracing->line.len < most) {
+	for (unsigned i = 1; turns && i < git_commit_parentcount(commit); i++) {
+		if (text_equal(map_get(turns, commit_id_of(git_commit_id(commit)).hex), commit_id_of(git_commit_parent_id(commit, i)).hex))
+			return *git_commit_parent_id(commit, i);
+	}
+	return *git_commit_parent_id(commit, 0);
+}
+
+static int list_line(struct tracing *tracing, struct repo *repo, git_oid id, struct err *err)
+{
+	while (tracing->line.len < tracing->most) {
 		AUTO(release_commit) git_commit *commit = NULL;
 
 		if (git_commit_lookup(&commit, repo->git, &id) < 0)
@@ -128,7 +139,7 @@ static int list_line(struct tracing *tracing, struct repo *repo, git_oid id, siz
 			return -1;
 		if (git_commit_parentcount(commit) == 0)
 			break;
-		id = *git_commit_parent_id(commit, 0);
+		id = parent_to_follow(tracing->turns, commit);
 	}
 	return 0;
 }
@@ -153,14 +164,14 @@ static int watch_stretch(void *context, size_t index, struct err *err)
 	return 0;
 }
 
-static int trace(struct repo *repo, struct arena *arena, const struct commit_id *tip, size_t most,
+static int trace(struct repo *repo, struct arena *arena, const struct commit_id *tip, const struct map *turns, size_t most,
 		 const struct strs *paths, struct changes *changes, struct err *err)
 {
-	AUTO(tracing_free) struct tracing tracing = { 0 };
+	AUTO(tracing_free) struct tracing tracing = { turns, most };
 	size_t size = paths->len * sizeof(struct file_state);
 
 	*changes = (struct changes){ 0 };
-	if (list_line(&tracing, repo, oid_of(tip), most, err) < 0)
+	if (list_line(&tracing, repo, oid_of(tip), err) < 0)
 		return -1;
 	do
 		watch(VEC_PUSH(&tracing.arena, &tracing.watchers), repo, paths);
@@ -183,10 +194,10 @@ static int trace(struct repo *repo, struct arena *arena, const struct commit_id 
 	return 0;
 }
 
-int repo_trace(struct repo *repo, struct arena *arena, const struct commit_id *tip,
+int repo_trace(struct repo *repo, struct arena *arena, const struct commit_id *tip, const struct map *turns,
 	       const struct strs *paths, struct changes *changes, struct err *err)
 {
-	return trace(repo, arena, tip, SIZE_MAX, paths, changes, err);
+	return trace(repo, arena, tip, turns, SIZE_MAX, paths, changes, err);
 }
 
 int repo_look(struct repo *repo, struct arena *arena, const struct commit_id *commit,
@@ -194,7 +205,7 @@ int repo_look(struct repo *repo, struct arena *arena, const struct commit_id *co
 {
 	struct changes only;
 
-	if (trace(repo, arena, commit, 1, paths, &only, err) < 0)
+	if (trace(repo, arena, commit, NULL, 1, paths, &only, err) < 0)
 		return -1;
 	VEC_EACH(found, &only)
 		*change = *found;
@@ -210,6 +221,8 @@ int repo_read(struct repo *repo, const struct file_state *file, const char *what
 	size_t size;
 	git_oid id;
 
+	if (file->on_disk)
+		return file_read(file->on_disk, &repo->settings->limits[LIMIT_SEARCH_SIZE], out, err);
 	git_oid_fromraw(&id, file->id);
 	if (git_repository_odb(&odb, repo->git) < 0 ||
 	    git_odb_read_header(&size, &type, odb, &id) < 0)

@@ -27,9 +27,31 @@ enum vantage {
 /* Fills in all but the records, which it needs. `before` is what the lock had, or NULL. */
 int derive_upstream(struct deriver *deriver, const struct upstream *before, enum vantage vantage,
 		    struct upstream *upstream, struct err *err);
-/* Needs `product` and `upstream` set. Fails if a rule matches at no commit. */
-int derive_timeline(struct deriver *deriver, const struct timeline *before, enum vantage vantage,
-		    struct timeline *timeline, struct err *err);
+
+/* What the lock had of a product. */
+struct product_past {
+	const struct timeline
+		*timeline; /* NULL for nothing; it has no events if the rules have changed */
+	bool is_placed;	   /* the engine is as it was when those pins were placed */
+	int64_t seen_to;   /* the last moment for which it shows what was pinned */
+};
+
+/*
+ * Each needs `product` and `upstream` set in the timeline. The first two fail if a rule matches
+ * nowhere.
+ */
+
+/* The history of the default branch. A rule that matches in `checkout`, if not NULL, is no mistake.
+ */
+int derive_timeline(struct deriver *deriver, const struct product_past *past, enum vantage vantage,
+		    struct repo *checkout, struct timeline *timeline, struct err *err);
+/* The history of what is checked out in `repo`, ending in every live pin of its work tree. */
+int derive_present(struct deriver *deriver, const struct product_past *past, struct repo *repo,
+		   struct timeline *timeline, struct err *err);
+/* The lock's history, without the product's repository. */
+int keep_timeline(struct deriver *deriver, const struct product_past *past,
+		  struct timeline *timeline, struct err *err);
+
 void deriver_free(struct deriver *deriver);
 
 /* The rest is shared by the files of pins/history. */

@@ -38,7 +38,7 @@ int deriver_tip(struct deriver *deriver, const char *address, const struct tip *
 	const char *shown = url_redact(deriver->arena, address);
 	bool kept = true;
 
-	if (!repo || repo_resolve(repo, NULL, &tip->commit, err) < 0)
+	if (!repo || repo_default_tip(repo, &tip->commit, err) < 0)
 		return -1;
 	if (before && strcmp(before->commit.hex, tip->commit.hex) != 0 &&
 	    repo_ancestors(repo, &tip->commit, &before->commit, 1, &kept, NULL, err) < 0)

@@ -2,17 +2,7 @@
 #pragma once
 
 #include "pins/git/history.h"
-#include "pins/set.h"
-
-/* What a rule found in a file. */
-struct found_pin {
-	const struct rule *rule; /* NULL if nothing was found */
-	const char *path;
-	size_t line;
-	const char *text;	      /* as it stands in the file */
-	const char *version, *commit; /* if the rule's patterns pick them out */
-	const char *constant;	      /* the name that was followed last, if any */
-};
+#include "pins/history/matches.h"
 
 struct pin_reader {
 	struct arena *arena;
@@ -21,12 +11,13 @@ struct pin_reader {
 	struct strs paths; /* of all the rules, in order */
 	struct memo *memos;
 	bool *has_matched; /* for each rule */
+	bool reads_fallbacks; /* it may be set, to go on past the first rule that finds a pin */
 };
 
 struct pin_reader pin_reader_open(struct arena *arena, struct repo *repo,
 				  const struct rules *rules);
-/* The first rule to yield a value wins. `change` must describe the reader's paths. */
-int pin_reader_read(struct pin_reader *reader, const struct change *change, struct found_pin *found,
+/* The pins of the first rule that finds any. `change` must describe the reader's paths. */
+int pin_reader_read(struct pin_reader *reader, const struct change *change, struct found_pins *pins,
 		    struct err *err);
 /* Fails, naming the rule, if one has matched in no commit that was read. */
 int pin_reader_check(const struct pin_reader *reader, struct err *err);

@@ -11,6 +11,12 @@ enum pin_kind {
 	PIN_REMOVED,
 };
 
+struct pin_events {
+	struct pin_event *at;
+	size_t len, cap;
+};
+
+/* The pins that a commit left. Of several, this is the lowest, and the others are in `also`. */
 struct pin_event {
 	struct commit_id commit;
 	int64_t date;
@@ -24,21 +30,31 @@ struct pin_event {
 	struct strs holds;
 	struct strs trail;    /* in words, how the text led to the version, or why it did not */
 	const char *override; /* the source of an override that gave the version; not in the lock */
-};
+	struct pin_events also;
 
-struct pin_events {
-	struct pin_event *at;
-	size_t len, cap;
+	/* History does not show when it came: by `date`, and not before `earliest`. */
+	bool is_undated;
+	int64_t earliest;
 };
 
 struct timeline {
 	const struct product *product;
 	const struct upstream *upstream;
+	int64_t format; /* of the lock in whose way it was read */
 	struct tip tip;
 	struct pin_events events; /* in the order of history, which dates need not follow */
+
+	/* What a lock has seen stays history, when a merge or a rewrite would hide it. */
+	struct map turns; /* as for repo_trace */
+	size_t kept; /* the first events, which the repository no longer has */
+	int64_t kept_to; /* the date of the tip at which they were last seen */
+
+	const char *tree; /* the work tree that gave the last event, if any; not in the lock */
 };
 
 const char *pin_kind_name(enum pin_kind kind);
+/* The event itself for 0, then its other pins, then NULL. */
+struct pin_event *pin_event_nth(const struct pin_event *event, size_t index);
 
 /* Its form in a lock. */
 json_t *timeline_to_json(const struct timeline *timeline);

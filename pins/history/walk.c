@@ -1,154 +1,271 @@
-/* A product's timeline, from its rules and its history. */
-#include <string.h>
+#include "pins/history/walk.h"
 
-#include "base/url.h"
-#include "pins/history/place.h"
+#include "pins/git/worktree.h"
+#include "pins/version.h"
 
-/* The reader for one rule's `through`. */
-struct hop_reader {
-	const struct hop *hop;
-	struct pin_reader reader;
-	const char *missing; /* a tag that was soughtin vain */
-	bool found_a_tag;
-};
-
-struct walker {
-	struct deriver *deriver;
-	struct timeline *timeline;
-	VEC(struct hop_reader) hops;
-	struct found_pin last; /* what made the latest event */
-};
-
-static struct hop_reader *reader_for(struct walker *walker, const struct hop *hop,
-				     struct repo *repo)
+struct walker walker_open(struct deriver *deriver, struct repo *repo, struct timeline *timeline)
 {
-	struct arena *arena = walker->deriver->arena;
-
-	VEC_EACH(known, &walker->hops) {
-		if (known->hop == hop)
-			return known;
-	}
-	*VEC_PUSH(arena, &walker->hops) =
-		(struct hop_reader){ hop, pin_reader_open(arena, repo, &hop->rules) };
-	return &walker->hops.at[walker->hops.len - 1];
+	return (struct walker){ deriver,
+				timeline,
+				pin_reader_open(deriver->arena, repo, &timeline->product->rules),
+				{ deriver, timeline } };
 }
 
-/* Replaces `found` with what the other repository pins at the tag that it names, if anything. */
-static int take_hop(struct walker *walker, struct found_pin *found, struct pin_event *event,
-		    struct err *err)
+int walker_keep(struct walker *walker, const struct product_past *past, size_t count,
+		struct err *err)
 {
-	const struct hop *hop = found->rule->through;
 	struct arena *arena = walker->deriver->arena;
-	struct repo *repo = deriver_repo(walker->deriver, hop->git, err);
-	const char *shown = url_redact(arena, hop->git), *tag = NULL;
-	struct strs tried = { 0 };
-	struct hop_reader *hopping;
-	struct commit_id commit;
-	struct change state;
 
-	if (!repo)
-		return -1;
-	VEC_EACH(template, &hop->tag) {
-		strs_add(arena, &tried, found_pin_fill(arena, found, *template));
-		if (!tag && repo_has_tag(repo, tried.at[tried.len - 1]))
-			tag = tried.at[tried.len - 1];
-	}
-	hopping = reader_for(walker, hop, repo);
-	hopping->found_a_tag |= tag != NULL;
-	if (!tag) {
-		hopping->missing = tried.at ? tried.at[0] : NULL;
-		pin_trail(arena, event, "%s has no tag %s", shown,
-			  strs_join(arena, &tried, " or "));
-		found->rule = NULL;
-		return 0;
-	}
+	for (size_t i = 0; i < count; i++) {
+		struct pin_event *event = VEC_PUSH(arena, &walker->timeline->events), *pin;
 
-	if (repo_resolve(repo, arena_printf(arena, "refs/tags/%s", tag), &commit, err) < 0 ||
-	    repo_look(repo, arena, &commit, &hopping->reader.paths, &state, err) < 0 ||
-	    pin_reader_read(&hopping->reader, &state, found, err) < 0)
-		return -1;
-	if (found->rule)
-		pin_trail(arena, event, "%s at %s (commit %.12s) has %s in %s:%zu", shown, tag,
-			  commit.hex, found->text, found->path, found->line);
-	else
-		pin_trail(arena, event, "no rule matches in %s at %s", shown, tag);
+		*event = past->timeline->events.at[i];
+		for (size_t j = 0; !past->is_placed && (pin = pin_event_nth(event, j)); j++) {
+			if (resolver_place_again(&walker->resolver, pin, err) < 0)
+				return -1;
+		}
+	}
 	return 0;
 }
 
-static int resolve(struct walker *walker, struct found_pin found, struct pin_event *event,
-		   struct err *err)
+static bool has_pin(const struct pin_event *event, const struct pin_event *wanted)
 {
-	event->kind = PIN_UNPLACED;
-	if (found.constant)
-		pin_trail(walker->deriver->arena, event, "it is the value of %s", found.constant);
-	while (found.rule && found.rule->through) {
-		if (take_hop(walker, &found, event, err) < 0)
-			return -1;
+	const struct pin_event *pin;
+
+	for (size_t i = 0; (pin = pin_event_nth(event, i)); i++) {
+		if (text_equal(pin->pin, wanted->pin) && text_equal(pin->path, wanted->path) &&
+		    text_equal(pin->version, wanted->version) && pin->kind == wanted->kind &&
+		    (pin->kind != PIN_COMMIT ||
+		     text_equal(pin->engine_commit.hex, wanted->engine_commit.hex)))
+			return true;
 	}
-	return found.rule ? pin_place(walker->deriver, walker->timeline, &found, event, err) : 0;
+	return false;
 }
 
-static int add_event(struct walker *walker, const struct change *change,
-		     const struct found_pin *found, struct err *err)
+static bool has_same_pins(const struct pin_event *a, const struct pin_event *b)
 {
-	struct pin_events *events = &walker->timeline->events;
-	const struct pin_event *last = events->len ? &events->at[events->len - 1] : NULL;
-	struct pin_event event = { change->commit, change->date, found->path, found->line,
-				   found->text };
-	struct arena *arena = walker->deriver->arena;
+	const struct pin_event *pin;
 
-	if (!found->rule) {
+	for (size_t i = 0; (pin = pin_event_nth(b, i)); i++) {
+		if (!has_pin(a, pin))
+			return false;
+	}
+	return a->also.len == b->also.len;
+}
+
+/* What has no version comes first, since nothing is known to be worse. */
+static bool is_lower(const struct pin_event *a, const struct pin_event *b)
+{
+	return b->version && (!a->version || version_compare(a->version, b->version) < 0);
+}
+
+static struct pin_event event_of(struct arena *arena, const struct pin_event *when,
+				 const struct pin_events *pins)
+{
+	const struct pin_event *lowest = pins->at;
+	struct pin_event event;
+
+	VEC_EACH(pin, pins) {
+		pin->commit = when->commit;
+		pin->date = when->date;
+		lowest = is_lower(pin, lowest) ? pin : lowest;
+	}
+	event = *lowest;
+	VEC_EACH(pin, pins) {
+		if (!has_pin(&event, pin))
+			*VEC_PUSH(arena, &event.also) = *pin;
+	}
+	return event;
+}
+
+static bool counts(const struct walker *walker, const struct found_pin *found)
+{
+	if (!found->is_fallback)
+		return true;
+	VEC_EACH(now, walker->present) {
+		if (text_equal(now->text, found->text))
+			return true;
+	}
+	return false;
+}
+
+int walker_add(struct walker *walker, struct pin_event event, const struct found_pins *found,
+	       struct err *err)
+{
+	struct arena *arena = walker->deriver->arena;
+	struct pin_events *events = &walker->timeline->events, pins = { 0 };
+	const struct pin_event *last = events->len ? &events->at[events->len - 1] : NULL;
+	const char *before = walker->last;
+	struct strs keys = { 0 };
+
+	VEC_EACH(pin, found) {
+		if (!counts(walker, pin))
+			continue;
+		strs_add_unique(arena, &keys, found_pin_key(arena, pin));
+		if (resolver_add(&walker->resolver, pin, &pins, err) < 0)
+			return -1;
+	}
+	strs_sort(&keys);
+	walker->last = strs_join(arena, &keys, "\n");
+	if (pins.len == 0) {
 		if (last && last->pin)
 			*VEC_PUSH(arena, events) =
-				(struct pin_event){ change->commit, change->date, last->path,
+				(struct pin_event){ event.commit, event.date, last->path,
 						    .kind = PIN_REMOVED };
 		return 0;
 	}
-	if (found->rule->label)
-		event.pin = found_pin_fill(arena, found, found->rule->label);
-	/* A commit or version that is picked out beside the pin can change while the pin does not.
-	 */
-	if (last && text_equal(last->pin, event.pin) && text_equal(last->path, event.path) &&
-	    text_equal(walker->last.commit, found->commit) &&
-	    text_equal(walker->last.version, found->version))
-		return 0;
-	walker->last = *found;
-	if (resolve(walker, *found, &event, err) < 0)
-		return -1;
-	*VEC_PUSH(arena, events) = event;
+	event = event_of(arena, &event, &pins);
+	if (before ? !text_equal(before, walker->last) : !last || !has_same_pins(last, &event))
+		*VEC_PUSH(arena, events) = event;
 	return 0;
 }
 
-int derive_timeline(struct deriver *deriver, const struct timeline *before, enum vantage vantage,
-		    struct timeline *timeline, struct err *err)
+/* A copy that is merely older than the lock, or was reset, is taken as it is. */
+static int is_rewritten(struct repo *repo, const struct tip *then, const struct tip *now,
+			bool *rewritten, struct err *err)
+{
+	bool is_ahead = false, is_behind = false;
+
+	*rewritten = false;
+	if (text_equal(then->commit.hex, now->commit.hex) || now->date < then->date)
+		return 0;
+	if (repo_ancestors(repo, &now->commit, &then->commit, 1, &is_ahead, NULL, err) < 0 ||
+	    (!is_ahead && repo_has_commit(repo, &then->commit) &&
+	     repo_ancestors(repo, &then->commit, &now->commit, 1, &is_behind, NULL, err) < 0))
+		return -1;
+	*rewritten = !is_ahead && !is_behind;
+	return 0;
+}
+
+static int pass_through(struct walker *walker, const struct commit_id *tip,
+			const struct commit_id *commit, struct err *err)
+{
+	if (text_equal(tip->hex, commit->hex))
+		return 0;
+	return repo_turn_to(walker->reader.repo, walker->deriver->arena, tip, commit,
+			    &walker->timeline->turns, err);
+}
+
+/* A pull's merge puts the old tip on a side line, and a rewrite drops it. Neither makes a pin
+ * young. */
+static int inherit(struct walker *walker, const struct product_past *past, const struct tip *branch,
+		   const struct commit_id *tip, struct err *err)
+{
+	struct timeline *timeline = walker->timeline;
+	const struct timeline *before = past->timeline;
+	struct strs merges = map_keys(walker->deriver->arena, &before->turns);
+	bool rewritten;
+
+	VEC_EACH(merge, &merges)
+		map_put(walker->deriver->arena, &timeline->turns, *merge,
+			map_get(&before->turns, *merge));
+	if (is_rewritten(walker->reader.repo, &before->tip, branch, &rewritten, err) < 0 ||
+	    pass_through(walker, tip, &before->tip.commit, err) < 0 ||
+	    pass_through(walker, &branch->commit, &before->tip.commit, err) < 0)
+		return -1;
+	timeline->kept = rewritten ? before->events.len : before->kept;
+	timeline->kept_to = rewritten ? before->tip.date : before->kept_to;
+	return walker_keep(walker, past, timeline->kept, err);
+}
+
+int walker_walk(struct walker *walker, const struct product_past *past, const struct tip *branch,
+		const struct commit_id *tip, struct err *err)
+{
+	struct timeline *timeline = walker->timeline;
+	struct arena *arena = walker->deriver->arena;
+	struct changes changes;
+	int64_t start;
+
+	if ((past->timeline && inherit(walker, past, branch, tip, err) < 0) ||
+	    pass_through(walker, tip, &branch->commit, err) < 0 ||
+	    repo_trace(walker->reader.repo, arena, tip, &timeline->turns, &walker->reader.paths,
+		       &changes, err) < 0)
+		return err_wrap(err, "%s", node_place(arena, timeline->product->node));
+	start = timeline->kept > 0 ? timeline->kept_to : INT64_MIN;
+	VEC_EACH(change, &changes) {
+		bool is_told = change->date <= start && change + 1 < changes.at + changes.len &&
+			       change[1].date <= start;
+		struct pin_event event = { change->commit,
+					   change->date > start ? change->date : start };
+		struct found_pins found;
+
+		if (pin_reader_read(&walker->reader, change, &found, err) < 0 ||
+		    (!is_told && walker_add(walker, event, &found, err) < 0))
+			return -1;
+	}
+	return 0;
+}
+
+int walker_read_tree(struct pin_reader *reader, const struct commit_id *head,
+		     struct found_pins *found, struct strs *untracked, struct err *err)
+{
+	struct checkout_files files;
+	struct found_pins staged;
+	struct change change;
+
+	if (repo_look(reader->repo, reader->arena, head, &reader->paths, &change, err) < 0)
+		return -1;
+	if (!checkout_dir(reader->repo))
+		return pin_reader_read(reader, &change, found, err);
+	if (checkout_look(reader->repo, reader->arena, &reader->paths, &change, &files, err) < 0 ||
+	    pin_reader_read(reader, &(struct change){ *head, .files = files.on_disk }, found, err) <
+		    0 ||
+	    pin_reader_read(reader, &(struct change){ *head, .files = files.staged }, &staged,
+			    err) < 0)
+		return -1;
+	VEC_EACH(pin, &staged)
+		*VEC_PUSH(reader->arena, found) = *pin;
+	for (size_t i = 0; i < reader->paths.len; i++) {
+		if (!files.is_tracked[i])
+			strs_add(reader->arena, untracked, reader->paths.at[i]);
+	}
+	return 0;
+}
+
+/* A change that adds a rule along with its file must be able to bring its lock, too. */
+static int check_rules(struct walker *walker, struct repo *checkout, struct err *err)
+{
+	struct pin_reader reader =
+		pin_reader_open(walker->deriver->arena, checkout, walker->reader.rules);
+	struct strs untracked = { 0 };
+	struct found_pins found;
+	struct commit_id head;
+
+	if (resolver_check(&walker->resolver, err) < 0)
+		return -1;
+	if (pin_reader_check(&walker->reader, err) == 0)
+		return 0;
+	if (!checkout || repo_resolve(checkout, NULL, &head, err) < 0 ||
+	    walker_read_tree(&reader, &head, &found, &untracked, err) < 0)
+		return -1;
+	for (size_t i = 0; i < reader.rules->len; i++)
+		walker->reader.has_matched[i] |= reader.has_matched[i];
+	return pin_reader_check(&walker->reader, err);
+}
+
+int derive_timeline(struct deriver *deriver, const struct product_past *past, enum vantage vantage,
+		    struct repo *checkout, struct timeline *timeline, struct err *err)
 {
 	const struct product *product = timeline->product;
 	struct repo *repo = deriver_repo(deriver, product->git, err);
-	struct pin_reader reader = pin_reader_open(deriver->arena, repo, &product->rules);
-	struct walker walker = { deriver, timeline };
-	struct changes changes;
+	struct walker walker = walker_open(deriver, repo, timeline);
 
 	if (!repo ||
-	    deriver_tip(deriver, product->git, before ? &before->tip : NULL, vantage,
-			&timeline->tip, err) < 0 ||
-	    repo_trace(repo, deriver->arena, &timeline->tip.commit, &reader.paths, &changes, err) <
-		    0)
+	    deriver_tip(deriver, product->git, past->timeline ? &past->timeline->tip : NULL,
+			vantage, &timeline->tip, err) < 0)
 		return err_wrap(err, "%s", node_place(deriver->arena, product->node));
-	VEC_EACH(change, &changes) {
-		struct found_pin found;
+	if (walker_walk(&walker, past, &timeline->tip, &timeline->tip.commit, err) < 0)
+		return -1;
+	return check_rules(&walker, checkout, err);
+}
 
-		if (pin_reader_read(&reader, change, &found, err) < 0 ||
-		    add_event(&walker, change, &found, err) < 0)
-			return -1;
-	}
-	VEC_EACH(hop, &walker.hops) {
-		if (!hop->found_a_tag)
-			return node_fail(
-				hop->hop->rules.at->node->parent->parent, err,
-				"the rule never matches: it finds no tag, such as %s; check 'tag'",
-				hop->missing);
-		if (pin_reader_check(&hop->reader, err) < 0)
-			return -1;
-	}
-	return pin_reader_check(&reader, err);
+int keep_timeline(struct deriver *deriver, const struct product_past *past,
+		  struct timeline *timeline, struct err *err)
+{
+	struct walker walker;
+
+	*timeline = *past->timeline;
+	timeline->events = (struct pin_events){ 0 };
+	walker = walker_open(deriver, NULL, timeline);
+	return walker_keep(&walker, past, past->timeline->events.len, err);
 }

@@ -43,16 +43,32 @@ static void settle_past(const struct pin_events *events, const struct judgement 
 		clear_since--;
 	for (size_t i = 0; i < clear_since; i++)
 		was_affected |= judgements[i].verdict == VERDICT_AFFECTED;
-	if (clear_since == 0) {
+	if (clear_since == 0 && !events->at->is_undated) {
 		exposure->state = "never-affected";
 	} else if (was_affected || judgements[events->len - 1].has_fix) {
 		exposure->state = "patched";
-		if (judgements[clear_since - 1].verdict == VERDICT_AFFECTED)
+		if (clear_since > 0 && judgements[clear_since - 1].verdict == VERDICT_AFFECTED &&
+		    !events->at[clear_since].is_undated)
 			exposure->adopted = &events->at[clear_since];
 	} else {
 		exposure->reason =
 			"the pin is outside the range, but earlier pins cannot be judged";
 	}
+}
+
+/* One affected pin is enough, and it takes them all to be clear. */
+static struct judgement judge_event(struct arena *arena, const struct advisory *advisory,
+				    const struct upstream *upstream, const struct pin_event *event)
+{
+	struct judgement worst = advisory_judge(arena, advisory, upstream, event);
+
+	VEC_EACH(pin, &event->also) {
+		struct judgement own = advisory_judge(arena, advisory, upstream, pin);
+
+		if (worst.verdict != VERDICT_AFFECTED && own.verdict != VERDICT_CLEAR)
+			worst = own;
+	}
+	return worst;
 }
 
 static struct exposure expose(struct lag *lag, const struct advisory *advisory,
@@ -68,19 +84,35 @@ static struct exposure expose(struct lag *lag, const struct advisory *advisory,
 	if (events->len == 0)
 		return exposure;
 	for (size_t i = 0; i < events->len; i++)
-		judgements[i] = advisory_judge(&scratch, advisory, standing->timeline->upstream,
-					       &events->at[i]);
+		judgements[i] = judge_event(&scratch, advisory, standing->timeline->upstream,
+					    &events->at[i]);
 	now = &judgements[events->len - 1];
 	exposure.reason = arena_strdup(&lag->arena, now->reason);
 	if (now->verdict == VERDICT_UNKNOWN)
 		return exposure;
-	if (exposure.fix)
+	if (exposure.fix && !events->at[events->len - 1].is_undated)
 		count_days(lag, events, judgements, &exposure);
 	if (now->verdict == VERDICT_AFFECTED)
 		exposure.state = "exposed";
 	else
 		settle_past(events, judgements, &exposure);
 	return exposure;
+}
+
+/* An empty answer is also what a misspelt name gets. Only the catalogue vouches for having none. */
+struct strs lag_silent_sources(struct arena *arena, const struct upstream *upstream)
+{
+	struct strs heard = { 0 }, silent = { 0 };
+
+	VEC_EACH(record, &upstream->records) {
+		if (!text_equal(record->skipped, "another package"))
+			strs_add_unique(arena, &heard, record->source);
+	}
+	VEC_EACH(source, &upstream->sources) {
+		if (feed_kind_of(*source) != FEED_CATALOGUE && !strs_has(&heard, *source))
+			strs_add(arena, &silent, *source);
+	}
+	return silent;
 }
 
 bool lag_was_searched(const struct lag *lag, const struct upstream *upstream)
@@ -95,9 +127,7 @@ bool lag_was_searched(const struct lag *lag, const struct upstream *upstream)
 			return true;
 	}
 	VEC_EACH(source, &upstream->sources) {
-		if (feed_kind_of(*source) == FEED_CATALOGUE ||
-		    (feed_kind_of(*source) == FEED_OSV_API &&
-		     !strs_has(&upstream->unread, *source)))
+		if (feed_kind_of(*source) == FEED_CATALOGUE)
 			return true;
 	}
 	return false;
@@ -115,6 +145,10 @@ void lag_expose(struct lag *lag, const struct advisories *advisories, struct sta
 		standing->unknown_advisories += text_equal(exposure.state, "unknown");
 	}
 	/* Where nobody has looked, "none open" would be a guess. */
-	standing->advisories_are_known =
-		standing->pin && standing->pin->version && lag_was_searched(lag, upstream);
+	standing->advisories_are_known = standing->open_advisories > 0 ||
+					 (standing->pin && lag_was_searched(lag, upstream) &&
+					  lag_silent_sources(&lag->arena, upstream).len == 0);
+	VEC_EACH(status, &standing->pins)
+		standing->advisories_are_known &=
+			status->pin->version || standing->open_advisories > 0;
 }

@@ -25,16 +25,25 @@ struct release_ref {
 	const struct release *release;
 };
 
+/* One of the pins that are in force. */
+struct pin_status {
+	const struct pin_event *pin;
+	/* When its text came, and its version. The second is NULL if it has none. */
+	const struct pin_event *text_since, *version_since;
+	VEC(struct release_ref) newer;
+	const char *state;
+	const char *doubt; /* why the state is unknown, although it has a version; or NULL */
+};
+
 /* One product. */
 struct standing {
 	const struct timeline *timeline;
 	struct pin_events events; /* those dated up to the day, with overrides applied */
-	const char *state;
+	VEC(struct pin_status) pins;
+	struct pin_status
+		worst; /* of those, which stands for the product; it has at least a state */
+	const struct pin_event *pin; /* that one's, or NULL */
 
-	/* Each is NULL where there is none: the pin in force, when its text came, and its version.
-	 */
-	const struct pin_event *pin, *text_since, *version_since;
-	VEC(struct release_ref) newer;
 	VEC(struct exposure) exposures;
 	bool advisories_are_known;
 	int64_t open_advisories, unknown_advisories;
@@ -48,7 +57,8 @@ struct engine_advisories {
 /* Starts zeroed; free it with AUTO(lag_free). The lock must outlive it. */
 struct lag {
 	struct arena arena;
-	int64_t day; /* since 1970 */
+	int64_t day;	 /* since 1970 */
+	bool is_present; /* as in its lock */
 	VEC(struct engine_advisories) engines;
 	VEC(struct standing) standings;
 	struct strs warnings; /* where the lock may know too little about that day */
@@ -68,5 +78,7 @@ void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of);
 const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory);
 /* The set cites a release above that version, out by the day, for which the lock has no tag. */
 bool lag_cites_newer(const struct lag *lag, const struct upstream *upstream, const char *version);
+/* The engine's sources that were not read, or that have no record about it. */
+struct strs lag_silent_sources(struct arena *arena, const struct upstream *upstream);
 /* No record at all is an answer only from a source that was searched for this engine and day. */
 bool lag_was_searched(const struct lag *lag, const struct upstream *upstream);

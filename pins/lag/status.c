@@ -30,11 +30,18 @@ static struct pin_events roll(struct arena *arena, const struct upstream *upstre
 static int check_overrides(struct arena *arena, const struct product *product,
 			   const struct pin_events *events, struct err *err)
 {
+	const struct pin_event *pin;
 	struct strs pins = { 0 };
 
 	VEC_EACH(event, events) {
-		if (event->pin && product->overrides.len > 0)
-			strs_add_unique(arena, &pins, event->pin);
+		for (size_t i = 0; product->overrides.len > 0 && (pin = pin_event_nth(event, i));
+		     i++) {
+			if (pin->pin)
+				strs_add_unique(arena, &pins, pin->pin);
+			if (pin->is_undated) /* history is missing, so nothing can be said to be
+						never in it */
+				return 0;
+		}
 	}
 	VEC_EACH(override, &product->overrides) {
 		if (!strs_has(&pins, override->pin))
@@ -46,6 +53,29 @@ static int check_overrides(struct arena *arena, const struct product *product,
 	return 0;
 }
 
+static struct pin_event adjusted(struct lag *lag, const struct product *product,
+				 const struct pin_event *event)
+{
+	struct pin_event pin = *event;
+
+	VEC_EACH(override, &product->overrides) {
+		if (text_equal(override->pin, event->pin)) {
+			pin.kind = PIN_RELEASE;
+			pin.version = override->version;
+			pin.override = override->source;
+		}
+	}
+	if (lag->is_present && date_to_day(pin.date) > lag->day)
+		pin.date = lag->day * SECONDS_PER_DAY;
+	pin.also = (struct pin_events){ 0 };
+	VEC_EACH(other, &event->also) {
+		struct pin_event own = adjusted(lag, product, other);
+
+		*VEC_PUSH(&lag->arena, &pin.also) = own;
+	}
+	return pin;
+}
+
 static int choose_events(struct lag *lag, struct standing *standing, struct err *err)
 {
 	const struct timeline *timeline = standing->timeline;
@@ -54,46 +84,46 @@ static int choose_events(struct lag *lag, struct standing *standing, struct err 
 		product->rolling ? roll(&lag->arena, timeline->upstream) : timeline->events;
 
 	VEC_EACH(event, &all) {
-		struct pin_event chosen = *event;
+		struct pin_event chosen = adjusted(lag, product, event);
 
-		VEC_EACH(override, &product->overrides) {
-			if (text_equal(override->pin, event->pin)) {
-				chosen.kind = PIN_RELEASE;
-				chosen.version = override->version;
-				chosen.override = override->source;
-			}
-		}
-		if (date_to_day(event->date) <= lag->day)
+		if (date_to_day(chosen.date) <= lag->day)
 			*VEC_PUSH(&lag->arena, &standing->events) = chosen;
 	}
 	return check_overrides(&lag->arena, product, &all, err);
 }
 
-static void find_ages(struct standing *standing)
+/* The event's pin that has the text of `wanted`, or else its version; or NULL. */
+static const struct pin_event *pin_like(const struct pin_event *event,
+					const struct pin_event *wanted, bool by_text)
 {
-	const struct pin_event *first = standing->events.at,
-			       *pin = first + standing->events.len - 1;
+	const struct pin_event *pin;
 
-	standing->pin = standing->text_since = pin;
-	while (standing->text_since > first && text_equal(standing->text_since[-1].pin, pin->pin))
-		standing->text_since--;
-	VEC_EACH(event, &standing->events) {
-		if (pin->version && event->version &&
-		    version_compare(event->version, pin->version) == 0) {
-			standing->version_since = event;
+	for (size_t i = 0; (pin = pin_event_nth(event, i)); i++) {
+		if (by_text ? text_equal(pin->pin, wanted->pin)
+			    : pin->version && version_compare(pin->version, wanted->version) == 0)
 			break;
-		}
 	}
+	return pin;
 }
 
-static void find_newer(struct lag *lag, struct standing *standing)
+static void find_ages(const struct pin_events *events, struct pin_status *status)
 {
-	const char *highest = standing->pin->version;
+	const struct pin_event *pin = status->pin, *earlier;
 
-	VEC_EACH(release, &standing->timeline->upstream->releases) {
-		if (release_is_out(release, lag->day) &&
+	for (size_t i = events->len; i-- > 0 && (earlier = pin_like(&events->at[i], pin, true));)
+		status->text_since = earlier;
+	for (size_t i = 0; pin->version && !status->version_since && i < events->len; i++)
+		status->version_since = pin_like(&events->at[i], pin, false);
+}
+
+static void find_newer(struct lag *lag, const struct upstream *upstream, struct pin_status *status)
+{
+	const char *highest = status->pin->version;
+
+	VEC_EACH(release, &upstream->releases) {
+		if (highest && release_is_out(release, lag->day) &&
 		    version_compare(release->version, highest) > 0) {
-			VEC_PUSH(&lag->arena, &standing->newer)->release = release;
+			VEC_PUSH(&lag->arena, &status->newer)->release = release;
 			highest = release->version; /* two tags for one version are one release */
 		}
 	}
@@ -112,27 +142,73 @@ bool lag_cites_newer(const struct lag *lag, const struct upstream *upstream, con
 	return false;
 }
 
-static const char *state_of(const struct lag *lag, const struct frost *frost,
-			    const struct standing *standing)
+/* The most days for which the version can have been the pin. None is pinned before its release. */
+static int64_t longest_age(const struct lag *lag, const struct upstream *upstream,
+			   const struct pin_event *since)
 {
-	const struct pin_event *pin = standing->pin;
+	const struct release *release = upstream_release(upstream, since->version);
+	int64_t moment = since->is_undated ? since->earliest : since->date;
 
-	if (!pin)
-		return "unpinned";
-	if (standing->timeline->product->rolling)
+	if (since->is_undated && release && release->tag.date > moment)
+		moment = release->tag.date;
+	return lag->day - date_to_day(moment);
+}
+
+static const char *state_of(const struct lag *lag, const struct frost *frost,
+			    const struct timeline *timeline, struct pin_status *status)
+{
+	const struct pin_event *pin = status->pin, *since = status->version_since;
+
+	if (timeline->product->rolling)
 		return "rolling";
 	if (!pin->version)
 		return pin->kind == PIN_REMOVED	 ? "removed"
 		       : pin->kind == PIN_BRANCH ? "floating"
 						 : "unknown";
-	if (standing->newer.len == 0)
-		return lag_cites_newer(lag, standing->timeline->upstream, pin->version) ? "unknown"
-											: "current";
-	return standing->newer.len >= frost->releases &&
-			       lag->day - date_to_day(standing->version_since->date) >=
-				       (int64_t)frost->days
-		       ? "frozen"
-		       : "behind";
+	if (status->newer.len == 0) {
+		if (!lag_cites_newer(lag, timeline->upstream, pin->version))
+			return "current";
+		status->doubt = "the set cites a newer release that the lock has no tag for; run "
+				"with --update";
+		return "unknown";
+	}
+	if (status->newer.len < frost->releases ||
+	    longest_age(lag, timeline->upstream, since) < (int64_t)frost->days)
+		return "behind";
+	if (!since->is_undated)
+		return "frozen";
+	status->doubt = "it may be frozen, but its file has no history here; use a full clone or a "
+			"newer lock, and name a file that git tracks";
+	return "unknown";
+}
+
+/* Of two in one state, the earlier has the lower version. */
+static bool is_worse(const struct pin_status *a, const struct pin_status *b)
+{
+	static const char *const states[] = { "current", "behind", "floating",
+					      "unknown", "frozen", NULL };
+
+	return text_index(states, a->state) > text_index(states, b->state);
+}
+
+static void find_pins(struct lag *lag, const struct frost *frost, struct standing *standing)
+{
+	const struct pin_events *events = &standing->events;
+	const struct pin_event *pin;
+
+	standing->worst.state = "unpinned";
+	for (size_t i = 0;
+	     events->len > 0 && (pin = pin_event_nth(&events->at[events->len - 1], i)); i++) {
+		struct pin_status status = { pin };
+
+		find_ages(events, &status);
+		find_newer(lag, standing->timeline->upstream, &status);
+		status.state = state_of(lag, frost, standing->timeline, &status);
+		*VEC_PUSH(&lag->arena, &standing->pins) = status;
+		if (i == 0 || is_worse(&status, &standing->worst))
+			standing->worst = status;
+	}
+	standing->pin = standing->worst.pin;
 }
 
 const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory)
@@ -149,8 +225,9 @@ static struct advisories known_by_day(struct lag *lag, const struct upstream *up
 	struct advisories all = advisories_of(&lag->arena, upstream, lag->day), known = { 0 };
 
 	VEC_EACH(advisory, &all) {
-		if (advisory->disclosed_on ? strcmp(advisory->disclosed_on, as_of) <= 0
-					   : !advisory->fix.name || lag_fix(lag, advisory))
+		if (lag->is_present ||
+		    (advisory->disclosed_on ? strcmp(advisory->disclosed_on, as_of) <= 0
+					    : !advisory->fix.name || lag_fix(lag, advisory)))
 			*VEC_PUSH(&lag->arena, &known) = *advisory;
 	}
 	return known;
@@ -164,12 +241,7 @@ static int add_standing(struct lag *lag, const struct lock *lock, const struct t
 	standing->timeline = timeline;
 	if (choose_events(lag, standing, err) < 0)
 		return -1;
-	if (standing->events.len > 0) {
-		find_ages(standing);
-		if (standing->pin->version)
-			find_newer(lag, standing);
-	}
-	standing->state = state_of(lag, &lock->set->frost, standing);
+	find_pins(lag, &lock->set->frost, standing);
 	VEC_EACH(engine, &lag->engines) {
 		if (engine->upstream == timeline->upstream)
 			lag_expose(lag, &engine->known, standing);
@@ -183,6 +255,7 @@ int lag_compute(struct lag *lag, const struct lock *lock, const char *as_of, str
 
 	date_parse_day(as_of, &moment);
 	lag->day = date_to_day(moment);
+	lag->is_present = lock->is_present;
 	VEC_EACH(upstream, &lock->upstreams) {
 		struct advisories known = known_by_day(lag, upstream, as_of);
 

@@ -5,7 +5,7 @@
 
 static struct value day_of(struct arena *arena, const struct pin_event *event)
 {
-	return value_text(event ? date_day(arena, event->date) : NULL);
+	return value_text(event && !event->is_undated ? date_day(arena, event->date) : NULL);
 }
 
 static struct value joined(struct arena *arena, const struct strs *list, const char *glue)
@@ -43,6 +43,18 @@ static const char *event_name(const struct pin_events *events, const struct pin_
 		       : "changed";
 }
 
+static struct value trail_of(struct arena *arena, const struct pin_event *event)
+{
+	struct strs trail = { 0 };
+
+	strs_add_all(arena, &trail, event->trail.at);
+	VEC_EACH(other, &event->also)
+		strs_add(arena, &trail,
+			 arena_printf(arena, "%s:%zu also pins %s", other->path, other->line,
+				      other->pin));
+	return joined(arena, &trail, "; ");
+}
+
 static int write_history(struct arena *arena, const struct standing *standing, struct entry *entry,
 			 struct err *err)
 {
@@ -56,8 +68,8 @@ static int write_history(struct arena *arena, const struct standing *standing, s
 			      value_maybe(event->line > 0, (int64_t)event->line),
 			      value_text(event->pin), value_text(event->version),
 			      value_text(event_name(events, event)),
-			      value_text(pin_kind_name(event->kind)),
-			      joined(arena, &event->trail, "; "), value_text(event->override)) < 0)
+			      value_text(pin_kind_name(event->kind)), trail_of(arena, event),
+			      value_text(event->override)) < 0)
 			return -1;
 	}
 	return 0;
@@ -73,7 +85,7 @@ static int write_standing(struct arena *arena, const struct standing *standing, 
 	const struct tip *tip = product->rolling ? &timeline->upstream->tip : &timeline->tip;
 	struct strs newer = { 0 };
 
-	VEC_EACH(ref, &standing->newer)
+	VEC_EACH(ref, &standing->worst.newer)
 		strs_add(arena, &newer,
 			 arena_printf(arena, "%s %s", ref->release->tag.name,
 				      date_day(arena, ref->release->tag.date)));
@@ -95,12 +107,14 @@ static int write_standing(struct arena *arena, const struct standing *standing, 
 	if (!product->rolling && write_history(arena, standing, entry, err) < 0)
 		return -1;
 	return entry_add(entry, err, "lag.add_standing", value_text(product->name),
-			 value_text(product->engine), value_text(standing->state),
+			 value_text(product->engine), value_text(standing->worst.state),
 			 value_text(pin->pin), value_text(pin->version),
-			 value_text(standing->text_since ? standing->text_since->commit.hex : NULL),
-			 day_of(arena, standing->text_since),
-			 day_of(arena, standing->version_since),
-			 value_maybe(pin->version, (int64_t)standing->newer.len),
+			 value_text(standing->worst.text_since
+					    ? standing->worst.text_since->commit.hex
+					    : NULL),
+			 day_of(arena, standing->worst.text_since),
+			 day_of(arena, standing->worst.version_since),
+			 value_maybe(pin->version, (int64_t)standing->worst.newer.len),
 			 value_maybe(standing->advisories_are_known, standing->open_advisories),
 			 value_integer(standing->unknown_advisories), value_text(pin->override),
 			 value_text(date_day(arena, tip->date)),

@@ -5,6 +5,11 @@
 #include "base/file.h"
 #include "pins/lock/internal.h"
 
+int64_t lock_file_format(const struct lock_file *file)
+{
+	return json_integer_value(json_object_get(file->json, "format"));
+}
+
 int lock_file_parse(struct lock_file *file, struct err *err)
 {
 	json_int_t format;
@@ -12,8 +17,7 @@ int lock_file_parse(struct lock_file *file, struct err *err)
 	file->json = json_parse(file->path, buf_text(&file->text), file->text.len, err);
 	if (!file->json)
 		return err_hint(err, "restore the lock, or delete it to resolve every pin anew");
-	format = json_integer_value(json_object_get(file->json, "format"));
-
+	format = lock_file_format(file);
 	if (format > LOCK_FORMAT)
 		return err_set(
 			err, ERR_INPUT,
@@ -127,9 +131,14 @@ json_t *lock_file_entry(const struct lock_file *file, const struct node *member,
 {
 	AUTO(json_release) json_t *now = node_to_json(member);
 	const char *section = member->parent->key;
-	const json_t *then = json_object_get(json_object_get(file->json, "set"), section);
+	const json_t *stored = json_object_get(
+		json_object_get(json_object_get(file->json, "set"), section), member->key);
+	AUTO(arena_free) struct arena arena = { 0 };
+	/* An older pinlab kept more of an address than today's does. */
+	AUTO(json_release)
+	json_t *then = stored ? node_to_json(node_from_json(&arena, file->path, stored)) : NULL;
 
-	if (!json_members_equal(now, json_object_get(then, member->key), keys))
+	if (!then || !json_members_equal(now, then, keys))
 		return NULL;
 	return json_object_get(json_object_get(file->json, section), member->key);
 }

@@ -4,7 +4,7 @@
 #include "pins/lock/lock.h"
 
 enum {
-	LOCK_FORMAT = 1
+	LOCK_FORMAT = 2
 };
 
 /* One lock file. */
@@ -29,6 +29,8 @@ int lock_files_read(struct lock_files *files, const struct set *set, const struc
 void lock_files_free(struct lock_files *files);
 /* Parses the file's text, and checks its format. */
 int lock_file_parse(struct lock_file *file, struct err *err);
+/* 0 if there is no such file. */
+int64_t lock_file_format(const struct lock_file *file);
 /* Which of the two holds the pin of `source`. */
 const struct lock_file *lock_file_of(const struct lock_files *files, const struct source *source);
 /* Writes `json`, unless the file already says the same, and stores it. */

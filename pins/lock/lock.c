@@ -1,6 +1,7 @@
 /* Making a lock from a set and the lock that it had before. */
 #include <string.h>
 
+#include "base/date.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "ledger/entry.h"
@@ -53,7 +54,7 @@ static int give_up(struct locking *locking, struct pinned *pinned, bool had_pin,
 	if (users_mistake || had_pin || !locking->update)
 		return err_wrap(err, "%s", node_place(arena, pinned->source->node));
 	*pinned = (struct pinned){ pinned->source, .unresolved = arena_strdup(arena, err->text),
-				   .is_corrupt = err->kind == ERR_INTEGRITY, .cause = err->kind };
+				   .cause = err->kind };
 	return 0;
 }
 
@@ -118,15 +119,20 @@ static int begin(struct locking *locking, const struct set *set, struct err *err
 static int derive_shared(struct locking *locking, struct err *err)
 {
 	const struct set *set = locking->lock->set;
+	const struct lock_file *saved = &locking->files.shared;
 
 	locking->shared = json_object();
-	json_put(locking->shared, "format", json_integer(LOCK_FORMAT));
+	json_put(locking->shared, "format", json_integer(lock_file_format(saved)));
 	json_put_text(locking->shared, "name", set->name);
 	json_put(locking->shared, "set", node_to_json(set->root));
-	if (lock_history(locking->lock, locking->lab, &locking->files.shared, locking->update,
-			 locking->shared, &locking->surprises, err) < 0)
+	if (lock_history(locking->lock, locking->lab, saved, locking->update, locking->shared,
+			 &locking->surprises, err) < 0 ||
+	    pin_artifacts(locking, saved, locking->shared, err) < 0)
 		return -1;
-	return pin_artifacts(locking, &locking->files.shared, locking->shared, err);
+	/* A lock in which nothing changes keeps its bytes, and so stays the same pin set. */
+	if (locking->update && !json_equal(locking->shared, saved->json))
+		json_put(locking->shared, "format", json_integer(LOCK_FORMAT));
+	return 0;
 }
 
 /* The host's lock repeats the shared one, so that it alone is enough to reproduce a run. */
@@ -258,6 +264,28 @@ int lock_obtain(struct lock *lock, const struct set *set, const struct lab *lab,
 		return -1;
 	log_step(lab->settings, "lock", "%s is pin set %.12s", set->name, lock->pinset.hex);
 	return 0;
+}
+
+int lock_obtain_for_gate(struct lock *lock, const struct set *set, const struct lab *lab,
+			 const struct lock_update *update, const char *as_of, struct err *err)
+{
+	AUTO(lock_free) struct lock kept = { 0 };
+	struct lock_update before = *update, gate = { .purpose = LOCK_FOR_GATE };
+	AUTO(locking_free) struct locking locking = { lock, lab, &gate };
+	struct lock_file *file = &locking.files.shared;
+	int64_t moment = 0;
+
+	before.purpose = LOCK_BEFORE_GATE;
+	date_parse_day(as_of, &moment);
+	gate.day = date_to_day(moment);
+	if (((update->all || update->names.len > 0) &&
+	     lock_obtain(&kept, set, lab, &before, err) < 0) ||
+	    begin(&locking, set, err) < 0 || derive_shared(&locking, err) < 0)
+		return -1;
+	VEC_EACH(news, &locking.surprises)
+		log_warning("%s", *news);
+	file->path = path_join(&lock->arena, lab->scratch, path_base(file->path));
+	return save(&locking, file, locking.shared, err);
 }
 
 int lock_check(struct arena *arena, const struct set *set, const struct lab *lab,

@@ -7,6 +7,7 @@
 #include "ledger/entry.h"
 #include "pins/apt.h"
 #include "pins/history/timeline.h"
+#include "pins/lock/refreshed.h"
 
 /* What one artifact of the set resolved to: packages, a hash or a commit. */
 struct pinned {
@@ -16,7 +17,6 @@ struct pinned {
 	struct commit_id commit;
 	const char *substitute; /* the name of the user's file that `sha256` is of, by --use */
 	const char *unresolved; /* instead of those: why not */
-	bool is_corrupt;	/* that is because it did not match its published hash */
 	enum err_kind cause;	/* of that; ERR_NONE in a lock that was read back */
 };
 
@@ -29,9 +29,17 @@ struct lock {
 	bool is_recorded;  /* it was read back by its hash, and not made from a set */
 	int64_t import;	   /* the entry, if any, whose word on the hash of a git tree is taken */
 	VEC(struct pinned) artifacts;
-	VEC(struct upstream) upstreams;		  /* for each engine */
-	VEC(struct timeline) timelines;		  /* for each product */
+	VEC(struct upstream) upstreams; /* for each engine */
+	VEC(struct timeline) timelines; /* for each product */
+	struct refreshes refreshes;
+	bool is_present; /* its last pins and all its advisories count, whatever their dates */
 	size_t histories_read, histories_derived; /* from the saved lock, and from git */
+};
+
+enum lock_purpose {
+	LOCK_TO_KEEP,
+	LOCK_BEFORE_GATE, /* the same, but a product that is a shallow clone is left as it was */
+	LOCK_FOR_GATE,	  /* brought up to the gate's day, and kept only in the store */
 };
 
 /* Which pins to resolve again although the set has not changed them. */
@@ -40,6 +48,8 @@ struct lock_update {
 	struct strs names;
 	bool skips_host;  /* leave the host's packages out, since nothing will be run */
 	struct strs uses; /* NAME=PATH, for each artifact that a local file replaces */
+	enum lock_purpose purpose;
+	int64_t day; /* that the gate judges, since 1970 */
 };
 
 /*
@@ -48,12 +58,20 @@ struct lock_update {
  */
 int lock_obtain(struct lock *lock, const struct set *set, const struct lab *lab,
 		const struct lock_update *update, struct err *err);
+/*
+ * A lock for the gate to judge that day by. What is local is read anew, and so is what has gone
+ * stale. The set's own lock is written only if `update` renews something.
+ */
+int lock_obtain_for_gate(struct lock *lock, const struct set *set, const struct lab *lab,
+			 const struct lock_update *update, const char *as_of, struct err *err);
 /* Derives the lock again and says how the saved one differs. It changes no lock. */
 int lock_check(struct arena *arena, const struct set *set, const struct lab *lab,
 	       struct strs *differences, struct err *err);
 /* Reads a lock back from the store, and fills in `set` from it. It asks nothing of anyone else. */
 int lock_open(struct lock *lock, struct set *set, const struct lab *lab,
 	      const struct digest *pinset, struct err *err);
+/* Replaces its advisory records by today's reading of their bytes, where the store has those. */
+int lock_decode_again(struct lock *lock, const struct lab *lab, struct err *err);
 /* Each adds what such a lock pins to an entry: one that is open, or one that is in the store. */
 int lock_write_pins(const struct lock *lock, struct entry *entry, struct err *err);
 int lock_record_pins(const struct lab *lab, const struct digest *pinset, struct entry *entry,

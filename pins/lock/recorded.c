@@ -1,4 +1,5 @@
 /* A lock read back by its hash, exactly as a run had it. */
+#include "pins/advisories/gather.h"
 #include "pins/lock/internal.h"
 
 static void lock_file_free(struct lock_file *file)
@@ -16,6 +17,8 @@ static bool read_history(struct lock *lock, const json_t *json)
 {
 	struct arena *arena = &lock->arena;
 
+	lock->refreshes = refreshes_from_json(arena, json);
+	lock->is_present = json_is_true(json_object_get(json, "present"));
 	VEC_EACH(engine, &lock->set->engines) {
 		struct upstream *upstream = VEC_PUSH(arena, &lock->upstreams);
 
@@ -70,6 +73,16 @@ int lock_open(struct lock *lock, struct set *set, const struct lab *lab,
 	return read_history(lock, file.json)
 		       ? 0
 		       : err_set(err, ERR_INPUT, "the history in %s is damaged", file.path);
+}
+
+int lock_decode_again(struct lock *lock, const struct lab *lab, struct err *err)
+{
+	VEC_EACH(upstream, &lock->upstreams) {
+		if (records_decode_again(&lock->arena, lab, upstream->engine, &upstream->records,
+					 err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 int lock_write_pins(const struct lock *lock, struct entry *entry, struct err *err)

@@ -1,0 +1,76 @@
+#include "orchestrator/report/gate.h"
+
+#include "orchestrator/report/table.h"
+
+static struct rows problem_rows(struct arena *arena, const struct gate *gate)
+{
+	struct rows rows = { 0 };
+
+	strs_add_all(arena, &rows.columns, WORDS("product", "problem", "result", "detail"));
+	VEC_EACH(problem, &gate->problems) {
+		struct value *cells = rows_add(arena, &rows);
+
+		cells[0] = value_text(problem->product);
+		cells[1] = value_text(problem->name);
+		cells[2] = value_text(problem->is_waived		 ? "waived"
+				      : problem->kind == PROBLEM_FINDING ? "fails"
+									 : "unknown");
+		cells[3] = value_text(problem->detail);
+	}
+	return rows;
+}
+
+void gate_text(const struct gate *gate, const char *set, const char *as_of, struct buf *out)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct rows pins = { 0 }, problems = problem_rows(&arena, gate);
+	const char *gap = "\n";
+
+	strs_add_all(&arena, &pins.columns, WORDS("product", "pin", "file", "read from"));
+	VEC_EACH(pin, &gate->pins) {
+		struct value *cells = rows_add(&arena, &pins);
+
+		cells[0] = value_text(pin->product);
+		cells[1] = value_text(pin->pin);
+		cells[2] = value_text(pin->line > 0
+					      ? arena_printf(&arena, "%s:%zu", pin->path, pin->line)
+					      : pin->path);
+		cells[3] = value_text(pin->source);
+	}
+	buf_printf(out, "Check of %s as of %s\n\n", text_printable(&arena, set), as_of);
+	if (pins.len > 0) {
+		table_text(&pins, out);
+		buf_puts(out, "\n");
+	}
+	if (problems.len > 0)
+		table_text(&problems, out);
+	else
+		buf_puts(out, "No pin is frozen and no advisory is open.\n");
+	VEC_EACH(pin, &gate->pins) {
+		if (!pin->advice)
+			continue;
+		buf_printf(out, "%s%s: %s.\n", gap, text_printable(&arena, pin->product),
+			   text_printable(&arena, pin->advice));
+		gap = "";
+	}
+}
+
+json_t *gate_json(const struct gate *gate, int64_t run, const char *as_of)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct rows problems = problem_rows(&arena, gate);
+	json_t *pins = json_array();
+
+	VEC_EACH(pin, &gate->pins)
+		json_push(
+			pins,
+			json_pack("{so so so so so so so so}", "product", json_text(pin->product),
+				  "pin", json_text(pin->pin), "version", json_text(pin->version),
+				  "path", json_text(pin->path), "line",
+				  pin->line > 0 ? json_integer((json_int_t)pin->line) : json_null(),
+				  "read_from", json_text(pin->source), "move_to",
+				  json_text(pin->move_to), "advice", json_text(pin->advice)));
+	return json_pack("{sI ss sb so so}", "run", (json_int_t)run, "as_of", as_of, "passed",
+			 gate->findings + gate->unjudged == 0, "problems", table_json(&problems),
+			 "pins", pins);
+}

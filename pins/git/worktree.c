@@ -1,0 +1,139 @@
+#include "pins/git/worktree.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/url.h"
+#include "pins/git/internal.h"
+
+static void release_index(git_index **index)
+{
+	git_index_free(*index);
+}
+
+static void release_remote(git_remote **remote)
+{
+	git_remote_free(*remote);
+}
+
+static void release_repository(git_repository **git)
+{
+	git_repository_free(*git);
+}
+
+const char *checkout_dir(struct repo *repo)
+{
+	const char *dir = git_repository_workdir(repo->git);
+
+	return dir ? path_resolve(&repo->arena, dir) : NULL;
+}
+
+/* What a local repository shares with its work trees; NULL if the address is not one. */
+static const char *common_dir(struct arena *arena, const char *from, const char *address)
+{
+	AUTO(release_repository) git_repository *git = NULL;
+	const char *path = url_local_path(address);
+
+	if (!path || git_repository_open_ext(&git, path_join(arena, from, path), GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) < 0)
+		return NULL;
+	return path_resolve(arena, git_repository_commondir(git));
+}
+
+/* `own` is an address as the checkout has it, and `wanted` as this process does. */
+static bool names_same(struct repo *repo, const char *own, const char *wanted)
+{
+	const char *dir = common_dir(&repo->arena, ".", wanted);
+
+	if (url_local_path(wanted))
+		return dir && text_equal(dir, common_dir(&repo->arena, repo->address, own));
+	return url_same_repository(own, wanted);
+}
+
+static bool is_copy_of(struct repo *repo, const char *address)
+{
+	AUTO(git_strarray_dispose) git_strarray names = { 0 };
+
+	git_remote_list(&names, repo->git);
+	for (size_t i = 0; i < names.count; i++) {
+		AUTO(release_remote) git_remote *remote = NULL;
+
+		if (git_remote_lookup(&remote, repo->git, names.strings[i]) == 0 && git_remote_url(remote) &&
+		    names_same(repo, git_remote_url(remote), address))
+			return true;
+	}
+	return names_same(repo, ".", address);
+}
+
+int checkout_find(const struct lab *lab, const char *dir, const char *const addresses[], struct repo **out, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+
+	for (dir = path_resolve(&arena, dir); dir; dir = text_equal(dir, "/") ? NULL : path_dir(&arena, dir)) {
+		const char *mark = path_join(&arena, dir, ".git");
+
+		if (!file_is_regular(mark) && !file_exists(path_join(&arena, mark, "HEAD")))
+			continue;
+		if (repo_open(lab, dir, NULL, out, err) < 0)
+			return err_wrap(err, "cannot tell whether this is a checkout of the product");
+		for (const char *const *address = addresses; *address; address++) {
+			if (is_copy_of(*out, *address))
+				return 0;
+		}
+		repo_close(out);
+	}
+	return 0;
+}
+
+static struct file_state state_of(bool is_submodule, const git_oid *id)
+{
+	struct file_state state = { is_submodule ? FILE_SUBMODULE : FILE_BLOB };
+
+	memcpy(state.id, id->id, sizeof state.id);
+	return state;
+}
+
+/* `state` comes in as the index has it, which stands for what is not checked out. */
+static int look_on_disk(struct repo *repo, const char *path, bool is_left_out, struct file_state *state, struct err *err)
+{
+	AUTO(release_repository) git_repository *inner = NULL;
+	git_oid id;
+
+	if (file_is_regular(path)) {
+		if (git_odb_hashfile(&id, path, GIT_OBJECT_BLOB) < 0)
+			return repo_fail(repo, err);
+		*state = state_of(false, &id);
+		state->on_disk = path;
+	} else if (git_repository_open_ext(&inner, path, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) == 0 &&
+		   git_reference_name_to_id(&id, inner, "HEAD") == 0) {
+		*state = state_of(true, &id);
+	} else if (state->kind != FILE_SUBMODULE && !is_left_out) {
+		*state = (struct file_state){ FILE_ABSENT };
+	}
+	return 0;
+}
+
+int checkout_look(struct repo *repo, struct arena *arena, const struct strs *paths, const struct change *head,
+		  struct checkout_files *files, struct err *err)
+{
+	AUTO(release_index) git_index *index = NULL;
+	size_t size = paths->len * sizeof(struct file_state);
+
+	*files = (struct checkout_files){ arena_alloc(arena, size), arena_alloc(arena, size), arena_alloc(arena, paths->len) };
+	if (git_repository_index(&index, repo->git) < 0)
+		return repo_fail(repo, err);
+	for (size_t i = 0; i < paths->len; i++) {
+		const git_index_entry *entry = git_index_get_bypath(index, paths->at[i], 0);
+		bool is_link = entry && entry->mode == GIT_FILEMODE_LINK;
+		struct file_state *staged = &files->staged[i];
+
+		if (entry)
+			*staged = files->on_disk[i] = state_of(entry->mode == GIT_FILEMODE_COMMIT, &entry->id);
+		files->is_tracked[i] = entry && !is_link;
+		if (look_on_disk(repo, path_join(arena, checkout_dir(repo), paths->at[i]),
+				 entry && (entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE), &files->on_disk[i], err) < 0)
+			return -1;
+		if (!files->is_tracked[i] || file_state_equal(staged, &head->files[i]) || (entry->flags_extended & GIT_INDEX_ENTRY_INTENT_TO_ADD))
+			*staged = files->on_disk[i];
+	}
+	return 0;
+}

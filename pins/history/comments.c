@@ -1,0 +1,103 @@
+#include "pins/history/comments.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/file.h"
+
+struct syntax {
+	const char *const *names; /* globs */
+	/* What starts a comment that runs to the end of the line: */
+	const char *anywhere;
+	const char *const *at_word, *const *at_line;
+	const char *open, *close; /* of a block */
+	bool has_backticks; /* around strings of several lines */
+};
+
+/* The first whose name fits. The last is for shell, YAML, TOML, make, Dockerfiles and the unknown. */
+static const struct syntax syntaxes[] = {
+	{ WORDS("*.go", "*.[jt]s", "*.[cm][jt]s", "*.[jt]sx"), "//", .open = "/*", .close = "*/", .has_backticks = true },
+	{ WORDS("*.[ch]", "*.cc", "*.[ch]pp", "*.cs", "*.rs", "*.zig", "*.java", "*.kt", "*.kts", "*.scala", "*.sbt", "*.gradle", "*.groovy", "Jenkinsfile*", "*.swift", "*.dart", "*.proto", "*.cue", "*.json", "*.json[5c]"), "//", .open = "/*", .close = "*/" },
+	{ WORDS("go.mod", "go.work"), "//" },
+	{ WORDS("*.hcl", "*.tf", "*.tfvars", "*.nomad", "*.php", "*.jsonnet", "*.libsonnet"), "//", WORDS("#"), .open = "/*", .close = "*/" },
+	{ WORDS("*.nix"), "#", .open = "/*", .close = "*/" },
+	{ WORDS("*.xml", "*.html", "*.md", "*.*proj", "*.props", "*.plist"), .open = "<!--", .close = "-->" },
+	{ WORDS("*.sql"), "--", .open = "/*", .close = "*/" },
+	{ WORDS("*.lua", "*.hs", "*.cabal"), "--" },
+	{ WORDS("*.ini", "*.cfg", "*.conf", "*.service"), .at_word = WORDS("#", "; "), WORDS(";") },
+	{ WORDS("*.j2", "*.jinja"), .at_word = WORDS("#"), .open = "{#", .close = "#}" },
+	{ WORDS("*.ps1"), .at_word = WORDS("#"), .open = "<#", .close = "#>" },
+	{ WORDS("*.bat", "*.cmd"), .at_line = WORDS("::", "rem ", "@rem ") },
+	{ WORDS("*.ac", "*.m4"), .at_word = WORDS("#", "dnl ") },
+	{ WORDS("*"), .at_word = WORDS("#"), WORDS("//", ";") },
+};
+
+static const struct syntax *syntax_of(const char *name)
+{
+	ARRAY_EACH(syntax, syntaxes) {
+		for (const char *const *glob = syntax->names; *glob; glob++) {
+			if (fnmatch(*glob, name, FNM_CASEFOLD) == 0)
+				return syntax;
+		}
+	}
+	return &syntaxes[ARRAY_LEN(syntaxes) - 1];
+}
+
+static bool starts_with_any(const char *text, const char *const marks[])
+{
+	for (; marks && *marks; marks++) {
+		if (strncasecmp(text, *marks, strlen(*marks)) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Just past the comment that starts at `at`; or NULL. `blanks` is where those before it start. */
+static const char *comment_end(const struct syntax *syntax, const char *text, const char *blanks, const char *at)
+{
+	bool is_first = blanks == text || blanks[-1] == '\n' || blanks[-1] == '\r';
+	const char *close;
+
+	/* The slashes of an address are none. */
+	if ((syntax->anywhere && text_after(at, syntax->anywhere) && (is_first || at[-1] != ':')) ||
+	    ((is_first || blanks < at) && starts_with_any(at, syntax->at_word)) ||
+	    (is_first && starts_with_any(at, syntax->at_line)))
+		return at + strcspn(at, "\r\n");
+	if (!syntax->open || !text_after(at, syntax->open))
+		return NULL;
+	close = strstr(at + strlen(syntax->open), syntax->close);
+	return close ? close + strlen(syntax->close) : NULL;
+}
+
+/* Just past the string that starts at `at`. A quote with no partner is only a character. */
+static const char *string_end(const struct syntax *syntax, const char *at)
+{
+	const char *end = at + 1;
+
+	if (*at == '`' && syntax->has_backticks)
+		return (end = strchr(end, '`')) ? end + 1 : at + 1;
+	if (*at != '"' && *at != '\'')
+		return end;
+	while (*end && *end != *at && *end != '\n')
+		end += *end == '\\' && end[1] ? 2 : 1;
+	return *end == *at ? end + 1 : at + 1;
+}
+
+char *comments_blank(struct arena *arena, const char *path, const char *text, size_t size)
+{
+	const struct syntax *syntax = syntax_of(path_base(path));
+	char *live = arena_copy(arena, text, size);
+
+	for (const char *at = text; at < text + size;) {
+		const char *blanks = at, *end;
+
+		at += strspn(at, " \t");
+		end = comment_end(syntax, text, blanks, at);
+		if (end)
+			memset(live + (blanks - text), '\n', (size_t)(end - blanks));
+		/* An apostrophe within a word opens no string. */
+		at = end ? end : *at == '\'' && at > text && isalpha((unsigned char)at[-1]) ? at + 1 : string_end(syntax, at);
+	}
+	return live;
+}

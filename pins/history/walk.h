@@ -1,0 +1,30 @@
+/* What the two ways to a product's timeline share: its default branch, and the tree as it is now.
+ */
+#pragma once
+
+#include "pins/history/resolve.h"
+
+struct walker {
+	struct deriver *deriver;
+	struct timeline *timeline;
+	struct pin_reader reader;
+	struct resolver resolver;
+	/* If not NULL, the pins of later rules count too, as far as they are among these. */
+	const struct found_pins *present;
+	const char *last; /* what made the latest event, as a key; NULL if that is not known */
+};
+
+struct walker walker_open(struct deriver *deriver, struct repo *repo, struct timeline *timeline);
+/* Starts the timeline with the first `count` events that the lock had. */
+int walker_keep(struct walker *walker, const struct product_past *past, size_t count,
+		struct err *err);
+/* Adds the events of the line of `tip`. `branch` is the tip of the default branch. */
+int walker_walk(struct walker *walker, const struct product_past *past, const struct tip *branch,
+		const struct commit_id *tip, struct err *err);
+/* Adds an event, unless the latest has the same pins. `event` gives its commit and date. */
+int walker_add(struct walker *walker, struct pin_event event, const struct found_pins *found,
+	       struct err *err);
+/* The pins at `head` with what is not committed. `untracked` gets the files that history cannot
+ * show. */
+int walker_read_tree(struct pin_reader *reader, const struct commit_id *head,
+		     struct found_pins *found, struct strs *untracked, struct err *err);

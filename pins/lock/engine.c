@@ -1,0 +1,182 @@
+/* An engine in a lock: which of its releases and records are kept, and which are read anew. */
+#include <string.h>
+
+#include "base/date.h"
+#include "base/url.h"
+#include "pins/advisories/gather.h"
+#include "pins/lock/history.h"
+
+/* The gate refreshes by itself what it would otherwise have to fail. */
+static bool is_overdue(const struct history_locker *locker, int64_t refreshed)
+{
+	const struct settings *settings = locker->deriver.lab->settings;
+
+	return locker_is_gate(locker) && !settings->offline &&
+	       locker->update->day - refreshed > (int64_t)settings->limits[LIMIT_SOURCE_AGE].most;
+}
+
+/* Files beside the set are read every time. Other records are pins, and stay until they are
+ * renewed. */
+static bool keeps_records(const struct history_locker *locker, const struct upstream *before,
+			  const char *source)
+{
+	enum feed_kind kind = feed_kind_of(source);
+	bool offline = locker->deriver.lab->settings->offline;
+	int64_t refreshed = 0;
+
+	if (kind == FEED_LOCAL || !strs_has(&before->sources, source) ||
+	    (strs_has(&before->unread, source) && !offline && locker->update))
+		return false;
+	if (kind != FEED_CATALOGUE && offline)
+		return true;
+	if (!locker->update)
+		return kind == FEED_OSV_API;
+	refreshes_find(&locker->before,
+		       (struct refresh_key){ before->engine->name, .source = source }, &refreshed);
+	return !locker_renews(locker, before->engine->name) &&
+	       !(kind == FEED_CATALOGUE ? locker_is_gate(locker) : is_overdue(locker, refreshed));
+}
+
+static int keep_records(struct history_locker *locker, const struct upstream *before,
+			const char *source, struct upstream *upstream, struct err *err)
+{
+	struct arena *arena = locker->deriver.arena;
+
+	locker_note_kept(locker, (struct refresh_key){ upstream->engine->name, .source = source });
+	if (strs_has(&before->unread, source))
+		strs_add(arena, &upstream->unread, source);
+	VEC_EACH(record, &before->records) {
+		if (strcmp(record->source, source) == 0)
+			*VEC_PUSH(arena, &upstream->records) = *record;
+	}
+	if (feed_kind_of(source) != FEED_CATALOGUE)
+		return 0;
+	upstream->coverage = before->coverage;
+	return catalogue_stock(locker->deriver.lab, source, err);
+}
+
+static int read_records(struct history_locker *locker, const char *given, struct upstream *upstream,
+			struct err *err)
+{
+	const struct deriver *deriver = &locker->deriver;
+	const char *source = url_redact(deriver->arena, given);
+	enum feed_kind kind = feed_kind_of(source);
+
+	if (kind == FEED_OSV_API && deriver->lab->settings->offline) {
+		strs_add(deriver->arena, &upstream->unread, source);
+		return 0;
+	}
+	if (kind == FEED_CATALOGUE)
+		upstream->coverage = catalogue_coverage(deriver->arena, source);
+	else if (kind != FEED_LOCAL)
+		*VEC_PUSH(deriver->arena, &locker->lock->refreshes) =
+			(struct refresh){ { upstream->engine->name, .source = source },
+					  date_to_day(date_now()) };
+	return records_gather(deriver->arena, deriver->lab, deriver->set, upstream->engine, given,
+			      &upstream->records, err);
+}
+
+static int gather_records(struct history_locker *locker, const struct upstream *before,
+			  struct upstream *upstream, struct err *err)
+{
+	VEC_EACH(given, &upstream->engine->advisories) {
+		const char *source = url_redact(locker->deriver.arena, *given);
+
+		strs_add(locker->deriver.arena, &upstream->sources, source);
+		if ((before && keeps_records(locker, before, source)
+			     ? keep_records(locker, before, source, upstream, err)
+			     : read_records(locker, *given, upstream, err)) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static bool names_same_commits(const struct upstream *a, const struct upstream *b)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct strs first = { 0 }, second = { 0 };
+
+	VEC_EACH(record, &a->records)
+		record_commits(&arena, record, &first);
+	VEC_EACH(record, &b->records)
+		record_commits(&arena, record, &second);
+	return text_equal(strs_join(&arena, &first, " "), strs_join(&arena, &second, " "));
+}
+
+/* The gate reads a local repository anew, unless the lock reaches past the day that it judges. */
+static bool renews_releases(const struct history_locker *locker, const struct upstream *before)
+{
+	const struct engine *engine = before->engine;
+	int64_t refreshed = date_to_day(before->tip.date);
+
+	refreshes_find(&locker->before, (struct refresh_key){ engine->name }, &refreshed);
+	if (locker_renews(locker, engine->name) || is_overdue(locker, refreshed))
+		return true;
+	return locker_is_gate(locker) && locker_is_local(locker, engine->git) &&
+	       (locker->lock->is_present || refreshed <= locker->update->day);
+}
+
+static int lock_releases(struct history_locker *locker, const struct upstream *before,
+			 struct upstream *upstream, struct err *err)
+{
+	const struct engine *engine = upstream->engine;
+	bool renew = !before || renews_releases(locker, before);
+	int64_t fetched_at;
+
+	if (!renew)
+		locker_note_kept(locker, (struct refresh_key){ engine->name });
+	if (!renew && locker->update && names_same_commits(before, upstream)) {
+		upstream->tip = before->tip;
+		upstream->releases = before->releases;
+		upstream->landmarks = before->landmarks;
+		upstream->fuzzing = before->fuzzing;
+		locker->lock->histories_read++;
+		return 0;
+	}
+	if (derive_upstream(&locker->deriver, before, renew ? AT_NEWEST : AT_LOCKED_TIP, upstream,
+			    err) < 0)
+		return -1;
+	locker->lock->histories_derived++;
+	fetched_at = repo_fetched_at(deriver_repo(&locker->deriver, engine->git, err),
+				     upstream->tip.date);
+	if (renew)
+		locker_note_read(locker, (struct refresh_key){ engine->name }, engine->git,
+				 fetched_at);
+	return 0;
+}
+
+/* An older pinlab kept more of an address, and may have misread a record. */
+static int upgrade(struct history_locker *locker, struct upstream *saved, struct err *err)
+{
+	struct arena *arena = &locker->lock->arena;
+
+	VEC_EACH(source, &saved->sources)
+		*source = url_redact(arena, *source);
+	VEC_EACH(record, &saved->records)
+		record->source = url_redact(arena, record->source);
+	return records_decode_again(arena, locker->deriver.lab, saved->engine, &saved->records,
+				    err);
+}
+
+int lock_engine(struct history_locker *locker, struct upstream *upstream, struct err *err)
+{
+	const struct engine *engine = upstream->engine;
+	const json_t *entry =
+		lock_file_entry(locker->file, engine->node,
+				WORDS("git", "releases", "refs", "packages", "fuzzing"));
+	struct upstream saved = { engine };
+	const struct upstream *before =
+		entry && upstream_from_json(&locker->lock->arena, entry, &saved) ? &saved : NULL;
+
+	if (entry && !before && !locker_renews(locker, engine->name))
+		return locker_damaged(locker, engine->name, err);
+	if (before && lock_file_format(locker->file) < LOCK_FORMAT &&
+	    upgrade(locker, &saved, err) < 0)
+		return -1;
+	if (gather_records(locker, before, upstream, err) < 0 ||
+	    lock_releases(locker, before, upstream, err) < 0)
+		return -1;
+	json_put(json_child_object(locker->json, "engines"), engine->name,
+		 upstream_to_json(upstream));
+	return 0;
+}

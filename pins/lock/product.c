@@ -1,0 +1,200 @@
+/* A product in a lock: its history kept as it was, derived again, or led up to the user's tree. */
+#include <string.h>
+
+#include "base/date.h"
+#include "base/log.h"
+#include "base/url.h"
+#include "pins/git/worktree.h"
+#include "pins/lock/history.h"
+
+/* A pin is placed among its engine's tags and landmarks, so it is placed again if they change. */
+static bool engine_is_unchanged(const struct history_locker *locker, const char *name)
+{
+	const json_t *then = json_object_get(json_object_get(locker->file->json, "engines"), name);
+	const json_t *now = json_object_get(json_object_get(locker->json, "engines"), name);
+
+	return json_members_equal(then, now, WORDS("tags", "commits"));
+}
+
+/* With other rules the events no longer hold, but the line of commits that the lock has seen does.
+ */
+static int recall(struct history_locker *locker, struct timeline *saved, struct product_past *past,
+		  bool *is_whole, struct err *err)
+{
+	const struct product *product = saved->product;
+	const json_t *entry = lock_file_entry(locker->file, product->node, WORDS("git"));
+	int64_t day;
+
+	*is_whole =
+		lock_file_entry(locker->file, product->node, WORDS("engine", "git", "fork", "pin"));
+	if (!entry || !timeline_from_json(&locker->lock->arena, entry, saved)) {
+		bool is_damaged = *is_whole && !locker_renews(locker, product->name);
+
+		*is_whole = false;
+		return is_damaged ? locker_damaged(locker, product->name, err) : 0;
+	}
+	if (!*is_whole)
+		saved->events.len = saved->kept = 0;
+	*past = (struct product_past){ saved, engine_is_unchanged(locker, product->engine),
+				       saved->tip.date };
+	if (refreshes_find(&locker->before, (struct refresh_key){ .product = product->name }, &day))
+		past->seen_to = day * SECONDS_PER_DAY;
+	return 0;
+}
+
+/* A checkout of the product that the user or the set is in; else the product, if it is local. */
+static int find_tree(const struct history_locker *locker, const struct product *product,
+		     struct repo **tree, struct err *err)
+{
+	const struct deriver *deriver = &locker->deriver;
+	const char *located =
+		set_locate(deriver->arena, deriver->set, deriver->lab->settings, product->git);
+	const char *const *addresses =
+		WORDS(located, url_local_path(product->git) ? NULL : product->git);
+
+	if (checkout_find(deriver->lab, ".", addresses, tree, err) < 0 ||
+	    (!*tree && !deriver->set->shipped && !url_local_path(located) &&
+	     checkout_find(deriver->lab, deriver->set->dir, addresses, tree, err) < 0))
+		return -1;
+	return !*tree && url_local_path(located) ? repo_open(deriver->lab, located, NULL, tree, err)
+						 : 0;
+}
+
+/* Someone who has just moved a pin in their own checkout should learn that the lock predates that.
+ */
+static void warn_if_overtaken(const struct history_locker *locker, const struct timeline *timeline)
+{
+	const struct deriver *deriver = &locker->deriver;
+	const struct product *product = timeline->product;
+	const char *address =
+		set_locate(deriver->arena, deriver->set, deriver->lab->settings, product->git);
+	AUTO(repo_close) struct repo *repo = NULL;
+	struct commit_id now;
+	struct err ignored;
+
+	if (locker->update->purpose == LOCK_TO_KEEP && url_local_path(address) &&
+	    repo_open(deriver->lab, address, NULL, &repo, &ignored) == 0 &&
+	    repo_default_tip(repo, &now, &ignored) == 0 &&
+	    strcmp(now.hex, timeline->tip.commit.hex) != 0)
+		log_warning("%s has commits that the lock lacks; --update takes them in",
+			    product->name);
+}
+
+static int keep(struct history_locker *locker, const struct product_past *past,
+		struct timeline *timeline, struct err *err)
+{
+	locker_note_kept(locker, (struct refresh_key){ .product = timeline->product->name });
+	locker->lock->histories_read++;
+	return keep_timeline(&locker->deriver, past, timeline, err);
+}
+
+static void note_derived(struct history_locker *locker, struct repo *repo,
+			 struct timeline *timeline)
+{
+	const struct product *product = timeline->product;
+
+	timeline->format = LOCK_FORMAT;
+	locker_note_read(locker, (struct refresh_key){ .product = product->name }, product->git,
+			 timeline->tree ? date_now() : repo_fetched_at(repo, timeline->tip.date));
+}
+
+static int derive(struct history_locker *locker, const struct product_past *past, bool renew,
+		  struct timeline *timeline, struct err *err)
+{
+	AUTO(repo_close) struct repo *tree = NULL;
+	struct err ignored;
+
+	find_tree(locker, timeline->product, &tree, &ignored);
+	if (derive_timeline(&locker->deriver, past, renew ? AT_NEWEST : AT_LOCKED_TIP, tree,
+			    timeline, err) < 0)
+		return -1;
+	locker->lock->histories_derived++;
+	if (renew) {
+		note_derived(locker, deriver_repo(&locker->deriver, timeline->product->git, err),
+			     timeline);
+	} else {
+		timeline->format = past->timeline->format;
+		locker_note_kept(locker,
+				 (struct refresh_key){ .product = timeline->product->name });
+	}
+	return 0;
+}
+
+/* With no tree at hand it is the default branch as it is now, which --offline cannot learn. */
+static int lead_to_present(struct history_locker *locker, const struct product_past *past,
+			   bool is_whole, struct timeline *timeline, struct err *err)
+{
+	AUTO(repo_close) struct repo *tree = NULL;
+	struct repo *repo;
+
+	if (find_tree(locker, timeline->product, &tree, err) < 0)
+		return err_wrap(err, "%s",
+				node_place(&locker->lock->arena, timeline->product->node));
+	if (!tree && is_whole && locker->deriver.lab->settings->offline)
+		return keep(locker, past, timeline, err);
+	repo = tree ? tree : deriver_repo(&locker->deriver, timeline->product->git, err);
+	if (!repo)
+		return err_wrap(err, "%s",
+				node_place(&locker->lock->arena, timeline->product->node));
+	if (derive_present(&locker->deriver, past, repo, timeline, err) < 0)
+		return -1;
+	locker->lock->histories_derived++;
+	note_derived(locker, repo, timeline);
+	return 0;
+}
+
+/* A shallow clone adds nothing to history, and the gate needs none to judge its tree. */
+static bool is_left_to_gate(const struct history_locker *locker, const struct product *product)
+{
+	const struct deriver *deriver = &locker->deriver;
+	AUTO(repo_close) struct repo *repo = NULL;
+	struct err ignored;
+
+	return locker->update && locker->update->purpose == LOCK_BEFORE_GATE &&
+	       locker_is_local(locker, product->git) &&
+	       repo_open(deriver->lab,
+			 set_locate(deriver->arena, deriver->set, deriver->lab->settings,
+				    product->git),
+			 NULL, &repo, &ignored) == 0 &&
+	       repo_is_shallow(repo);
+}
+
+/* For a day in the past, the gate needs history that reaches past that day. */
+static bool falls_short(const struct history_locker *locker, const struct product_past *past,
+			const struct product *product)
+{
+	return locker_is_gate(locker) && date_to_day(past->seen_to) <= locker->update->day &&
+	       (locker_is_local(locker, product->git) || !locker->deriver.lab->settings->offline);
+}
+
+static int choose(struct history_locker *locker, const struct product_past *past, bool is_whole,
+		  struct timeline *timeline, struct err *err)
+{
+	const struct product *product = timeline->product;
+	bool renew = !is_whole || locker_renews(locker, product->name) ||
+		     falls_short(locker, past, product);
+
+	if (locker->lock->is_present)
+		return lead_to_present(locker, past, is_whole, timeline, err);
+	if (is_left_to_gate(locker, product))
+		return is_whole ? keep(locker, past, timeline, err) : 0;
+	if (renew || !locker->update || !past->is_placed)
+		return derive(locker, past, renew, timeline, err);
+	warn_if_overtaken(locker, past->timeline);
+	return keep(locker, past, timeline, err);
+}
+
+int lock_product(struct history_locker *locker, struct timeline *timeline, struct err *err)
+{
+	struct timeline saved = *timeline;
+	struct product_past past = { 0 };
+	bool is_whole;
+
+	if (recall(locker, &saved, &past, &is_whole, err) < 0 ||
+	    choose(locker, &past, is_whole, timeline, err) < 0)
+		return -1;
+	if (timeline->tip.commit.hex[0])
+		json_put(json_child_object(locker->json, "products"), timeline->product->name,
+			 timeline_to_json(timeline));
+	return 0;
+}

@@ -1,0 +1,175 @@
+#!/usr/bin/env bats
+# The gate judges the tree in front of the user, and keeps the history that a lock has seen.
+# shellcheck source=tests/e2e/gate.bash
+source "$BATS_TEST_DIRNAME/gate.bash"
+
+# Moves the set into the product, which it names as $1, and commits it with its lock.
+set_in_product() {
+	sed "s,git: product,git: $1,; s,git: engine,git: $PWD/engine,; s,\[advisories,[$PWD/advisories," my.yaml >product/pins.yaml
+	pinlab lock product/pins.yaml
+	git -C product add -A
+	commit product 9
+	set=pins.yaml
+}
+
+# pull_request PIN: enters a clone of depth 1 of a pull request's merge, as CI makes it.
+pull_request() {
+	cd "$BATS_TEST_TMPDIR" || return
+	rm -rf ci
+	git -C product checkout -q --detach main
+	commit product 1 pin "engine = $1" other change
+	git -C product update-ref refs/pull/1/merge HEAD
+	git -C product checkout -q main
+	git init -q ci
+	cd ci || return
+	git remote add origin "$server/product.git/"
+	git fetch -q --depth 1 "$server/product" refs/pull/1/merge
+	git checkout -q FETCH_HEAD
+}
+
+@test "what is changed, staged or on a branch is judged, and none of it reaches the lock" {
+	young_engine
+	pins 50 v1.2.0
+	same "$(verdict)" 0
+	[ ! -e my.lock.json ]
+	pinlab lock my.yaml
+	cp my.lock.json committed
+	echo 'engine = v1.0.0' >product/pin
+	same "$(verdict --update) $(said '.pins[].read_from')" "1 CVE-1:fails the work tree $PWD/product"
+	git -C product add pin
+	echo 'engine = v1.3.0' >product/pin
+	same "$(verdict --update)" "1 CVE-1:fails"
+	git -C product checkout -qb side
+	pins 5 v1.0.0
+	same "$(verdict --update)" "1 CVE-1:fails"
+	echo 'engine = v1.3.0' >product/pin
+	same "$(verdict --update)" 0
+	git -C product checkout -qf main
+	pins 4 v1.0.0
+	release v1.4.0 3
+	same "$(verdict)" "1 CVE-1:fails"
+	cmp committed my.lock.json
+	pinlab audit
+}
+
+@test "a submodule is judged where it is checked out, and a link by what it leads to" {
+	young_engine
+	git init -qb main product
+	git -C product -c protocol.file.allow=always submodule -q add "$PWD/engine" vendor
+	commit product 5
+	write_set '{path: vendor, submodule: true}'
+	same "$(verdict)" 0
+	git -C product/vendor checkout -q v1.0.0
+	same "$(verdict)" "1 CVE-1:fails"
+	write_set
+	commit product 300 real 'engine = v1.1.0'
+	ln -s real product/pin && git -C product add pin && commit product 300
+	same "$(verdict)" "1 unknown:unknown"
+}
+
+@test "the manual's CI job judges a shallow clone of a pull request" {
+	job=$(sed -n 's/^ *- run: \(pinlab .*\)/\1/p' "$BATS_TEST_DIRNAME/../../docs/gate.md")
+	has "$job" "pinlab check"
+	young_engine
+	pins 390 v1.1.0
+	serve_git product
+	cp -r product plain
+	for address in . "$server/product"; do
+		cd "$BATS_TEST_TMPDIR" && rm -rf product && cp -r plain product
+		set_in_product "$address"
+		pull_request v1.1.0
+		run -1 bash -c "$job"
+		has "$output" "1.1.0 has been the pin for 390 days"
+		pull_request v1.0.0
+		run -1 bash -c "$job"
+		has "$output" CVE-1 "move from v1.0.0 to v1.1.0"
+		pull_request v1.2.0
+		bash -c "$job"
+		git checkout -q .
+		same "$(verdict --offline) [$(git status --porcelain)]" "0 []"
+		pinlab audit
+	done
+}
+
+@test "a shallow clone with no lock passes only where the pin's age cannot matter" {
+	young_engine
+	pins 390 v1.1.0
+	git clone -q --depth 1 "file://$PWD/product" shallow
+	sed -i 's/git: product/git: shallow/' my.yaml
+	same "$(verdict --update)" "1 unknown:unknown"
+	has "$(said '.problems[0].detail')" "it may be frozen"
+	release v1.4.0 20
+	echo 'engine = v1.2.0' >shallow/pin
+	same "$(verdict --update)" 0
+	same "$(ask "SELECT state, pin_age_days IS NULL FROM pin_status WHERE run = 2")" "behind 1"
+}
+
+@test "a checkout is known by any of its remotes, from a folder inside it or by the set's place" {
+	young_engine
+	commit product 50 pin 'engine = v1.2.0' docs/page text
+	git -C product remote add upstream git@Example.org:acme/product.git
+	sed -i 's,git: product,git: https://example.org/acme/product,' my.yaml
+	echo 'engine = v1.0.0' >product/pin
+	same "$(cd product/docs && set=../../my.yaml verdict --offline)" "1 CVE-1:fails"
+	sed 's,git: engine,git: ../engine,; s,\[adv,[../adv,' my.yaml >product/pins.yaml
+	same "$(set=product/pins.yaml verdict --offline)" "1 CVE-1:fails"
+	fails 3 "not fetched under --offline" check my.yaml --offline
+}
+
+@test "a product that is not checked out is fetched, and offline its lock can go stale" {
+	young_engine
+	pins 50 v1.2.0
+	serve_git product
+	sed -i "s,git: product,git: $server/product," my.yaml
+	pinlab lock my.yaml
+	pins 5 v1.0.0
+	same "$(verdict)" "1 CVE-1:fails"
+	age_lock 31
+	same "$(verdict --offline)" "1 stale:unknown"
+}
+
+@test "a change can bring a new rule with its file, and its lock" {
+	young_engine
+	pins 50 v1.2.0
+	git -C product checkout -qb side
+	commit product 5 pin '' new 'version v1.3.0'
+	write_set "{path: new, match: 'version (?<pin>.*)'}, {path: pin, match: '= (?<pin>.*)'}"
+	same "$(verdict --update) $(said '.pins[].pin')" "0 v1.3.0"
+	write_set "{path: new, match: 'version (?<pin>.*)'}, {path: pin, match: 'typo (?<pin>.*)'}"
+	fails 2 "pin[1]: the rule never matches" check my.yaml
+}
+
+@test "a pull's merge does not make a pin young, now or when the lock is derived again" {
+	young_engine
+	pins 450 v1.0.0
+	git -C product branch stale
+	pins 390 v1.1.0
+	pinlab lock my.yaml
+	git -C product checkout -q stale
+	commit product 2 other change
+	on 1 git -C product merge -q --no-edit main
+	git -C product checkout -qB main
+	same "$(verdict)" "1 frozen:fails"
+	same "$(verdict --update)" "1 frozen:fails"
+	release v1.4.0 1
+	commit product 0 other again
+	write_set "{path: pin, match: '= (?<pin>.*)'}"
+	same "$(verdict --update)" "1 frozen:fails"
+	has "$(said '.problems[0].detail')" "for 390 days"
+	pinlab lock my.yaml --check
+}
+
+@test "history that is squashed does not make a pin young" {
+	young_engine
+	pins 450 v1.0.0 390 v1.1.0
+	pinlab lock my.yaml
+	git -C product checkout -q --orphan squashed
+	commit product 1
+	git -C product branch -M main
+	same "$(verdict)" "1 frozen:fails"
+	same "$(verdict --update)" "1 frozen:fails"
+	pins 0 v1.3.0
+	pinlab lag my.yaml --update
+	same "$(ask "SELECT pin FROM pin_history WHERE run = 3 ORDER BY position" | xargs)" "v1.0.0 v1.1.0 v1.3.0"
+	pinlab lock my.yaml --check
+}
