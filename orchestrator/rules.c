@@ -51,3 +51,16 @@ const char *rules_notice(struct arena *arena, const struct rows *run)
 	return arena_printf(arena, "made without the probe%s %s", text_plural(lacked.len),
 			    strs_join(arena, &lacked, ", "));
 }
+
+int rules_add_notice(struct arena *arena, const struct lab *lab, int64_t run, struct strs *notices,
+		     struct err *err)
+{
+	const char *notice;
+	struct rows header;
+
+	if (db_select(lab->db, arena, "run.header", PARAMS(value_integer(run)), &header, err) < 0)
+		return -1;
+	if ((notice = rules_notice(arena, &header)))
+		strs_add(arena, notices, arena_printf(arena, "run %" PRId64 " is %s", run, notice));
+	return 0;
+}

@@ -1,7 +1,7 @@
 /* The rules by which this pinlab judges, as each run records them. */
 #pragma once
 
-#include "db/rows.h"
+#include "ledger/lab.h"
 
 /*
  * Raise this in a release that could give another outcome or value from the same evidence. Wording
@@ -18,3 +18,6 @@ const char *rules_probes(struct arena *arena, const char *axes);
 bool rules_are_current(const struct rows *run);
 /* What a reader must know of a run whose rules or probes are not today's; otherwise NULL. */
 const char *rules_notice(struct arena *arena, const struct rows *run);
+/* Adds that notice, if there is one, as a sentence about a run of the lab. */
+int rules_add_notice(struct arena *arena, const struct lab *lab, int64_t run, struct strs *notices,
+		     struct err *err);

@@ -18,5 +18,6 @@ CREATE VIEW setups AS
 SELECT run, target, measures, place, engine, guest, kernel,
        (SELECT value FROM finding WHERE entry = setup.entry AND target = setup.target
                                     AND axis = 'leakage' AND probe = 'kernel.release') AS kernel_release,
-       rootless
+       coalesce(rootless, place = 'host' AND (SELECT value = 'user' FROM host_fact
+                                              WHERE entry = setup.entry AND fact = 'privilege')) AS rootless
 FROM run JOIN setup USING (entry);

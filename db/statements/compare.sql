@@ -75,6 +75,9 @@ facts (run, kind, about, subject, item, value) AS (
 	UNION ALL
 	SELECT run, 'context', 'setup', target, 'place', place FROM two JOIN setup USING (entry)
 	UNION ALL
+	SELECT run, 'context', 'setup', target, 'rootless', iif(rootless, 'yes', 'no') FROM setups
+	WHERE run IN (?1, ?2)
+	UNION ALL
 	SELECT run, 'context', 'setting', target, setting.key, setting.value
 	FROM two JOIN launch USING (entry), json_each(iif(json_valid(settings), settings, '{}')) AS setting
 	WHERE launch = (SELECT min(launch) FROM launch AS first WHERE entry = two.entry AND target = launch.target)

@@ -49,7 +49,9 @@ SELECT 'lock', ?2, NULL, pinset FROM run WHERE entry = ?1;
 WITH own AS (SELECT * FROM finding WHERE entry = ?1 AND target || ':' || axis || ':' || probe = ?2)
 SELECT 'evidence' AS kind, NULL AS text, NULL AS next, evidence AS key FROM own WHERE evidence IS NOT NULL
 UNION ALL
-SELECT 'launch', launch || ' by the driver ' || driver || coalesce(', ' || engine, ''), 'why.launch', launch
+SELECT 'launch', launch || ' by the driver ' || driver || coalesce(', ' || engine, '') ||
+       iif((SELECT rootless FROM setups JOIN run USING (run) WHERE entry = ?1 AND target = own.target),
+           ', rootless', ''), 'why.launch', launch
 FROM own JOIN launch USING (entry, launch)
 UNION ALL
 SELECT 'advisory',

@@ -3,7 +3,9 @@
 
 #include <inttypes.h>
 
+#include "base/log.h"
 #include "orchestrator/cli/command.h"
+#include "orchestrator/rules.h"
 
 /* Leaves `sha256` NULL if `thing` is the start of no hash. */
 static int find_hash(struct call *call, const char *thing, const char **sha256, struct err *err)
@@ -40,6 +42,17 @@ static int print_users(struct call *call, const char *thing, const char *sha256,
 	return 0;
 }
 
+static int warn_of_rules(struct call *call, int64_t run, struct err *err)
+{
+	struct strs notices = { 0 };
+
+	if (rules_add_notice(&call->arena, &call->lab, run, &notices, err) < 0)
+		return -1;
+	VEC_EACH(notice, &notices)
+		log_warning("%s", *notice);
+	return 0;
+}
+
 static int find_result(struct call *call, const char *thing, struct why *top, struct err *err)
 {
 	const char *name = call_value(call, "run");
@@ -57,7 +70,7 @@ static int find_result(struct call *call, const char *thing, struct why *top, st
 	    why_result(&call->arena, &call->lab, run, thing, top, err) < 0)
 		return -1;
 	if (top->kind)
-		return 0;
+		return warn_of_rules(call, run, err);
 	if (db_select(call->lab.db, &call->arena, "why.names", PARAMS(value_integer(run)), &rows,
 		      err) < 0)
 		return -1;

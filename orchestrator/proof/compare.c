@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "orchestrator/report/table.h"
+#include "orchestrator/rules.h"
 
 enum {
 	SHORT_HASH = 12
@@ -19,7 +20,9 @@ int compare_runs(struct arena *arena, const struct lab *lab, int64_t a, int64_t 
 	struct rows all;
 
 	*comparison = (struct comparison){ a, b };
-	if (db_select(lab->db, arena, "compare.differences", runs, &all, err) < 0)
+	if (rules_add_notice(arena, lab, a, &comparison->notices, err) < 0 ||
+	    (b != a && rules_add_notice(arena, lab, b, &comparison->notices, err) < 0) ||
+	    db_select(lab->db, arena, "compare.differences", runs, &all, err) < 0)
 		return -1;
 	/* The last column says which list a row is for. */
 	ARRAY_EACH(list, lists) {
@@ -78,6 +81,8 @@ void comparison_text(const struct comparison *comparison, struct buf *out)
 	add_list(comparison, "Not measured by both", &comparison->unshared, out);
 	add_list(comparison, "Changed alongside", &comparison->context, out);
 	add_list(comparison, "Volatile, not judged", &comparison->volatiles, out);
+	VEC_EACH(notice, &comparison->notices)
+		buf_printf(out, "Note: %s.\n", *notice);
 	VEC_EACH(row, gaps)
 		buf_printf(
 			out, "%s\n",
@@ -93,11 +98,12 @@ void comparison_text(const struct comparison *comparison, struct buf *out)
 
 json_t *comparison_json(const struct comparison *comparison)
 {
-	return json_pack("{ss sI sI so so so so so so}", "verdict", comparison_verdict(comparison),
-			 "a", (json_int_t)comparison->a, "b", (json_int_t)comparison->b, "pins",
-			 table_json(&comparison->pins), "results", table_json(&comparison->results),
-			 "context", table_json(&comparison->context), "volatile",
-			 table_json(&comparison->volatiles), "incomplete",
-			 table_json(&comparison->gaps), "not_compared",
-			 table_json(&comparison->unshared));
+	return json_pack(
+		"{ss sI sI so so so so so so so}", "verdict", comparison_verdict(comparison), "a",
+		(json_int_t)comparison->a, "b", (json_int_t)comparison->b, "pins",
+		table_json(&comparison->pins), "results", table_json(&comparison->results),
+		"context", table_json(&comparison->context), "volatile",
+		table_json(&comparison->volatiles), "incomplete", table_json(&comparison->gaps),
+		"not_compared", table_json(&comparison->unshared), "notes",
+		json_texts(&comparison->notices));
 }

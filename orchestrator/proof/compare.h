@@ -7,6 +7,7 @@
 /* Each list has the columns about, subject, item, a and b. */
 struct comparison {
 	int64_t a, b;
+	struct strs notices; /* of a run whose rules or probes are not today's */
 	struct rows pins, results;
 	struct rows volatiles; /* declared to vary, so they decide nothing */
 	struct rows context;   /* what else changed, which may explain the rest */

@@ -60,11 +60,13 @@ static const char *stored(struct review *review, const struct rows *rows, const 
 	return arena_strdup(&review->arena, buf_text(&text));
 }
 
-static const struct row *launch_of(const struct review *review, const struct row *finding)
+/* The finding's launch, or for `back` 1 the one before, if that is of its target. */
+static const struct row *launch_of(const struct review *review, const struct row *finding,
+				   int64_t back)
 {
 	VEC_EACH(row, review->launches) {
-		if (text_equal(rows_text(review->launches, row, "launch"),
-			       cell(review, finding, "launch")) &&
+		if (rows_integer(review->launches, row, "launch") + back ==
+			    rows_integer(review->findings, finding, "launch") &&
 		    text_equal(rows_text(review->launches, row, "target"),
 			       cell(review, finding, "target")))
 			return row;
@@ -157,17 +159,34 @@ static bool follows_from_details(struct review *review, const struct row *findin
 	       agrees(review, finding, &again);
 }
 
+static struct launch trial_of(const struct rows *launches, const struct row *row)
+{
+	return (struct launch){ .settings = rows_text(launches, row, "settings"),
+				.failure = rows_text(launches, row, "failure") };
+}
+
+static bool is_broken(struct review *review, const struct row *finding, const struct row *launch,
+		      enum guard guard)
+{
+	const struct row *before = launch_of(review, finding, 1);
+	struct launch failed = trial_of(review->launches, launch),
+		      control = trial_of(review->launches, before);
+
+	review->today = "unmeasured";
+	/* A workload that printed no report broke too, but left no threads as evidence. */
+	return before && stacking_breaks(&failed, &control, guard) &&
+	       (failed.failure || text_equal(cell(review, finding, "evidence"),
+					     rows_text(review->launches, launch, "output")));
+}
+
 static bool follows_from_threads(struct review *review, const struct row *finding,
 				 const struct row *launch)
 {
 	const char *outcome = cell(review, finding, "outcome");
 	int guard = text_index(guard_names, cell(review, finding, "probe"));
 
-	/* A workload that printed no report broke too, but left no threads as evidence. */
-	if (text_equal(outcome, "breaks"))
-		return rows_text(review->launches, launch, "failure") ||
-		       text_equal(cell(review, finding, "evidence"),
-				  rows_text(review->launches, launch, "output"));
+	if (guard >= 0 && text_equal(outcome, "breaks"))
+		return is_broken(review, finding, launch, (enum guard)guard);
 	return guard >= 0 && stacking_holds(stored(review, review->findings, finding, "evidence"),
 					    (enum guard)guard) ==
 				     (text_index(WORDS("default", "stacks"), outcome) >= 0);
@@ -178,7 +197,7 @@ static const char *objection(struct review *review, const struct row *finding)
 	const char *axis = cell(review, finding, "axis");
 	bool is_unmeasured = text_equal(cell(review, finding, "outcome"), "unmeasured");
 	bool is_leakage = text_equal(axis, "leakage");
-	const struct row *launch = launch_of(review, finding);
+	const struct row *launch = launch_of(review, finding, 0);
 
 	review->today = "another answer";
 	if (!launch)

@@ -1,6 +1,7 @@
 /* How long a product stayed on an affected pin. Pins go down as well as up, so every stretch
  * counts. */
 #include "base/date.h"
+#include "base/interrupt.h"
 #include "pins/advisories/gather.h"
 #include "pins/lag/lag.h"
 
@@ -133,7 +134,8 @@ bool lag_was_searched(const struct lag *lag, const struct upstream *upstream)
 	return false;
 }
 
-void lag_expose(struct lag *lag, const struct advisories *advisories, struct standing *standing)
+int lag_expose(struct lag *lag, const struct advisories *advisories, struct standing *standing,
+	       struct err *err)
 {
 	const struct upstream *upstream = standing->timeline->upstream;
 
@@ -143,6 +145,8 @@ void lag_expose(struct lag *lag, const struct advisories *advisories, struct sta
 		*VEC_PUSH(&lag->arena, &standing->exposures) = exposure;
 		standing->open_advisories += text_equal(exposure.state, "exposed");
 		standing->unknown_advisories += text_equal(exposure.state, "unknown");
+		if (interrupt_check(err) < 0)
+			return -1;
 	}
 	/* Where nobody has looked, "none open" would be a guess. */
 	standing->advisories_are_known = standing->open_advisories > 0 ||
@@ -151,4 +155,5 @@ void lag_expose(struct lag *lag, const struct advisories *advisories, struct sta
 	VEC_EACH(status, &standing->pins)
 		standing->advisories_are_known &=
 			status->pin->version || standing->open_advisories > 0;
+	return 0;
 }

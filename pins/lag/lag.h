@@ -64,14 +64,15 @@ struct lag {
 	struct strs warnings; /* where the lock may know too little about that day */
 };
 
-/* Fails only if an override names a pin that history never had. */
+/* Fails only if it is interrupted, or an override names a pin that history never had. */
 int lag_compute(struct lag *lag, const struct lock *lock, const char *as_of, struct err *err);
 /* Adds its rows to the entry that holds a run. */
 int lag_write(const struct lag *lag, struct entry *entry, struct err *err);
 void lag_free(struct lag *lag);
 
 /* Fills in the exposures of a standing whose events and pin are set. */
-void lag_expose(struct lag *lag, const struct advisories *advisories, struct standing *standing);
+int lag_expose(struct lag *lag, const struct advisories *advisories, struct standing *standing,
+	       struct err *err);
 /* Fills `warnings`, once the engines are known. */
 void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of);
 /* The release with the fix, if it was out by the day; otherwise NULL. */

@@ -243,8 +243,9 @@ static int add_standing(struct lag *lag, const struct lock *lock, const struct t
 		return -1;
 	find_pins(lag, &lock->set->frost, standing);
 	VEC_EACH(engine, &lag->engines) {
-		if (engine->upstream == timeline->upstream)
-			lag_expose(lag, &engine->known, standing);
+		if (engine->upstream == timeline->upstream &&
+		    lag_expose(lag, &engine->known, standing, err) < 0)
+			return -1;
 	}
 	return 0;
 }

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/asset.h"
-#include "base/file.h"
+#include "base/draft.h"
 #include "pins/lock/internal.h"
 
 int64_t lock_file_format(const struct lock_file *file)
@@ -116,6 +116,7 @@ const struct lock_file *lock_file_of(const struct lock_files *files, const struc
 int lock_file_save(const struct lock_file *file, const json_t *json, const struct lab *lab,
 		   struct artifact *artifact, struct err *err)
 {
+	AUTO(arena_free) struct arena arena = { 0 };
 	AUTO(buf_free) struct buf text = { 0 };
 
 	json_write(json, &text);
@@ -123,7 +124,11 @@ int lock_file_save(const struct lock_file *file, const json_t *json, const struc
 		return -1;
 	if (json_equal(json, file->json))
 		return 0;
-	return file_replace(file->path, text.data, text.len, err);
+	/* A link may lead to a stored copy of a lock. */
+	if (file_is_link(file->path) &&
+	    lab_check_output(lab, path_follow(&arena, file->path), err) < 0)
+		return -1;
+	return draft_save(file->path, text.data, text.len, err);
 }
 
 json_t *lock_file_entry(const struct lock_file *file, const struct node *member,

@@ -108,6 +108,8 @@ fill_lab() {
 		UPDATE finding SET value = '0' WHERE probe = 'dev.nodes'|none:surface:dev.nodes does not follow
 		UPDATE finding SET outcome = 'default' WHERE probe = 'selinux'|none:stacking:selinux
 		UPDATE finding SET outcome = 'clear' WHERE probe = 'open_advisories'|does not follow from the lock
+		UPDATE verdict SET verdict = 'qualifies' WHERE question = 'reconnaissance'|the table verdict do not follow from its findings
+		DELETE FROM finding WHERE probe = 'escape'|none:cves:escape
 		INSERT INTO launch_input VALUES (2, 1, 'image', 'x', '$(echo | sha)')|which the ledger lacks
 	EOF
 }
@@ -117,6 +119,17 @@ fill_lab() {
 	change "UPDATE exposure SET downstream_lag_days = 0 WHERE downstream_lag_days > 0"
 	reseal "$(ask "SELECT entry FROM run")"
 	objects "the table exposure do not follow from the lock"
+}
+
+@test "even under a true seal, a claim must follow from its run, in whatever words" {
+	pinlab lag study --quiet >/dev/null
+	change "UPDATE exposure SET reason = 'other words'; UPDATE finding SET reason = 'other words';
+		UPDATE verdict SET because = 'other words'; UPDATE claim SET because = 'other words'; DELETE FROM caveat"
+	reseal "$(ask "SELECT entry FROM run")"
+	pinlab audit
+	change "UPDATE claim SET verdict = 'reproduced' WHERE subject = 'e2b' AND claim = 'pin age in days'"
+	reseal "$(ask "SELECT entry FROM run")"
+	objects "the table claim do not follow" "was recorded as verdict reproduced; today's rules give verdict differs"
 }
 
 @test "an audit works on a read-only copy, and changes nothing" {

@@ -21,6 +21,18 @@ $(claim d 1 'SELECT state FROM patch_lag WHERE run = :run')"
 	fails 2 "--limit query-time" lag my.yaml --limit query-time=1
 }
 
+@test "a claim sees its own run alone, and neither the clock nor chance" {
+	usual_engine
+	pins 01-10 v1.0.0
+	write_set '' "claims: [{claim: a, subject: product, published: 1, sql: 'SELECT count(*) FROM pin_status'}]"
+	same "$(at 01-20 claims verdict) $(at 01-21 claims verdict)" "reproduced reproduced"
+	pinlab audit
+	for sql in "julianday('now')" "random()" "current_date"; do
+		write_set '' "claims: [{claim: a, subject: product, published: 1, sql: \"SELECT $sql\"}]"
+		fails 2 "an audit would get another answer" lag my.yaml
+	done
+}
+
 study() {
 	pinlab lag study --offline --as-of "$1" --json | jq -r '. as $run | .pin_status[] | . as $pin |
 		[.product, .version, .pin_age_days, .version_age_days, .releases_behind, ($run.patch_lag[] |

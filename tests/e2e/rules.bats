@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# Rules and probes are free to change: what an audit, an import and a comparison make of an older run.
+# shellcheck source=tests/e2e/proof.bash
+source "$BATS_TEST_DIRNAME/proof.bash"
+# shellcheck source=tests/e2e/history.bash
+source "$BATS_TEST_DIRNAME/history.bash"
+
+# later FILE SED-SCRIPT: changes a copy of pinlab's source, and builds that as ./later.
+later() {
+	local top=$BATS_TEST_DIRNAME/../..
+	[[ -d source ]] || { mkdir source && cp -r "$top"/{Makefile,base,db,images,ledger,orchestrator,pins,provision,scripts,tests} source; }
+	sed -i -E "$2" "source/$1"
+	run -1 cmp -s "$top/$1" "source/$1"
+	env -u MAKEFLAGS -u MAKELEVEL make -s -C source -j2 BUILD=build SANITIZE= CFLAGS=-O0 >/dev/null
+	cp source/build/pinlab later
+}
+
+# Seals the latest run as one that format 1 wrote.
+make_old() {
+	change "UPDATE run SET rules = NULL, probes = NULL WHERE run = (SELECT max(run) FROM run)"
+	reseal "$(ask "SELECT max(entry) FROM run")"
+}
+
+@test "a run stays sound after a probe is added and a rule is changed" {
+	control --pass leakage
+	pinlab export 1 -o run.tar
+
+	later images/guest/leakage.c 's|^\t\{ "net.mac", .*|&\n{ "kernel.type", PUBLIC, "/proc/sys/kernel/ostype", each_file },|'
+	later orchestrator/passes/leakage.c '/identifiers\[\] =/,/^};/s/NULL/"kernel.type", NULL/'
+	same "$(./later audit --json | jq -c '[.ok, .not_judged_again, .notes]')" \
+		'[true,[],["run 1: made without the probe leakage:kernel.type"]]'
+	cp -r .pinlab second
+	./later run my.yaml --pass leakage --quiet --lab second
+	./later diff 1 2 --json --lab second >diff.json
+	has "$(jq -r '.not_compared[] | .item + " " + .b' diff.json)" "kernel.type leaked Linux"
+	has "$(./later reproduce 1 --lab second)" "Not measured by both" kernel.type "identical"
+
+	later pins/qualification.yaml 's/leaks_failing: [0-9]+/leaks_failing: 500/'
+	run -1 ./later audit
+	later orchestrator/rules.h 's/RULES_VERSION = [0-9]+/RULES_VERSION = 999/'
+	run -0 ./later audit
+	has "$output" "run 1: not judged again" \
+		"none:reconnaissance was recorded as verdict fails; today's rules give verdict conditional"
+	has "$(./later import run.tar --lab third)" "It is not judged again" "today's rules give verdict conditional"
+	./later audit --lab third
+	change "UPDATE finding SET outcome = 'hidden' WHERE probe = 'boot.id'"
+	run -1 ./later audit
+}
+
+@test "a bundle that claims to be old shows as not judged again, wherever it is shown" {
+	control --pass leakage
+	change "UPDATE finding SET outcome = 'hidden' WHERE probe = 'boot.id'"
+	make_old
+	pinlab export 1 -o run.tar
+	export PINLAB_LAB=second
+	pinlab import run.tar --json >imported
+	same "$(jq -r '.judged_again, .differences[0]' imported)" \
+		$'false\n'"none:leakage:boot.id was recorded as hidden; today's rules give leaked"
+	same "$(pinlab audit --json | jq -c '[.ok, .not_judged_again]') $(ask "SELECT rules FROM runs")" "[true,[1]] 1"
+	has "$(pinlab why none:boot.id 2>&1)" "run 1 is not judged again"
+	fails 1 different reproduce 1 --trust
+	has "$output" "run 1 is not judged again"
+	pinlab report 1 -o report.html
+	has "$(<report.html)" "not judged again"
+}
+
+@test "the audit lists an old all-clear that was wrong" {
+	usual_engine
+	osv CVE-2025-1 2025-03-05 'introduced:0 fixed:1.0.1'
+	pins 01-10 v1.0.0
+	pinlab lag my.yaml --quiet
+	change "UPDATE exposure SET state = 'patched'"
+	make_old
+	pins 04-10 main
+	fails 1 "could not be judged" check my.yaml
+	make_old
+	run -0 pinlab audit
+	has "$output" "run 1: the patch lag of product:CVE-2025-1 was recorded as state patched; today's rules give state exposed" \
+		"run 2: today's gate fails product on 'unknown': main is floating" "runs 1, 2: not judged again"
+}
