@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "images/boot.h"
 #include "images/guest/protocol.h"
 #include "images/holes.h"
@@ -20,30 +21,43 @@ enum {
 	PAYLOAD_OFFSET = 0x248,
 	PAYLOAD_LENGTH = 0x24c,
 	SECTOR = 512,
+	LARGEST_KERNEL = 1 << 30,
 };
 
-static const struct limit largest_kernel = { "image-size", UNIT_BYTES, 1 << 30 };
-
-/* Appends `bytes` without whatever compression they have. */
-static int expand(const char *bytes, size_t size, struct buf *out, struct err *err)
+/* Counts what `bytes` are without their compression, and appends that to `out` if there is one. */
+static int decompress(const char *bytes, size_t size, struct buf *out, struct err *err)
 {
 	AUTO(release_archive) struct archive *archive = mem_check(archive_read_new());
 	struct archive_entry *entry;
 	char block[FILE_BLOCK];
-	la_ssize_t got = -1;
+	la_ssize_t got, total = 0;
 
 	archive_read_support_filter_gzip(archive);
 	archive_read_support_filter_lz4(archive);
 	archive_read_support_filter_xz(archive);
 	archive_read_support_filter_zstd(archive);
 	archive_read_support_format_raw(archive);
-	if (archive_read_open_memory(archive, bytes, size) == ARCHIVE_OK &&
-	    archive_read_next_header(archive, &entry) == ARCHIVE_OK) {
-		while (out->len < largest_kernel.most &&
-		       (got = archive_read_data(archive, block, sizeof block)) > 0)
+	if (archive_read_open_memory(archive, bytes, size) != ARCHIVE_OK ||
+	    archive_read_next_header(archive, &entry) != ARCHIVE_OK)
+		return err_set(err, ERR_INPUT, "it cannot be decompressed");
+	while ((got = archive_read_data(archive, block, sizeof block)) > 0) {
+		if ((total += got) > LARGEST_KERNEL)
+			return err_set(
+				err, ERR_INPUT,
+				"it unpacks to over 1 GiB, which no kernel or module does; pin "
+				"another kernel");
+		if (interrupt_check(err) < 0)
+			return -1;
+		if (out)
 			buf_add(out, block, (size_t)got);
 	}
 	return got == 0 ? 0 : err_set(err, ERR_INPUT, "it cannot be decompressed");
+}
+
+/* It takes no memory for the result until that is known to fit. */
+static int expand(const char *bytes, size_t size, struct buf *out, struct err *err)
+{
+	return decompress(bytes, size, NULL, err) < 0 ? -1 : decompress(bytes, size, out, err);
 }
 
 static int extract_kernel(const struct lab *lab, struct build *build, struct err *err)

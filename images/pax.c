@@ -221,7 +221,7 @@ static struct header extended_header(struct header header, size_t size)
 }
 
 /* GNU tar heeds only the last of two extended headers, so the records join any that there are. */
-void pax_extend(struct buf *headers, const struct inode *inode)
+void pax_extend(struct buf *headers, const struct inode *inode, const char *sparse_name)
 {
 	static const char zeros[sizeof(struct header)];
 	const struct header *first = (const struct header *)headers->data;
@@ -233,6 +233,8 @@ void pax_extend(struct buf *headers, const struct inode *inode)
 	buf_add(&records, first + 1, before);
 	VEC_EACH(xattr, &inode->xattrs)
 		add_xattr(&records, xattr);
+	if (sparse_name)
+		add_record(&records, "GNU.sparse.name", sparse_name, strlen(sparse_name));
 	if (records.len == before)
 		return;
 	extended = extended_header(*first, records.len);

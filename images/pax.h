@@ -14,5 +14,8 @@ int pax_read(struct arena *arena, const struct buf *headers, struct inode *inode
 bool pax_is_plain(const char *name);
 /* Whether the name can be written only with an escape, which only GNU tar undoes. */
 bool pax_needs_escape(const char *name);
-/* Adds to one entry's headers the attributes whose names are not plain, and its lists as text. */
-void pax_extend(struct buf *headers, const struct inode *inode);
+/*
+ * Adds to one entry's headers the attributes whose names are not plain, its lists as text, and the
+ * name of a sparse file unless that is NULL.
+ */
+void pax_extend(struct buf *headers, const struct inode *inode, const char *sparse_name);

@@ -87,7 +87,7 @@ static struct place *follow(struct walk *walk, const struct place *link)
 		return NULL;
 	dir = descend(walk, target[0] == '/' ? root_of(walk->tree) : link->parent, target,
 		      strlen(target));
-	walk->met_alias |= dir || link->alias;
+	walk->met_alias |= dir || link->alias || link->is_merge_link;
 	walk->is_chain |= !dir && link != walk->start;
 	return dir;
 }

@@ -20,7 +20,8 @@ struct place {
 	const char *supplier; /* the layer that put it there; NULL if it was only implied */
 	const char *alias;    /* the path that it had there, if that led through a link; or NULL */
 	struct map children;
-	size_t depth;
+	unsigned depth;
+	bool is_merge_link; /* as /bin is, if it leads to usr/bin */
 };
 
 /* Starts zeroed; free it with AUTO(tree_free). Its layers must outlive it. */

@@ -12,14 +12,13 @@ struct suspect {
 	struct place *place, *replaced;
 };
 
-/* As /bin is, if it leads to usr/bin. */
-static bool is_merge_link(const char *path, const struct place *place)
+static bool is_merge_link(const char *path, const struct inode *inode)
 {
 	char target[PATH_MAX];
 	struct err ignored;
 
-	return place && S_ISLNK(place->inode->mode) && !strchr(path, '/') &&
-	       tree_clean_path(place->inode->target, target, &ignored) == 0 &&
+	return S_ISLNK(inode->mode) && !strchr(path, '/') &&
+	       tree_clean_path(inode->target, target, &ignored) == 0 &&
 	       text_equal(text_after(target, "usr/"), path);
 }
 
@@ -36,12 +35,12 @@ static struct inode *keep_aim(struct tree *tree, const char *path, struct inode 
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	const char *top = top_of(&arena, path), *target;
-	const struct place *at_root, *in_usr;
+	const struct place *first = tree_find(tree, top), *at_root, *in_usr;
 	char aim[PATH_MAX];
 	struct inode *copy;
 	struct err ignored;
 
-	if (link->target[0] == '/' || !is_merge_link(top, tree_find(tree, top)) ||
+	if (link->target[0] == '/' || !first || !first->is_merge_link ||
 	    tree_clean_path(path_join(&arena, path_dir(&arena, path), link->target), aim,
 			    &ignored) < 0)
 		return link;
@@ -91,6 +90,7 @@ void usrmerge_place(struct tree *tree, const struct layer *layer, struct place *
 				   is_link && is_alias ? keep_aim(tree, path, inode) : inode);
 	suspect.place->supplier = layer->name;
 	suspect.place->alias = is_alias ? arena_strdup(&tree->arena, path) : NULL;
+	suspect.place->is_merge_link = is_merge_link(path, inode);
 	if (!is_link && !came_by_other_path(&suspect) && !is_directory(suspect.replaced))
 		return;
 	suspect.path = arena_strdup(&tree->arena, path);
@@ -98,7 +98,7 @@ void usrmerge_place(struct tree *tree, const struct layer *layer, struct place *
 	/* Which link of a chain should give way is known only later, but a directory cannot wait.
 	 */
 	loop = tree_loop(tree, suspect.place);
-	if (!is_merge_link(path, suspect.place) &&
+	if (!suspect.place->is_merge_link &&
 	    (loop == LOOP_DIRECT || (loop == LOOP_CHAIN && is_directory(suspect.replaced))))
 		leave_out(tree, &suspect);
 }
@@ -135,7 +135,7 @@ static bool is_in_tree(struct tree *tree, const struct suspect *suspect)
 static int undo_loop(struct tree *tree, const struct suspect *suspect, struct err *err)
 {
 	if (is_in_tree(tree, suspect) && tree_loop(tree, suspect->place) != LOOP_NONE) {
-		if (is_merge_link(suspect->path, suspect->place))
+		if (suspect->place->is_merge_link)
 			return err_set(err, ERR_INPUT,
 				       "/%s cannot lead into /usr, since /usr/%s leads back to it; "
 				       "build these inputs without merged_usr",

@@ -117,15 +117,22 @@ static int describe_holes(struct writer *writer, const struct inode *inode, stru
 	return 0;
 }
 
-static int write_header(struct writer *writer, const struct inode *inode, struct err *err)
+static int write_header(struct writer *writer, const struct item *item, struct err *err)
 {
+	const char *sparse_name = NULL;
+	int code;
+
 	writer->headers.len = 0;
 	writer->is_in_header = true;
-	if (archive_write_header(writer->archive, writer->entry) < ARCHIVE_WARN)
+	if ((code = archive_write_header(writer->archive, writer->entry)) < ARCHIVE_WARN)
 		return refusal(writer->archive, err);
 	writer->is_in_header = false;
-	if (writer->is_tar && inode->xattrs.len > 0)
-		pax_extend(&writer->headers, inode);
+	/* It warns of a name that is not UTF-8, and cuts such a name short if the file is sparse.
+	 */
+	if (code == ARCHIVE_WARN && archive_entry_sparse_count(writer->entry) > 0)
+		sparse_name = item->path;
+	if (writer->is_tar && (item->inode->xattrs.len > 0 || sparse_name))
+		pax_extend(&writer->headers, item->inode, sparse_name);
 	buf_add(&writer->output, writer->headers.data, writer->headers.len);
 	return 0;
 }
@@ -141,7 +148,7 @@ static int write_item(struct writer *writer, const struct item *item, link_rule 
 	has_bytes = link(entry, item);
 	archive_entry_set_size(entry, has_bytes ? (la_int64_t)inode->size : 0);
 	if ((has_bytes && writer->keeps_holes && describe_holes(writer, inode, err) < 0) ||
-	    write_header(writer, inode, err) < 0 ||
+	    write_header(writer, item, err) < 0 ||
 	    (has_bytes && content_pour(&writer->content, inode, write_bytes, writer, err) < 0))
 		return -1;
 	return archive_write_finish_entry(writer->archive) == ARCHIVE_OK

@@ -76,11 +76,193 @@ odd_tree() {
 
 @test "ext4 holds a file of many extents, and a directory of many files" {
 	mkdir -p tree/many
-	truncate -s 700M tree/large && echo end >>tree/large
+	head -c 700M <(yes) >tree/large && echo end >>tree/large
 	(cd tree/many && seq 40000 | xargs touch)
 	build ext4 out.img tree
 	e2fsck -fn out.img
 	same "$(debugfs -R 'cat large' out.img 2>/dev/null | tail -c 4)" end
+}
+
+# The lists and modes of a tree, by number.
+acls() (
+	cd "$1" && find . -mindepth 1 ! -name lost+found -print0 | sort -z |
+		xargs -0 sh -c 'stat -c "%n %a" "$@" && getfacl -n "$@"' sh
+)
+
+acl_tree() {
+	need_root
+	mkdir -p tree/{etc,shared,handed-down}
+	echo 'pinlab:x:4000000000:7::/:/bin/sh' >tree/etc/passwd
+	echo 1 | tee tree/{granted,masked} >tree/shared/inner
+	ln tree/granted tree/same
+	chmod 4700 tree/granted && setfacl -m u:4321:rw,u:4000000000:r,g:77777:x tree/granted
+	chmod 670 tree/masked && setfacl -m u:4321:rwx,m::r tree/masked
+	chmod 2700 tree/shared && setfacl -m g:77777:rwx,d:g:77777:rx tree/shared
+	setfacl -d -m o::- tree/handed-down
+}
+
+@test "access control lists and their modes come from text, attributes or both" {
+	acl_tree
+	want=$(build tar want.tar tree)
+	tar -cf text.tar --acls -C tree . && pack attribute.tar tree
+	tar -cf both.tar --acls --xattrs --xattrs-include='*' -C tree .
+	for input in text.tar attribute.tar both.tar want.tar; do
+		run -0 build tar out.tar "$input"
+		same "$output" "$want"
+	done
+	# bsdtar cannot write so large an id.
+	setfacl -x u:4000000000 tree/granted && bsdtar -cf bsd.tar --acls -C tree .
+	build dir from-bsd bsd.tar
+	diff <(acls tree) <(acls from-bsd)
+}
+
+@test "access control lists reach every format that holds them, and the others say so" {
+	acl_tree
+	tar -cf in.tar --acls -C tree .
+	mkdir by-text by-attribute above && setfacl -d -m u:999:rwx above
+	build tar out.tar in.tar
+	tar -xpf out.tar -C by-text --acls && tar -xpf out.tar -C by-attribute --xattrs --xattrs-include='*'
+	build oci out.oci in.tar && umoci unpack --image out.oci:latest bundle
+	build dir above/dir in.tar
+	for tree in by-text by-attribute bundle/rootfs above/dir; do
+		diff <(acls tree) <(acls "$tree")
+	done
+	build ext4 out.img in.tar && e2fsck -fn out.img
+	has "$(debugfs -R 'stat granted' out.img)" "Mode:  04770"
+	for pair in 'granted access' 'masked access' 'shared access' 'shared default'; do
+		debugfs -R "ea_get -f got ${pair% *} system.posix_acl_${pair#* }" out.img
+		mkdir -p back && setfattr -n "system.posix_acl_${pair#* }" -v "0s$(base64 -w 0 got)" back
+		cmp <(getfattr --only-values -n "system.posix_acl_${pair#* }" back) \
+			<(getfattr --only-values -n "system.posix_acl_${pair#* }" "tree/${pair% *}")
+	done
+	for format in cpio squashfs; do
+		run -0 build "$format" "out.$format" in.tar
+		has "$output" "$format cannot hold access control lists" "granted, handed-down, masked"
+	done
+}
+
+@test "a name in an access control list is the image's user, never the host's" {
+	mkdir tree && touch tree/file && setfacl -m u:daemon:rw tree/file
+	tar -cf in.tar --acls -C tree .
+	fails 2 "in.tar: file: its access control list names the user 'daemon'" image build --format tar -o out in.tar
+	echo '{from: [in.tar], users: {daemon: {uid: 4321}}}' >recipe.yaml
+	build dir out --recipe recipe.yaml
+	has "$(getfacl -n out/file)" user:4321:rw-
+	for text in 'user::rw-,group::r--' 'user::rw-,user:7:rwz,group::r--,mask::r--,other::---'; do
+		tar -cf bad.tar --format pax --pax-option "SCHILY.acl.access:=${text//,/$'\n'}" -C tree file
+		fails 2 "access control list" image build --format tar -o out.tar bad.tar
+	done
+}
+
+@test "a user who is not root keeps the attributes of a file whose list lets nobody write" {
+	need_root
+	make_home
+	touch file && setfattr -n user.kept -v 1 file && chmod 400 file && setfacl -m u:4321:r file
+	tar -cf "$home/in.tar" --xattrs --xattrs-include='*' file && chown 65534 "$home"
+	setpriv --reuid 65534 --regid 65534 --clear-groups env -C "$home" ./pinlab image build --format dir -o dir in.tar
+	diff <(getfattr -d -m - file) <(cd "$home/dir" && getfattr -d -m - file)
+}
+
+@test "an attribute keeps its name, however a tar escapes it" {
+	need_root
+	mkdir tree from-tar && echo 1 | tee tree/plain >tree/escaped
+	for name in 'user.a b' user.100% user.%20 $'user.caf\xc3\xa9' $'user.\xff\nx' 'trusted.a b' 'security.a b'; do
+		setfattr -n "$name" -v 0x00ff0a3d01 tree/plain
+	done
+	for name in user.a=b user.a%3Db user.a%253Db user.a% user.a%25; do
+		setfattr -n "$name" -v same tree/escaped
+	done
+	setfattr -n user.empty tree/escaped
+	want=$(build tar want.tar tree)
+	pack gnu.tar tree && bsdtar -cf bsd.tar -C tree .
+	bsdtar -cf base64.tar --format pax --options xattrheader=LIBARCHIVE -C tree .
+	for input in gnu.tar bsd.tar base64.tar want.tar; do
+		run -0 build tar out.tar "$input"
+		same "$output" "$want"
+	done
+	tar -xf want.tar -C from-tar --xattrs --xattrs-include='*'
+	build squashfs out.squashfs gnu.tar && unsquashfs -quiet -d from-squashfs out.squashfs
+	build dir from-dir gnu.tar
+	for tree in from-tar from-squashfs from-dir; do
+		diff <(describe tree) <(describe "$tree")
+	done
+	build ext4 out.img gnu.tar && e2fsck -fn out.img
+	has "$(debugfs -R 'ea_list escaped' out.img)" "user.a=b (4)" "user.a%3Db (4)" "user.a%25 (4)"
+	run -0 build oci out.oci gnu.tar
+	has "$output" "oci cannot hold extended attributes with =, %25 or %3D in their names: escaped"
+	umoci unpack --image out.oci:latest bundle
+	diff <(cd tree && getfattr -d -m - plain) <(cd bundle/rootfs && getfattr -d -m - plain)
+}
+
+# Holes at the start, the end and all through, and more extents than one block of ext4 can list.
+sparse_tree() {
+	mkdir tree
+	truncate -s 16M tree/nothing tree/middle
+	printf data | dd of=tree/middle bs=1 seek=5000000 conv=notrunc status=none
+	printf data >tree/head && truncate -s 2000001 tree/head
+	truncate -s 2M "tree/$(printf 'n%.0s' {1..120})"{,$'\xe9',$'\xc3\xa9'} && echo tail | tee -a tree/nnn* >/dev/null
+	printf 'x%16383s' $(seq 800 | sed 's/.*/./') | tr ' .' '\0' >tree/comb
+	ln tree/middle tree/same
+	setfattr -n 'user.a b' -v 1 tree/middle
+	find tree -exec touch -d @1000 {} +
+}
+
+# Whether a file or a tree takes under 8 MiB.
+is_small() {
+	(($(du -sk "$1" | cut -f 1) < 8192))
+}
+
+@test "holes take no room in any format that has them, and the others say so" {
+	sparse_tree
+	mkdir from-tar from-bsdtar from-ext4
+	build tar out.tar tree && tar -xf out.tar -C from-tar --xattrs && bsdtar -xf out.tar -C from-bsdtar
+	build squashfs out.squashfs tree && unsquashfs -quiet -d from-squashfs out.squashfs
+	build dir from-dir tree
+	for tree in from-tar from-bsdtar from-squashfs from-dir; do
+		diff -r tree "$tree"
+	done
+	build ext4 out.img tree && e2fsck -fn out.img && debugfs -R 'rdump / from-ext4' out.img
+	diff -r -x lost+found tree from-ext4
+	has "$(debugfs -R 'stat nothing' out.img)" "Size: 16777216" "Blockcount: 0"
+	(($(stat -c %s out.img) < 8 << 20))
+	for small in out.tar from-tar from-dir; do
+		is_small "$small"
+	done
+	for format in cpio oci; do
+		run -0 build "$format" "out.$format" tree
+		has "$output" "$format cannot hold holes" "comb, head, middle"
+	done
+}
+
+@test "an image is the same whether its input stored holes or zeros" {
+	sparse_tree
+	cp -a --sparse=never tree dense
+	tar -cf old.tar --sparse --format gnu -C tree . && tar -cf dense.tar -C dense .
+	for format in tar ext4; do
+		same "$(build "$format" one dense)" "$(build "$format" two tree)"
+		want=$(build "$format" out dense.tar)
+		same "$(build "$format" out old.tar)" "$want"
+		for version in 0.0 0.1 1.0; do
+			tar -cf new.tar --format pax --sparse --sparse-version "$version" -C tree .
+			same "$(build "$format" out new.tar)" "$want"
+		done
+	done
+}
+
+@test "a merged /usr keeps a program that packages link to, and refuses two that differ" {
+	mkdir -p one/{bin,DEBIAN} two/{usr/bin,sbin} clash/{bin,usr/bin}
+	printf 'Package: p\nVersion: 1\nArchitecture: all\nMaintainer: m\nDescription: d\n' >one/DEBIAN/control
+	echo program | tee one/bin/tool clash/bin/tool >/dev/null && dpkg-deb --build one one.deb
+	ln -s /bin/tool two/usr/bin/tool && ln -s ../usr/bin/tool two/sbin/tool && ln -s /bin/gone two/usr/bin/gone
+	echo '{merged_usr: true}' >recipe.yaml
+	run -0 build dir out --recipe recipe.yaml one.deb two
+	has "$output" "two: left out the link /usr/bin/gone"
+	same "$(cat out/{,usr/}{bin,sbin}/tool | xargs)" "program program program program"
+	echo other >clash/usr/bin/tool
+	fails 2 "clash: /usr/bin/tool and /bin/tool differ" image build --format tar -o out.tar --recipe recipe.yaml clash
+	build tar out.tar --recipe recipe.yaml clash one.deb
+	cp clash/bin/tool clash/usr/bin && build tar out.tar --recipe recipe.yaml clash
+	same "$(tar xOf out.tar usr/bin/tool)" program
 }
 
 @test "bytes depend on the inputs and SOURCE_DATE_EPOCH, not on who builds them or how" {

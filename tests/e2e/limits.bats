@@ -82,6 +82,75 @@ my_product() {
 	refused 2 image-entries image build --format tar -o out saved.tar --limit image-entries=200
 }
 
+# Refused before it has written a file of 32 MiB, holes and all.
+refused_unwritten() (
+	ulimit -f $((32 << 10))
+	refused 2 "$1" image build --format tar -o out "${@:2}"
+)
+
+# A zstd stream of that many copies of a tar's entries, without its end.
+repeated() {
+	head -c "$(($(tar -tRf "$2" | sed -n '$s/block \([0-9]*\).*/\1/p') * 512))" "$2" | zstd -q >once.zst
+	seq "$1" | sed 's/.*/once.zst/' | xargs cat
+}
+
+@test "millions of implied directories, by paths, by links, or over and over" {
+	deep=$(printf 'd/%.0s' {1..2000})
+	mkdir in && (cd in && touch {1..2600})
+	(cd in && tar cf ../paths.tar --transform "s,$,/${deep}file," -- *)
+	refused 2 image-entries image build --format tar -o out paths.tar
+	for i in {1..2600}; do printf '%s\n' "./link$i type=link link=$i/$deep" "./link$i/dir type=dir"; done |
+		bsdtar -cf links.tar @-
+	refused 2 image-entries image build --format tar -o out links.tar
+	printf '%s\n' "./a/${deep}dir type=dir" | bsdtar -cf again.tar @-
+	touch a && tar rf again.tar a && rm a && mkdir a && tar rf again.tar a
+	{ repeated 2600 again.tar && head -c 1024 /dev/zero | zstd -q; } >again.tar.zst
+	refused 2 image-entries image build --format tar -o out again.tar.zst
+}
+
+# saved NAME LAYER: writes NAME.tar as `docker save` would.
+saved() {
+	mkdir -p "$1/blobs/sha256" && cp "$2" "$1/blobs/sha256/layer" && echo '{}' >"$1/config"
+	echo '[{"Config": "config", "Layers": ["blobs/sha256/layer"]}]' >"$1/manifest.json"
+	tar cf "$1.tar" -C "$1" .
+}
+
+@test "the layers inside saved images are counted before any layer is loaded" {
+	touch file && tar cf one.tar file
+	repeated 1000 one.tar | zstd -d >thousand.tar && head -c 1024 /dev/zero >>thousand.tar
+	{ repeated 2501 thousand.tar && head -c 1024 /dev/zero | zstd -q; } >half.tar.zst
+	saved image half.tar.zst
+	refused 2 image-entries image build --format tar -o out half.tar.zst image.tar
+}
+
+@test "many files that are too large only together are not unpacked" {
+	head -c 1M <(yes) >file && tar cf one.tar file
+	{ repeated 300 one.tar && head -c 1024 /dev/zero | zstd -q; } >many.tar.zst
+	saved image many.tar.zst
+	refused_unwritten image-size many.tar.zst --limit image-size=256M
+	refused_unwritten image-size image.tar --limit image-size=256M
+	mkdir holes && truncate -s 1G holes/{1..70} && tar --sparse -cf holes.tar holes
+	refused_unwritten image-size holes
+	refused_unwritten image-size holes.tar
+	pinlab image build --format squashfs -o out many.tar.zst --limit image-size=301M
+}
+
+@test "a git tree that repeats itself is not unpacked" {
+	git init -q repo && cd repo
+	object="100644 blob $(head -c 1M <(yes) | git hash-object -w --stdin)"
+	for _ in {1..6}; do
+		object="040000 tree $(printf "$object\t%s\n" {0..9} | git mktree)"
+	done
+	commit=$(git commit-tree -m vast "${object##* }") && git update-ref HEAD "$commit" && cd ..
+	refused_unwritten image-size "git:repo#$commit"
+}
+
+@test "a map of holes that never ends" {
+	head -c 4M <(yes) >file && truncate -s 8M file && tar cf start.tar --sparse --format pax file
+	{ head -c 1536 start.tar && echo 999999999 && head -c 4M <(yes 0); } | zstd -q >map.tar.zst
+	refused 2 file-size image build --format tar -o out map.tar.zst --limit file-size=1M
+}
+
 @test "a guest that floods" {
 	echo "targets: {a: {driver: command, answered_by: host, exec: ['yes', '{command}']}}" >my.yaml
 	refused 3 guest-output run my.yaml --pass leakage

@@ -1,35 +1,44 @@
 /* Merging layers. */
 #include "tests/unit/unit.h"
 
-#include "images/tree.h"
+#include "images/census.h"
+#include "images/usrmerge.h"
 
-/* Entries are "dir/", "file", "link>target" and "hard=target". Returns the tree in those words. */
-static const char *merge(struct fixture *f, bool as_packages, const char *const layers[])
+/* Entries are "dir/", "file", "link>target" and "hard=target". */
+static struct layer *layer_of(struct fixture *f, enum layer_rules rules, const char *words)
 {
-	AUTO(tree_free) struct tree tree = { 0 };
+	struct layer *layer = ARENA_NEW(&f->arena, struct layer);
+	struct strs entries = text_split(&f->arena, words, " ");
+
+	*layer = (struct layer){ .name = arena_strdup(&f->arena, "layer"), .rules = rules };
+	VEC_EACH(entry, &entries) {
+		struct member *member = VEC_PUSH(&f->arena, &layer->members);
+		const char *soft = strchr(*entry, '>'), *hard = strchr(*entry, '=');
+
+		member->path = arena_copy(&f->arena, *entry, strcspn(*entry, ">="));
+		member->link = hard ? hard + 1 : NULL;
+		member->inode.target = soft ? soft + 1 : NULL;
+		member->inode.mode = soft			   ? S_IFLNK
+				     : text_ends_with(*entry, "/") ? S_IFDIR
+								   : S_IFREG;
+	}
+	return layer;
+}
+
+/* Returns the tree in the words of layer_of, or else the error. */
+static const char *merge(struct fixture *f, enum layer_rules rules, bool merges_usr,
+			 const char *const layers[])
+{
+	AUTO(tree_free) struct tree tree = { .keeps_directory_links = merges_usr };
 	struct strs words = { 0 };
 	struct listing listing;
 
 	for (; *layers; layers++) {
-		struct layer *layer = ARENA_NEW(&f->arena, struct layer);
-		struct strs entries = text_split(&f->arena, *layers, " ");
-
-		*layer = (struct layer){ .name = "layer",
-					 .rules = as_packages ? RULES_DPKG : RULES_OCI };
-		VEC_EACH(entry, &entries) {
-			struct member *member = VEC_PUSH(&f->arena, &layer->members);
-			const char *soft = strchr(*entry, '>'), *hard = strchr(*entry, '=');
-
-			member->path = arena_copy(&f->arena, *entry, strcspn(*entry, ">="));
-			member->link = hard ? hard + 1 : NULL;
-			member->inode.target = soft ? soft + 1 : NULL;
-			member->inode.mode = soft			   ? S_IFLNK
-					     : text_ends_with(*entry, "/") ? S_IFDIR
-									   : S_IFREG;
-		}
-		if (tree_apply(&tree, layer, &f->err) < 0)
+		if (tree_apply(&tree, layer_of(f, rules, *layers), &f->err) < 0)
 			return f->err.text;
 	}
+	if (usrmerge_settle(&tree, &f->err) < 0)
+		return f->err.text;
 	listing = tree_list(&tree);
 	for (size_t i = 1; i < listing.len; i++) {
 		const struct item *item = &listing.at[i];
@@ -46,8 +55,10 @@ static const char *merge(struct fixture *f, bool as_packages, const char *const 
 	return strs_join(&f->arena, &words, " ");
 }
 
-#define LAYERS(...) merge(f, false, WORDS(__VA_ARGS__))
-#define PACKAGES(...) merge(f, true, WORDS(__VA_ARGS__))
+#define LAYERS(...) merge(f, RULES_OCI, false, WORDS(__VA_ARGS__))
+#define PACKAGES(...) merge(f, RULES_DPKG, false, WORDS(__VA_ARGS__))
+#define MERGED(...) merge(f, RULES_OCI, true, WORDS("usr/bin/ bin>usr/bin", __VA_ARGS__))
+#define USR "bin>usr/bin usr/ usr/bin/"
 
 TEST(spellings_of_a_path_agree_and_parents_are_implied)
 {
@@ -82,6 +93,89 @@ TEST(whiteouts_act_on_lower_layers_only)
 			    "lib/ usr/ usr/libc");
 	assert_string_equal(LAYERS("a", "b=a .wh.a"), "b");
 	assert_string_equal(PACKAGES("a", ".wh.a"), ".wh.a a");
+}
+
+TEST(a_file_outlives_its_link_in_any_order_and_any_layer)
+{
+	static const char *const pairs[][2] = {
+		{ "bin/x", "usr/bin/x>/bin/x" },	  { "bin/x", "usr/bin/x>../../bin/x" },
+		{ "usr/bin/x", "bin/x>/usr/bin/x" },	  { "usr/bin/x", "bin/x>../usr/bin/x" },
+		{ "usr/bin/x", "bin/x>..//usr/./bin/x" },
+	};
+
+	ARRAY_EACH(pair, pairs) {
+		for (size_t first = 0; first < 2; first++) {
+			const char *a = (*pair)[first], *b = (*pair)[!first];
+
+			assert_string_equal(MERGED(a, b), USR " usr/bin/x");
+			assert_string_equal(MERGED(arena_printf(&f->arena, "%s %s", a, b)),
+					    USR " usr/bin/x");
+			assert_string_equal(PACKAGES("usr/bin/ bin>usr/bin", a, b),
+					    USR " usr/bin/x");
+		}
+	}
+	assert_string_equal(MERGED("bin/x usr/bin/x=bin/x"), USR " usr/bin/x");
+	assert_string_equal(MERGED("bin/x>y usr/bin/x>/bin/x bin/y"), USR " usr/bin/x>y usr/bin/y");
+}
+
+TEST(a_chain_of_links_gives_way_where_it_hides_the_file)
+{
+	static const char *const entries[] = { "bin/a", "usr/bin/a>b", "usr/bin/b>/bin/a" };
+
+	for (size_t order = 0; order < 6; order++) {
+		size_t first = order / 2, second = (first + 1 + order % 2) % 3;
+		const char *a = entries[first], *b = entries[second],
+			   *c = entries[3 - first - second];
+
+		assert_string_equal(MERGED(a, b, c), USR " usr/bin/a usr/bin/b>/bin/a");
+		assert_string_equal(MERGED(arena_printf(&f->arena, "%s %s %s", a, b, c)),
+				    USR " usr/bin/a usr/bin/b>/bin/a");
+	}
+}
+
+TEST(a_directory_outlives_its_link)
+{
+	assert_string_equal(MERGED("bin/ bin/x usr/bin>../bin"), USR " usr/bin/x");
+	assert_string_equal(MERGED("usr/bin/d>/bin/d bin/d/x"), USR " usr/bin/d/ usr/bin/d/x");
+	assert_string_equal(MERGED("bin/d/ bin/d/x usr/bin/d>/bin/d"),
+			    USR " usr/bin/d/ usr/bin/d/x");
+	assert_string_equal(PACKAGES("lib/x lib64>lib", "lib64/ lib64/x>../lib/x"),
+			    "lib/ lib/x lib64>lib");
+	assert_contains(MERGED("usr>."), "/bin cannot lead into /usr");
+}
+
+TEST(only_a_loop_of_the_merges_making_is_left_out)
+{
+	assert_string_equal(MERGED("usr/bin/x>/bin/x"), USR);
+	assert_string_equal(MERGED("usr/bin/a>b usr/bin/b>/bin/a"), USR " usr/bin/a>b");
+	assert_string_equal(MERGED("usr/bin/x>x"), USR " usr/bin/x>x");
+}
+
+TEST(a_moved_link_keeps_its_aim)
+{
+	assert_string_equal(MERGED("bin/x>../etc/y"), USR " usr/bin/x>../../etc/y");
+	assert_string_equal(MERGED("bin/x>../bin/y"), USR " usr/bin/x>../bin/y");
+	assert_string_equal(MERGED("usr/share/ bin/x>../share/y"),
+			    USR " usr/bin/x>../share/y usr/share/");
+}
+
+TEST(two_things_for_one_place_clash_within_a_layer)
+{
+	assert_contains(MERGED("bin/x usr/bin/x"), "/usr/bin/x and /bin/x differ");
+	assert_contains(MERGED("usr/bin/x bin/x>y"), "/bin/x and /usr/bin/x differ");
+	assert_contains(MERGED("usr/bin/x/ bin/x"), "/bin/x and /usr/bin/x differ");
+	assert_contains(MERGED("bin/x", "usr/lib/ usr/bin>lib"), "/usr/bin and /bin/x differ");
+	assert_string_equal(MERGED("bin/x>y usr/bin/x>/bin/y bin/y"),
+			    USR " usr/bin/x>/bin/y usr/bin/y");
+	assert_string_equal(MERGED("bin/x", "usr/bin/x>y"), USR " usr/bin/x>y");
+	assert_string_equal(MERGED("bin/x usr/bin/x", "bin/x"), USR " usr/bin/x");
+}
+
+TEST(whiteouts_tell_bin_from_usr_bin)
+{
+	assert_string_equal(MERGED("bin/x", "bin/ bin/.wh.x"), USR);
+	assert_string_equal(MERGED("bin/x usr/bin/x>/bin/x", "usr/bin/.wh.x"), USR " usr/bin/x");
+	assert_string_equal(MERGED("bin/x usr/bin/y", "bin/ bin/.wh..wh..opq"), USR " usr/bin/y");
 }
 
 /* The model: every path of up to three names from "a" and "b", and what is there. */
@@ -189,8 +283,29 @@ TEST(random_stacks_agree_with_a_model)
 
 		while (layers.len <= seed % 5)
 			strs_add(&f->arena, &layers, random_layer(f, &model));
-		if (strcmp(merge(f, false, layers.at), expected(f, &model)) != 0)
+		if (strcmp(merge(f, RULES_OCI, false, layers.at), expected(f, &model)) != 0)
 			give_up(strs_join(&f->arena, &layers, " | "), expected(f, &model));
+	}
+}
+
+TEST(the_census_counts_what_the_tree_makes)
+{
+	for (unsigned seed = 1; seed <= 3000; seed++) {
+		AUTO(census_free) struct census census = { 0 };
+		AUTO(tree_free) struct tree tree = { 0 };
+		struct model model = { .seed = seed };
+		uint64_t directories = 0; /* it does not see one that replaces a file */
+
+		for (unsigned i = 0; i < seed % 30; i++) {
+			struct layer *layer = layer_of(f, RULES_OCI, random_entry(f, &model));
+
+			assert_int_equal(tree_apply(&tree, layer, &f->err), 0);
+			VEC_EACH(member, &layer->members) {
+				assert_int_equal(census_add(&census, member, &f->err), 0);
+				directories += S_ISDIR(member->inode.mode);
+			}
+		}
+		assert_in_range(tree.places, census.paths, census.paths + directories);
 	}
 }
 
@@ -200,5 +315,13 @@ int main(void)
 		   CASE(spellings_of_a_path_agree_and_parents_are_implied),
 		   CASE(links_resolve_inside_the_image),
 		   CASE(replacing_one_name_keeps_the_other_links),
-		   CASE(only_a_package_keeps_a_link_to_a_directory));
+		   CASE(only_a_package_keeps_a_link_to_a_directory),
+		   CASE(a_file_outlives_its_link_in_any_order_and_any_layer),
+		   CASE(a_chain_of_links_gives_way_where_it_hides_the_file),
+		   CASE(a_directory_outlives_its_link),
+		   CASE(only_a_loop_of_the_merges_making_is_left_out),
+		   CASE(a_moved_link_keeps_its_aim),
+		   CASE(two_things_for_one_place_clash_within_a_layer),
+		   CASE(whiteouts_tell_bin_from_usr_bin),
+		   CASE(the_census_counts_what_the_tree_makes));
 }
