@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/home.h"
 #include "images/inputs/container.h"
 #include "images/inputs/decode.h"
 #include "pins/download.h"
@@ -25,17 +26,13 @@ int blob_of_file(const char *path, struct blob *blob, struct err *err)
 
 static const char *locate(const struct sourcing *sourcing, const char *address)
 {
-	const char *mirrored = settings_mirror(sourcing->arena, sourcing->lab->settings, address);
-
-	return mirrored == address && url_local_path(address) == address
-		       ? path_join(sourcing->arena, sourcing->dir, address)
-		       : mirrored;
+	return settings_locate(sourcing->arena, sourcing->lab->settings, sourcing->dir, address);
 }
 
 /* Cuts "PATH:TAG" at the first colon after which the path exists, since both may hold colons. */
 static const char *cut_tag(const struct sourcing *sourcing, const char *words, const char **tag)
 {
-	const char *whole = path_join(sourcing->arena, sourcing->dir, words);
+	const char *whole = home_locate(sourcing->arena, sourcing->dir, words);
 
 	for (const char *colon = whole; !file_exists(whole) && (colon = strchr(colon, ':'));
 	     colon++) {
@@ -74,12 +71,15 @@ static int add_git(struct sourcing *sourcing, const char *words, struct inputs *
 	const char *hash = strrchr(words, '#'), *ref = hash ? hash + 1 : NULL;
 	const char *address =
 		arena_copy(arena, words, hash ? (size_t)(hash - words) : strlen(words));
-	const char *path = lab_temporary(arena, sourcing->lab), *name = path_base(address);
+	const char *path = lab_temporary(arena, sourcing->lab),
+		   *name = url_file_name(arena, address);
 	struct input input = { INPUT_TREE };
 	AUTO(repo_close) struct repo *repo = NULL;
 	struct commit_id commit;
 	bool is_pinned = commit_id_parse(ref, &commit);
 
+	if (repo_check_ref(locate(sourcing, address), ref, err) < 0)
+		return -1;
 	if (is_pinned ? repo_open_at(sourcing->lab, locate(sourcing, address), &commit, &repo,
 				     err) < 0
 		      : repo_open(sourcing->lab, locate(sourcing, address), &(struct strs){ 0 },
@@ -102,15 +102,13 @@ static int add_download(struct sourcing *sourcing, const char *words, struct inp
 {
 	struct arena *arena = sourcing->arena;
 	const char *hash = strstr(words, "#sha256=");
-	struct download download = { { .kind = "download",
-				       .name = path_base(
-					       arena_copy(arena, words, strcspn(words, "?#"))) } };
+	struct download download = { { .kind = "download", .name = url_file_name(arena, words) } };
 
 	if (!hash || !digest_parse(hash + strlen("#sha256="), &download.artifact.digest))
 		return err_set(err, ERR_INPUT,
 			       "a download needs its hash; end the address in #sha256=HEX");
-	VEC_PUSH(arena, &download.origins)->address =
-		locate(sourcing, arena_copy(arena, words, (size_t)(hash - words)));
+	download.named = arena_copy(arena, words, (size_t)(hash - words));
+	VEC_PUSH(arena, &download.origins)->address = locate(sourcing, download.named);
 	if (download_and_record(sourcing->lab, &download, 1, err) < 0)
 		return -1;
 	inputs_add_stored(arena, sourcing->lab, &(struct artifacts){ &download.artifact, 1 },
@@ -123,7 +121,7 @@ static int add_path(struct sourcing *sourcing, const char *words, struct inputs 
 		    struct err *err)
 {
 	struct input *input = VEC_PUSH(sourcing->arena, inputs);
-	const char *path = path_join(sourcing->arena, sourcing->dir, words);
+	const char *path = home_locate(sourcing->arena, sourcing->dir, words);
 
 	if (!file_is_dir(path)) {
 		input->name = path_base(path);
@@ -188,7 +186,7 @@ int inputs_add(struct sourcing *sourcing, const char *words, struct inputs *inpu
 		if (rest)
 			return form->add(sourcing, form->keeps_prefix ? words : rest, inputs, err) <
 					       0
-				       ? err_wrap(err, "%s", words)
+				       ? err_wrap(err, "%s", url_redact(sourcing->arena, words))
 				       : 0;
 	}
 	return add_path(sourcing, words, inputs, err);
