@@ -1,6 +1,5 @@
 #include "orchestrator/report/report.h"
 
-#include "base/file.h"
 #include "orchestrator/report/chart.h"
 #include "orchestrator/rules.h"
 
@@ -116,19 +115,4 @@ int report_write(const struct lab *lab, int64_t run, bool as_markdown, struct bu
 	}
 	page_end(&page);
 	return 0;
-}
-
-int report_save(const struct lab *lab, int64_t run, bool as_markdown, const char *path,
-		struct err *err)
-{
-	AUTO(buf_free) struct buf text = { 0 };
-
-	if (lab_check_output(lab, path, err) < 0)
-		return -1;
-	if (file_exists(path) && !file_is_regular(path))
-		return err_set(err, ERR_INPUT, "%s is not a regular file; use '-o -' for stdout",
-			       path);
-	return report_write(lab, run, as_markdown, &text, err) < 0
-		       ? -1
-		       : file_replace(path, text.data, text.len, err);
 }
