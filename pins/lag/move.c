@@ -26,7 +26,9 @@ static enum verdict verdict_on(const struct engine_advisories *engine,
 static size_t count_left(const struct engine_advisories *engine, struct suspects *suspects,
 			 const struct release *release, size_t most)
 {
-	struct pin_event pin = { .kind = PIN_RELEASE, .version = release->version };
+	struct pin_event pin = { .pin = release->tag.name,
+				 .kind = PIN_RELEASE,
+				 .version = release->version };
 	size_t left = 0;
 
 	for (size_t i = 0; i < suspects->len && left <= most; i++) {

@@ -116,16 +116,18 @@ static void find_ages(const struct pin_events *events, struct pin_status *status
 		status->version_since = pin_like(&events->at[i], pin, false);
 }
 
+/* Two tags for one version are one release only if they are of one commit. */
 static void find_newer(struct lag *lag, const struct upstream *upstream, struct pin_status *status)
 {
-	const char *highest = status->pin->version;
+	const struct release *last = NULL;
 
 	VEC_EACH(release, &upstream->releases) {
-		if (highest && release_is_out(release, lag->day) &&
-		    version_compare(release->version, highest) > 0) {
-			VEC_PUSH(&lag->arena, &status->newer)->release = release;
-			highest = release->version; /* two tags for one version are one release */
-		}
+		if (!status->pin->version || !release_is_out(release, lag->day) ||
+		    version_compare(release->version, status->pin->version) <= 0 ||
+		    (last && version_compare(release->version, last->version) == 0 &&
+		     text_equal(release->tag.commit.hex, last->tag.commit.hex)))
+			continue;
+		VEC_PUSH(&lag->arena, &status->newer)->release = last = release;
 	}
 }
 

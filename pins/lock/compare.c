@@ -1,4 +1,5 @@
 /* The differences between two locks, in words. */
+#include "base/url.h"
 #include "pins/lock/internal.h"
 
 static const char *brief(struct arena *arena, const json_t *value)
@@ -7,9 +8,11 @@ static const char *brief(struct arena *arena, const json_t *value)
 		return "nothing";
 	if (json_get_text(value, "filename") && json_get_text(value, "version"))
 		return json_get_text(value, "version");
+	/* An older pinlab kept more of an address. */
 	return arena_printf(arena, "%.200s",
-			    json_is_string(value) ? json_string_value(value)
-						  : json_line(arena, value));
+			    url_redact_text(arena, json_is_string(value)
+							   ? json_string_value(value)
+							   : json_line(arena, value)));
 }
 
 static bool are_objects(const json_t *a, const json_t *b)
