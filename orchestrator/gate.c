@@ -203,6 +203,15 @@ static int judge_advisories(const struct gating *gating, const struct pin_event 
 	return 0;
 }
 
+static bool lacks_a_fix(const struct engine_advisories *engine)
+{
+	VEC_EACH(advisory, &engine->known) {
+		if (advisory->lock_lacks_fix && !advisory->fix.name)
+			return true;
+	}
+	return false;
+}
+
 static int advise(const struct gating *gating, const struct pin_status *status, size_t open,
 		  struct gate_pin *judged, struct err *err)
 {
@@ -221,9 +230,12 @@ static int advise(const struct gating *gating, const struct pin_status *status, 
 		return -1;
 	if (!move.release) {
 		judged->advice = arena_printf(
-			arena,
-			"no release closes what is open in %s yet; mitigate it, and add a waiver",
-			judged->pin);
+			arena, "no release that the lock has closes what is open in %s; %s",
+			judged->pin,
+			lacks_a_fix(gating->engine)
+				? "advisories name later ones, so run with --update, or widen "
+				  "'releases'"
+				: "until one does, mitigate it and add a waiver");
 		return 0;
 	}
 	judged->move_to = arena_strdup(arena, move.release->tag.name);

@@ -105,6 +105,14 @@ static bool is_engines_module(struct arena *arena, const struct engine *engine, 
 	return url_same_repository(arena_printf(arena, "https://%s", module), engine->git);
 }
 
+/* "^1.2.0" and ">=1.2" name a version, and are not held to it. */
+static bool is_range(const struct found_pin *found)
+{
+	const char *text = found->version ? found->version : found->text;
+
+	return !found->commit && strcspn(text, "<>^~!*") < strcspn(text, "0123456789");
+}
+
 static int resolve(struct resolver *resolver, struct found_pin found, struct pin_event pin,
 		   struct pin_events *pins, struct err *err)
 {
@@ -116,6 +124,8 @@ static int resolve(struct resolver *resolver, struct found_pin found, struct pin
 			  found.replacement);
 	if (!found.text) {
 		pin_trail(arena, &pin, "%s is not UTF-8 text; save it as UTF-8", found.path);
+	} else if (is_range(&found)) {
+		pin.kind = PIN_BRANCH;
 	} else if (rule.through) {
 		return take_hop(resolver, &found, pin, pins, err);
 	} else if (!text_equal(found.replacement, found.text)) {

@@ -7,21 +7,21 @@
 #include "pins/lock/history.h"
 
 /* The gate refreshes by itself what it would otherwise have to fail. */
-static bool is_overdue(const struct history_locker *locker, int64_t refreshed)
+static bool is_overdue(const struct history_locker *locker, int64_t refreshed, bool offline)
 {
 	const struct settings *settings = locker->deriver.lab->settings;
 
-	return locker_is_gate(locker) && !settings->offline &&
+	return locker_is_gate(locker) && !offline &&
 	       locker->update->day - refreshed > (int64_t)settings->limits[LIMIT_SOURCE_AGE].most;
 }
 
 /* Files beside the set are read every time. Other records are pins, and stay until they are
  * renewed. */
 static bool keeps_records(const struct history_locker *locker, const struct upstream *before,
-			  const char *source)
+			  const char *source, bool is_mirrored)
 {
 	enum feed_kind kind = feed_kind_of(source);
-	bool offline = locker->deriver.lab->settings->offline;
+	bool offline = locker->deriver.lab->settings->offline && !(kind == FEED_URL && is_mirrored);
 	int64_t refreshed = 0;
 
 	if (kind == FEED_LOCAL || !strs_has(&before->sources, source) ||
@@ -34,7 +34,8 @@ static bool keeps_records(const struct history_locker *locker, const struct upst
 	refreshes_find(&locker->before,
 		       (struct refresh_key){ before->engine->name, .source = source }, &refreshed);
 	return !locker_renews(locker, before->engine->name) &&
-	       !(kind == FEED_CATALOGUE ? locker_is_gate(locker) : is_overdue(locker, refreshed));
+	       !(kind == FEED_CATALOGUE ? locker_is_gate(locker)
+					: is_overdue(locker, refreshed, offline));
 }
 
 static int keep_records(struct history_locker *locker, const struct upstream *before,
@@ -83,7 +84,8 @@ static int gather_records(struct history_locker *locker, const struct upstream *
 		const char *source = url_redact(locker->deriver.arena, *given);
 
 		strs_add(locker->deriver.arena, &upstream->sources, source);
-		if ((before && keeps_records(locker, before, source)
+		if ((before && keeps_records(locker, before, source,
+					     locker_is_local(locker, *given))
 			     ? keep_records(locker, before, source, upstream, err)
 			     : read_records(locker, *given, upstream, err)) < 0)
 			return -1;
@@ -110,7 +112,8 @@ static bool renews_releases(const struct history_locker *locker, const struct up
 	int64_t refreshed = date_to_day(before->tip.date);
 
 	refreshes_find(&locker->before, (struct refresh_key){ engine->name }, &refreshed);
-	if (locker_renews(locker, engine->name) || is_overdue(locker, refreshed))
+	if (locker_renews(locker, engine->name) ||
+	    is_overdue(locker, refreshed, locker->deriver.lab->settings->offline))
 		return true;
 	return locker_is_gate(locker) && locker_is_local(locker, engine->git) &&
 	       (locker->lock->is_present || refreshed <= locker->update->day);

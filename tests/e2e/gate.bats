@@ -51,6 +51,8 @@ waive() {
 		same "$(verdict)" "0 unknown:waived"
 	done <<-'EOF'
 		engine = main|is floating
+		engine = ^1.2.0|is floating
+		engine = <v1.2.0|is floating
 		engine = v9.9.9|is no release, branch or commit
 		engine=v1.0.0|the pin is gone
 		# engine = v1.2.0|the pin is gone
@@ -111,6 +113,7 @@ waive() {
 	has "$(said '.problems[0].detail')" "were last refreshed on $(ago 31)"
 	same "$(verdict --offline --update)" "1 stale:unknown"
 	same "$(verdict --offline --limit source-age=31)" 0
+	same "$(verdict --offline --mirror "$server/ok=$PWD/www")" "1 CVE-2:fails"
 	same "$(verdict)" "1 CVE-2:fails"
 	same "$(jq -r '.refreshed[].day' my.lock.json)" "$(ago 31)"
 	same "$(verdict --update) $(jq -r '.refreshed[].day' my.lock.json)" "1 CVE-2:fails $(ago 0)"
