@@ -27,6 +27,16 @@ static bool was_pinned(const struct pin_events *events, size_t count, const char
 	return false;
 }
 
+/* Events of one pin share their trail. */
+static void add_to_trail(struct arena *arena, struct pin_event *pin, const char *words)
+{
+	struct strs shared = pin->trail;
+
+	pin->trail = (struct strs){ 0 };
+	strs_add_all(arena, &pin->trail, shared.at);
+	strs_add(arena, &pin->trail, words);
+}
+
 /* What the tree holds. */
 struct tree {
 	struct found_pins found;
@@ -50,6 +60,11 @@ static void finish(struct arena *arena, const struct tree *tree, bool is_new,
 			continue;
 		pin->line = found->line;
 		pin->is_undated = is_new && (tree->is_shallow || is_untracked);
+		if (is_new && pin->version)
+			add_to_trail(arena, pin,
+				     pin->is_undated
+					     ? "history here does not show when it came"
+					     : "the work tree has changes that are not committed");
 		if (pin->is_undated && !is_untracked && !found->is_fallback &&
 		    !was_pinned(events, events->len - 1, pin->pin))
 			pin->earliest = tree->seen_to;
