@@ -176,19 +176,24 @@ static int identify_sources(struct apt *host, struct apt_indexes *indexes, struc
 }
 
 /*
- * How good a place an official source is to look for a suite; more is better. Security updates may
- * have an archive of their own. apt itself turns from a live archive to its snapshot. The archives
- * of debug symbols and of other architectures are official too, but have no base system for us.
+ * How good a place a source is to look for a suite: more is better, and 0 is none. A mirror that
+ * was signed anew has an Origin of its own, but still a base system; the archives of debug symbols
+ * and of other architectures are official, but have none. Security updates may have their own
+ * archive. apt itself turns from a live archive to its snapshot.
  */
-static int fitness(const struct apt_index *index, const char *suite, const struct apt_offers *base)
+static int fitness(struct arena *arena, const struct apt_index *index, const char *suite,
+		   const struct apt_offers *base)
 {
-	bool has_base = false;
+	bool is_official = apt_is_official(arena, index), has_base = false;
+	bool is_same_kind =
+		text_ends_with(index->suite, "-security") == text_ends_with(suite, "-security");
 
 	VEC_EACH(offer, base)
 		has_base |= text_equal(offer->index->archive, index->archive);
-	return 8 * (text_ends_with(index->suite, "-security") ==
-		    text_ends_with(suite, "-security")) +
-	       4 * index->is_shadowed + 2 * text_equal(index->suite, suite) + has_base;
+	if (!is_official && !has_base)
+		return 0;
+	return 16 * is_official + 8 * is_same_kind + 4 * index->is_shadowed +
+	       2 * text_equal(index->suite, suite) + has_base;
 }
 
 /* The archive of the host's distribution in which to look for a suite. */
@@ -198,6 +203,7 @@ static const char *host_archive(struct apt *host, const char *suite, struct err 
 	struct apt_offers base = { 0 };
 	struct apt_indexes indexes;
 	struct strs names = { 0 };
+	int best_fit = 0;
 
 	strs_add(&host->arena, &names, "base-files");
 	if (identify_sources(host, &indexes, err) < 0 ||
@@ -206,9 +212,12 @@ static const char *host_archive(struct apt *host, const char *suite, struct err 
 	     apt_list_offers(host, host->host_lists, &indexes, &names, &base, err) < 0))
 		return NULL;
 	VEC_EACH(index, &indexes) {
-		if (apt_is_official(&host->arena, index) &&
-		    (!best || fitness(index, suite, &base) > fitness(best, suite, &base)))
+		int fit = fitness(&host->arena, index, suite, &base);
+
+		if (fit > best_fit) {
 			best = index;
+			best_fit = fit;
+		}
 	}
 	if (!best && host->lab->settings->offline)
 		err_fill(err, ERR_ABSENT,

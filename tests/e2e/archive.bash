@@ -43,7 +43,7 @@ apt_host() {
 	serve
 }
 
-# serve_as HOST: another server, which apt is told is HOST's proxy. It serves www/HOST.
+# serve_as HOST: another server, which apt is told is HOST's proxy.
 serve_as() {
 	local server
 	rm port

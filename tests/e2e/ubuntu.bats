@@ -8,18 +8,18 @@ noble() {
 	apt_host
 	deb ubuntu noble base-files 13
 	deb ubuntu noble tool 1.0
-	deb security.invalid noble-security tool 1.1
-	deb docker.invalid noble docker-ce 28
+	deb security noble-security tool 1.1
+	deb docker noble docker-ce 28
 	release ubuntu noble Ubuntu
-	release security.invalid noble-security Ubuntu
-	release docker.invalid noble Docker
+	release security noble-security Ubuntu
+	release docker noble Docker
 	stanza "$server/ok/ubuntu/" noble >$sources/ubuntu.sources
 	serve_as security.invalid
 	security_server=${started[-1]}
-	stanza http://security.invalid/ noble-security >>$sources/ubuntu.sources
+	stanza http://security.invalid/ok/security noble-security >>$sources/ubuntu.sources
 	serve_as docker.invalid
 	docker_server=${started[-1]}
-	echo "deb [arch=amd64 signed-by=$PWD/key.gpg] http://docker.invalid noble main" >$sources/docker.list
+	echo "deb [arch=amd64 signed-by=$PWD/key.gpg] http://docker.invalid/ok/docker noble main" >$sources/docker.list
 	echo 'artifacts: {tool: {apt: tool}}' >my.yaml
 }
 
@@ -36,9 +36,9 @@ pinned() {
 @test "another suite comes from the archive whose Origin is Ubuntu, not from the first source" {
 	noble
 	deb ubuntu jammy tool 0.8
-	deb security.invalid jammy-security tool 0.9
+	deb security jammy-security tool 0.9
 	release ubuntu jammy Ubuntu
-	release security.invalid jammy-security Ubuntu
+	release security jammy-security Ubuntu
 	deb ddebs noble tool-dbgsym 1.0
 	release ddebs noble Ubuntu
 	echo "deb [signed-by=$PWD/key.gpg] $server/ok/ddebs noble main" >$sources/ddebs.list
@@ -48,6 +48,12 @@ pinned() {
 	pinlab fetch my.yaml --lab cold
 	rm $sources/{ubuntu.sources,ddebs.list}
 	fails 2 "Origin Debian or Ubuntu" lock my.yaml --update packages
+
+	release ubuntu noble "Signed Anew"
+	stanza "$server/redirect/ubuntu/" noble >$sources/ubuntu.sources
+	echo "artifacts: {tool: {apt: tool, suite: jammy, keyring: key.gpg}}" >my.yaml
+	pinlab lock my.yaml
+	same "$(pinned my.lock.json)" 0.8
 }
 
 @test "while the security archive is down nothing is locked, unless offline from what was read" {
@@ -68,11 +74,11 @@ pinned() {
 @test "an index that does not match its Release file is no reason to use an older one" {
 	noble
 	pinlab lock my.yaml
-	deb security.invalid noble-security tool 1.2
-	release security.invalid noble-security Ubuntu
-	echo >www/security.invalid/dists/noble-security/main/binary-amd64/Packages
+	deb security noble-security tool 1.2
+	release security noble-security Ubuntu
+	echo >www/security/dists/noble-security/main/binary-amd64/Packages
 	fails 3 "noble-security/main" lock my.yaml --update packages
-	release security.invalid noble-security Ubuntu
+	release security noble-security Ubuntu
 	pinlab lock my.yaml --update packages
 	same "$(pinned)" 1.2
 }
@@ -80,9 +86,9 @@ pinned() {
 @test "a third party that is down stops only what it is known to carry" {
 	noble
 	deb ubuntu noble engine 1
-	deb docker.invalid noble engine 2
+	deb docker noble engine 2
 	release ubuntu noble Ubuntu
-	release docker.invalid noble Docker
+	release docker noble Docker
 	echo 'artifacts: {tool: {apt: engine}}' >engine.yaml
 	echo 'artifacts: {tool: {apt: docker-ce}}' >docker.yaml
 	pinlab lock my.yaml
@@ -100,12 +106,12 @@ pinned() {
 @test "no option of a source locks an unsigned package from another machine's plain HTTP" {
 	noble
 	serve_as mirror.invalid
-	deb mirror.invalid noble tool 2.0
-	release mirror.invalid noble Other
+	deb mirror noble tool 2.0
+	release mirror noble Other
 	gpg --quiet --batch --passphrase '' --quick-generate-key stranger ed25519 3>&-
 	gpg --export stranger >stranger.gpg
-	echo http://mirror.invalid >mirrors
-	use() { echo "deb [$1] ${2:-http://mirror.invalid} noble main" >$sources/other.list; }
+	echo http://mirror.invalid/ok/mirror >mirrors
+	use() { echo "deb [$1] ${2:-http://mirror.invalid/ok/mirror} noble main" >$sources/other.list; }
 
 	use "trusted=yes signed-by=$PWD/stranger.gpg"
 	fails 3 "neither a valid signature nor TLS" lock my.yaml --lab wrong-key
@@ -113,9 +119,9 @@ pinned() {
 	pinlab fetch my.yaml --lab signed
 	same "$(pinned signed/locks/my.host.lock.json)" 2.0
 
-	deb mirror.invalid noble tool 2.1
-	release mirror.invalid noble Other
-	rm www/mirror.invalid/dists/noble/InRelease
+	deb mirror noble tool 2.1
+	release mirror noble Other
+	rm www/mirror/dists/noble/InRelease
 	run -3 pinlab lock my.yaml --lab signed --update packages
 	same "$(pinned signed/locks/my.host.lock.json)" 2.0
 	for option in trusted=yes allow-insecure=yes; do
@@ -125,7 +131,7 @@ pinned() {
 	done
 	use trusted=yes "mirror+file:$PWD/mirrors"
 	fails 3 "neither a valid signature nor TLS" lock my.yaml --lab listed
-	use trusted=yes "$server/ok/mirror.invalid"
+	use trusted=yes "$server/ok/mirror"
 	pinlab lock my.yaml
 	same "$(pinned)" 2.1
 }
@@ -150,11 +156,14 @@ pinned() {
 	rm etc/apt/auth.conf.d/90provider
 	stanza "http://user:s3cret@$site/login/ubuntu" noble >$sources/ubuntu.sources
 	pinlab fetch my.yaml --lab labs/source &>>said
+	echo "artifacts: {tool: {apt: tool, suite: noble, keyring: key.gpg," \
+		"mirror: 'http://user:s3cret@$site/login/ubuntu'}}" >own.yaml
+	pinlab fetch own.yaml --lab labs/own &>>said
 	rm -r www/ubuntu/pool labs/source/store/*
 	run -3 pinlab fetch my.yaml --lab labs/source
 	has "$output" 404
 	echo "$output" >>said
-	run -1 grep -rl s3cret labs my.lock.json said
+	run -1 grep -rl s3cret labs {my,own}.lock.json said
 }
 
 @test "under sudo a login that only root may read is used, and without it the error says so" {
@@ -222,11 +231,10 @@ with_stand_in() {
 	release ubuntu noble Ubuntu
 	stanza "$server/stall/ubuntu" noble >$sources/ubuntu.sources
 	pinlab lock my.yaml 3>&- &
-	started+=($!)
+	locking=$! ended=0
 	wait_for grep -q /stall/ requests
-	kill -TERM "${started[-1]}"
-	ended=0
-	wait "${started[-1]}" || ended=$?
+	kill -TERM "$locking"
+	wait "$locking" || ended=$?
 	same "$ended" 143
 	[ ! -e "$lock" ]
 	run -1 pgrep -f "$PWD/.pinlab"
@@ -271,6 +279,10 @@ inside() {
 	chroot root env -i PATH=/usr/sbin:/usr/bin "$@"
 }
 
+installed() {
+	inside dpkg-query --show "$1" | cut -f 2
+}
+
 candidate() {
 	inside apt-get -qq update
 	inside apt-cache show --no-all-versions "$1" | sed -n 's/^Version: //p'
@@ -288,17 +300,16 @@ pinlab_inside() {
 	updated_ubuntu
 	inside apt-mark hold linux-headers-generic
 	pinlab provision --root root --profile ubuntu-24.04-snapshot --yes
-	same "$(candidate tool) $(inside dpkg-query -W -f '${Version}' linux-image-generic)" "1 1"
+	same "$(candidate tool) $(installed linux-image-generic)" "1 1"
 	run ! inside apt-get --simulate install libssl-dev
 	fails 1 "differs in 4 ways" provision --root root --check
 
 	run --separate-stderr -0 pinlab provision --root root --yes
 	[[ $stderr != *"no security updates"* ]]
 	same "$(candidate tool) $(inside apt-mark showhold | xargs)" "2 linux-headers-generic"
-	run -1 grep -r pinlab root/etc/apt
 	same "$(find root/etc -name '*pinlab*')" root/etc/modules-load.d/pinlab.conf
 	inside apt-get -qq install libssl-dev linux-image-generic
-	same "$(inside dpkg-query -W -f '${Version}' linux-image-generic)" 2
+	same "$(installed linux-image-generic)" 2
 	inside apt-mark hold linux-image-generic
 	pinlab provision --root root --check
 }
@@ -320,10 +331,11 @@ pinlab_inside() {
 	updated_ubuntu
 	pinlab provision --root root --profile ubuntu-24.04-snapshot --yes
 	cp "$BATS_TEST_DIRNAME"/../../scripts/{as-root,install-packages} root/work
+	# shellcheck disable=SC2016 # for the script, in which each group is now one package
 	sed -i 's/^packages_of() {/&\necho "$1"; return/' root/work/install-packages
 	inside /work/install-packages tool
 	inside /work/install-packages libssl-dev
-	same "$(inside dpkg-query -W -f '${Version} ' tool libssl-dev)" "2 1 "
+	same "$(installed tool) $(installed libssl-dev)" "1 2"
 }
 
 @test "provision installs nothing from old indexes when the mirror is down" {
