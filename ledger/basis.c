@@ -4,8 +4,6 @@
 
 #include "base/url.h"
 
-#include <string.h>
-
 enum {
 	DEEPEST_BUILD = 16 /* pinlab's own go three deep, but an import may say anything */
 };

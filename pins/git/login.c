@@ -47,11 +47,11 @@ bool login_from_netrc(struct arena *arena, const struct url *url, struct login *
 		} else if (text_equal(word, "macdef")) {
 			text = strstr(text, "\n\n");
 		} else if (text_equal(word, "machine") || text_equal(word, "default")) {
-			const char *host = word[0] == 'm' ? take_word(arena, &text) : url->host;
+			const char *host = word[0] == 'm' ? take_word(arena, &text) : NULL;
 
 			if (is_ours && serves(login, url))
 				break;
-			is_ours = host && strcasecmp(host, url->host) == 0;
+			is_ours = host ? strcasecmp(host, url->host) == 0 : word[0] == 'd';
 			*login = (struct login){ url->user };
 		} else if (text_equal(word, "login")) {
 			login->user = take_word(arena, &text);

@@ -48,7 +48,9 @@ nothing_leaked() {
 	serve && make_repository && advisory CVE-2020-0001 >www/feed
 	watch "$server/ok/feed?"{jwt=hunter2,hunter2,'v=1;code=hunter2'} "$server/redirect/feed?x=hunter2#hunter2"
 	pinlab lag my.yaml >log 2>&1
-	pinlab export 1 --inputs -o run.tar && pinlab export 1 --attestation -o envelope && pinlab report -o report.html
+	pinlab export 1 --inputs -o run.tar
+	pinlab export 1 --attestation -o envelope
+	pinlab report -o report.html
 	jq -r .payload envelope | base64 -d >statement
 	has "$(<my.lock.json)" "/ok/feed?withheld-" CVE-2020-0001
 	nothing_leaked
@@ -200,7 +202,8 @@ nothing_leaked() {
 	pinlab image build --format tar -o out.tar "$input" --offline
 	cp www/1/tool.tar www/moved.tar
 	sed -i "s,https://far.invalid/tool,$server/ok/moved," my.yaml
-	pinlab fetch my.yaml && pinlab fetch my.yaml
+	pinlab fetch my.yaml
+	pinlab fetch my.yaml
 	same "$(grep -c moved requests)" 1
 }
 

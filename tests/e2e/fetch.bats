@@ -132,7 +132,9 @@ fetched() {
 	words=(run my.yaml --pass leakage --mirror "elsewhere:=$secret/ok/")
 	no_proxy='' NO_PROXY='' http_proxy=http://user:hunter2@127.0.0.1:1 pinlab "${words[@]}" >log 2>&1 || same $? 3
 	pinlab "${words[@]}" >>log 2>&1 || same $? 3
-	pinlab export 1 -o first.tar && pinlab export 2 --inputs -o second.tar && pinlab export 2 --attestation -o envelope
+	pinlab export 1 -o first.tar
+	pinlab export 2 --inputs -o second.tar
+	pinlab export 2 --attestation -o envelope
 	jq -r .payload envelope | base64 -d >statement
 	has "$(<log)" "port 1" "HTTP 404"
 	run -1 grep -r hunter2 .pinlab my.lock.json log ./*.tar statement
