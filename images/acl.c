@@ -199,15 +199,23 @@ static int parse(struct settling *settling, struct arena *arena, const struct xa
 }
 
 /* The group's bits are the mask if there is one, which comes after the group's own entry. */
-static void set_mode(struct inode *inode, const struct acl *acl)
+static mode_t mode_with(mode_t mode, const struct acl *acl)
 {
 	VEC_EACH(entry, acl) {
 		int shift = entry->e_tag == ACL_USER_OBJ ? 6 : entry->e_tag == ACL_OTHER ? 0 : 3;
 
 		if (!(entry->e_tag & NAMED))
-			inode->mode = (inode->mode & ~(7U << shift)) | (mode_t)entry->e_perm
-									       << shift;
+			mode = (mode & ~(7U << shift)) | (mode_t)entry->e_perm << shift;
 	}
+	return mode;
+}
+
+bool acl_changes_mode(const struct xattr *xattr, mode_t mode)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct acl acl = decode(&arena, xattr);
+
+	return strcmp(xattr->name, ACL_ACCESS_NAME) == 0 && mode_with(mode, &acl) != mode;
 }
 
 /* Where a tar has both forms, the attribute is believed: it has numbers. */
@@ -233,7 +241,7 @@ static int settle_list(struct settling *settling, const struct acl_kind *kind, s
 		return err_set(err, ERR_INPUT,
 			       "its access control list lacks an entry, or has one twice");
 	if (is_access)
-		set_mode(inode, &acl);
+		inode->mode = mode_with(inode->mode, &acl);
 	/* Linux keeps no list that says only what the mode does. */
 	if (!is_access || acl.len > 3)
 		inode_set_xattr(&settling->tree->arena, inode, &made);

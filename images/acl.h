@@ -19,6 +19,8 @@ extern const struct acl_kind acl_kinds[2];
 bool acl_is_named(const char *xattr_name);
 /* Whether Linux would take the attribute's value as a list. */
 bool acl_is_valid(const struct xattr *xattr);
+/* Whether a valid list says other than the mode does. */
+bool acl_changes_mode(const struct xattr *xattr, mode_t mode);
 /* Appends a valid list as text, with numbers for users and groups. */
 void acl_to_text(const struct xattr *xattr, struct buf *text);
 

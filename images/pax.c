@@ -186,13 +186,13 @@ static void add_record(struct buf *records, const char *key, const char *value, 
 	buf_puts(records, "\n");
 }
 
-static void add_xattr(struct buf *records, const struct xattr *xattr)
+static void add_xattr(struct buf *records, const struct xattr *xattr, mode_t mode)
 {
 	AUTO(buf_free) struct buf text = { 0 };
 
 	/* `tar --acls` reads only the text, and container runtimes only the attribute. */
 	ARRAY_EACH(kind, acl_kinds) {
-		if (strcmp(xattr->name, kind->name) != 0)
+		if (strcmp(xattr->name, kind->name) != 0 || acl_changes_mode(xattr, mode))
 			continue;
 		acl_to_text(xattr, &text);
 		add_record(records, kind->text_name, buf_text(&text), text.len);
@@ -232,7 +232,7 @@ void pax_extend(struct buf *headers, const struct inode *inode, const char *spar
 
 	buf_add(&records, first + 1, before);
 	VEC_EACH(xattr, &inode->xattrs)
-		add_xattr(&records, xattr);
+		add_xattr(&records, xattr, inode->mode);
 	if (sparse_name)
 		add_record(&records, "GNU.sparse.name", sparse_name, strlen(sparse_name));
 	if (records.len == before)

@@ -47,8 +47,11 @@ static void remove_matches(struct tree *tree, const struct recipe *recipe)
 		AUTO(arena_free) struct arena arena = { 0 };
 		struct strs parts = text_split(&arena, *given, "/");
 		const char *pattern = strs_join(&arena, &parts, "/");
+		const struct place *top = parts.len > 1 ? tree_find(tree, parts.at[0]) : NULL;
 		bool any = remove_through_links(tree, pattern);
 
+		if (top && top->is_merge_link)
+			pattern = path_join(&arena, "usr", pattern);
 		VEC_EACH(item, &listing) {
 			if (fnmatch(pattern, item->path, FNM_PATHNAME) == 0) {
 				tree_remove(tree, item->path);

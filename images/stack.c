@@ -35,8 +35,9 @@ static int load_one(void *loads, size_t index, struct err *err)
 		load_program(input, load->layer);
 	else if (spool_load(load->layer, load->unpacked->spool, err) < 0)
 		return err_wrap(err, "%s", input->name);
-	if (input->kind == INPUT_TREE)
-		load->layer->rules = RULES_PLAIN;
+	/* An overlay's bin/ adds to /bin. It must not hide all that the link leads to. */
+	if (input->kind == INPUT_TREE || input->kind == INPUT_DIRECTORY)
+		load->layer->rules = RULES_DPKG;
 	return 0;
 }
 

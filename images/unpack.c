@@ -76,7 +76,9 @@ static int decode(const struct batch *batch, struct job *job, struct err *err)
 
 	if (spool_create(&spool, batch->is_survey ? NULL : job->path, budget, err) < 0 ||
 	    decode_into(batch, job, &spool, err) < 0) {
-		budget_refund(budget, &spool.spent);
+		/* A failed survey is the end, and what it spent stops the other threads. */
+		if (!batch->is_survey)
+			budget_refund(budget, &spool.spent);
 		return -1;
 	}
 	if (batch->is_survey)

@@ -110,6 +110,9 @@ acl_tree() {
 		run -0 build tar out.tar "$input"
 		same "$output" "$want"
 	done
+	tar -cf narrowed.tar --mode g-w --xattrs --xattrs-include='*' -C tree .
+	same "$(build tar once.tar narrowed.tar)" "$(build tar twice.tar once.tar)"
+	has "$(tar tvf twice.tar granted)" -rwsr-x---
 	# bsdtar cannot write so large an id.
 	setfacl -x u:4000000000 tree/granted && bsdtar -cf bsd.tar --acls -C tree .
 	build dir from-bsd bsd.tar
@@ -263,6 +266,14 @@ is_small() {
 	build tar out.tar --recipe recipe.yaml clash one.deb
 	cp clash/bin/tool clash/usr/bin && build tar out.tar --recipe recipe.yaml clash
 	same "$(tar xOf out.tar usr/bin/tool)" program
+}
+
+@test "an overlay's bin adds to a merged base, and a pattern removes through the link" {
+	mkdir -p base/usr/{bin,lib/one} overlay/bin && ln -s usr/bin usr/lib base
+	touch base/usr/{bin/sh,lib/one/unwanted} overlay/bin/tool && pack base.tar base
+	echo '{remove: [/lib/*/unwanted]}' >recipe.yaml
+	build dir out --recipe recipe.yaml base.tar overlay
+	same "$(cd out && find bin/ lib/ -type f | sort | xargs)" "bin/sh bin/tool"
 }
 
 @test "bytes depend on the inputs and SOURCE_DATE_EPOCH, not on who builds them or how" {

@@ -1,10 +1,11 @@
 /*
  * The layer merge. A line is an entry: "d PATH", "f PATH", "s PATH TARGET" or "h PATH OTHER"; or
- * the end of a layer, whose first byte chooses its rules.
+ * the end of a layer, whose first byte chooses its rules, and whether /usr is merged.
  */
 #include "tests/fuzz/fuzz.h"
 
-#include "images/tree.h"
+#include "images/census.h"
+#include "images/usrmerge.h"
 
 enum {
 	MOST_LAYERS = 6
@@ -26,7 +27,7 @@ static bool add_member(struct layer *layer, const struct strs *words)
 	return true;
 }
 
-static void check(struct arena *arena, struct tree *tree)
+static void check(struct arena *arena, struct tree *tree, bool is_settled)
 {
 	struct listing listing = tree_list(tree);
 
@@ -37,6 +38,8 @@ static void check(struct arena *arena, struct tree *tree)
 		MUST(item == listing.at ||
 		     !(strstr(path, "/../") || strstr(path, "/./") || strstr(path, "//")));
 		MUST(item == listing.at || tree_find(tree, item->path)->inode == item->inode);
+		MUST(!is_settled || item == listing.at ||
+		     tree_loop(tree, tree_find(tree, item->path)) == LOOP_NONE);
 	}
 }
 
@@ -46,6 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct strs lines = text_split(&arena, arena_copy(&arena, data, size), "\n");
 	struct layer layers[MOST_LAYERS] = { 0 }, *layer = layers;
 	struct tree tree = { 0 };
+	AUTO(census_free) struct census census = { 0 };
 	struct err err;
 
 	VEC_EACH(line, &lines) {
@@ -55,10 +59,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			continue;
 		layer->name = "a layer";
 		layer->rules = (enum layer_rules)((unsigned char)**line % 3);
+		tree.keeps_directory_links |= **line == 'm';
+		VEC_EACH(member, &layer->members)
+			MUST(census_add(&census, member, &err) == 0);
 		if (tree_apply(&tree, layer, &err) < 0 || ++layer == layers + MOST_LAYERS)
 			break;
 	}
-	check(&arena, &tree);
+	check(&arena, &tree, usrmerge_settle(&tree, &err) == 0);
 	tree_free(&tree);
 	ARRAY_EACH(each, layers)
 		layer_free(each);
