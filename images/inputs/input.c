@@ -203,7 +203,7 @@ struct input_source input_locate(struct arena *arena, const struct settings *set
 		if (rest)
 			return form->source(&sourcing, form->keeps_prefix ? words : rest);
 	}
-	return (struct input_source){ path_join(arena, dir, words) };
+	return (struct input_source){ home_locate(arena, dir, words) };
 }
 
 void inputs_add_stored(struct arena *arena, const struct lab *lab, const struct artifacts *files,
