@@ -29,6 +29,9 @@ int repo_lacks(const struct repo *repo, const char *what, const git_oid *id, str
 int repo_fetch(const struct settings *settings, const char *address, const struct strs *refs,
 	       const char *dir, struct err *err);
 
+/* The addresses of its remotes, as they are written and as "insteadOf" rewrites them. */
+struct strs repo_remotes(struct repo *repo);
+
 git_oid oid_of(const struct commit_id *commit);
 struct commit_id commit_id_of(const git_oid *id);
 

@@ -123,11 +123,52 @@ int repo_default_tip(struct repo *repo, struct commit_id *out, struct err *err)
 	return repo_resolve(repo, NULL, out, err);
 }
 
+/* For each setting whose key has that start and end: what is between them, and its value. */
+static void find_settings(struct repo *repo, const char *start, const char *end, struct strs *keys,
+			  struct strs *values)
+{
+	git_config_iterator *entries = NULL;
+	git_config *config = NULL;
+	git_config_entry *entry;
+
+	if (git_repository_config_snapshot(&config, repo->git) == 0)
+		git_config_iterator_new(&entries, config);
+	while (entries && git_config_next(&entry, entries) == 0) {
+		const char *rest = text_after(entry->name, start);
+
+		if (!rest || !entry->value || !text_ends_with(rest, end))
+			continue;
+		strs_add(&repo->arena, keys,
+			 arena_copy(&repo->arena, rest, strlen(rest) - strlen(end)));
+		strs_add(&repo->arena, values, arena_strdup(&repo->arena, entry->value));
+	}
+	git_config_iterator_free(entries);
+	git_config_free(config);
+}
+
+/* libgit2's own functions for remotes leak in version 1.5. */
+struct strs repo_remotes(struct repo *repo)
+{
+	struct strs names = { 0 }, addresses = { 0 }, bases = { 0 }, prefixes = { 0 };
+
+	find_settings(repo, "remote.", ".url", &names, &addresses);
+	find_settings(repo, "url.", ".insteadof", &bases, &prefixes);
+	for (size_t i = 0; i < names.len; i++) {
+		for (size_t j = 0; j < bases.len; j++) {
+			const char *rest = text_after(addresses.at[i], prefixes.at[j]);
+
+			if (rest)
+				strs_add(&repo->arena, &addresses,
+					 arena_printf(&repo->arena, "%s%s", bases.at[j], rest));
+		}
+	}
+	return addresses;
+}
+
 static int64_t last_fetch(struct repo *repo)
 {
 	/* A fetch that fails leaves the first empty. A clone writes only the second. */
 	static const char *const traces[] = { "FETCH_HEAD", "packed-refs" };
-	AUTO(git_strarray_dispose) git_strarray remotes = { 0 };
 	const char *dir = git_repository_commondir(repo->git);
 	const char *stamp = file_peek(&repo->arena, path_join(&repo->arena, dir, "pinlab-fetched"));
 	int64_t moment;
@@ -135,7 +176,7 @@ static int64_t last_fetch(struct repo *repo)
 
 	if (stamp)
 		return date_parse_stamp(stamp, &moment) ? moment : 0;
-	if (git_remote_list(&remotes, repo->git) < 0 || remotes.count == 0)
+	if (repo_remotes(repo).len == 0)
 		return date_now();
 	ARRAY_EACH(name, traces) {
 		if (stat(path_join(&repo->arena, dir, *name), &st) == 0 && st.st_size > 0)

@@ -11,11 +11,6 @@ static void release_index(git_index **index)
 	git_index_free(*index);
 }
 
-static void release_remote(git_remote **remote)
-{
-	git_remote_free(*remote);
-}
-
 static void release_repository(git_repository **git)
 {
 	git_repository_free(*git);
@@ -34,7 +29,8 @@ static const char *common_dir(struct arena *arena, const char *from, const char 
 	AUTO(release_repository) git_repository *git = NULL;
 	const char *path = url_local_path(address);
 
-	if (!path || git_repository_open_ext(&git, path_join(arena, from, path), GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) < 0)
+	if (!path || git_repository_open_ext(&git, path_join(arena, from, path),
+					     GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) < 0)
 		return NULL;
 	return path_resolve(arena, git_repository_commondir(git));
 }
@@ -51,30 +47,29 @@ static bool names_same(struct repo *repo, const char *own, const char *wanted)
 
 static bool is_copy_of(struct repo *repo, const char *address)
 {
-	AUTO(git_strarray_dispose) git_strarray names = { 0 };
+	struct strs remotes = repo_remotes(repo);
 
-	git_remote_list(&names, repo->git);
-	for (size_t i = 0; i < names.count; i++) {
-		AUTO(release_remote) git_remote *remote = NULL;
-
-		if (git_remote_lookup(&remote, repo->git, names.strings[i]) == 0 && git_remote_url(remote) &&
-		    names_same(repo, git_remote_url(remote), address))
+	VEC_EACH(remote, &remotes) {
+		if (names_same(repo, *remote, address))
 			return true;
 	}
 	return names_same(repo, ".", address);
 }
 
-int checkout_find(const struct lab *lab, const char *dir, const char *const addresses[], struct repo **out, struct err *err)
+int checkout_find(const struct lab *lab, const char *dir, const char *const addresses[],
+		  struct repo **out, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 
-	for (dir = path_resolve(&arena, dir); dir; dir = text_equal(dir, "/") ? NULL : path_dir(&arena, dir)) {
+	for (dir = path_resolve(&arena, dir); dir;
+	     dir = text_equal(dir, "/") ? NULL : path_dir(&arena, dir)) {
 		const char *mark = path_join(&arena, dir, ".git");
 
 		if (!file_is_regular(mark) && !file_exists(path_join(&arena, mark, "HEAD")))
 			continue;
 		if (repo_open(lab, dir, NULL, out, err) < 0)
-			return err_wrap(err, "cannot tell whether this is a checkout of the product");
+			return err_wrap(err,
+					"cannot tell whether this is a checkout of the product");
 		for (const char *const *address = addresses; *address; address++) {
 			if (is_copy_of(*out, *address))
 				return 0;
@@ -93,7 +88,8 @@ static struct file_state state_of(bool is_submodule, const git_oid *id)
 }
 
 /* `state` comes in as the index has it, which stands for what is not checked out. */
-static int look_on_disk(struct repo *repo, const char *path, bool is_left_out, struct file_state *state, struct err *err)
+static int look_on_disk(struct repo *repo, const char *path, bool is_left_out,
+			struct file_state *state, struct err *err)
 {
 	AUTO(release_repository) git_repository *inner = NULL;
 	git_oid id;
@@ -103,7 +99,8 @@ static int look_on_disk(struct repo *repo, const char *path, bool is_left_out, s
 			return repo_fail(repo, err);
 		*state = state_of(false, &id);
 		state->on_disk = path;
-	} else if (git_repository_open_ext(&inner, path, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) == 0 &&
+	} else if (git_repository_open_ext(&inner, path, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) ==
+			   0 &&
 		   git_reference_name_to_id(&id, inner, "HEAD") == 0) {
 		*state = state_of(true, &id);
 	} else if (state->kind != FILE_SUBMODULE && !is_left_out) {
@@ -112,13 +109,14 @@ static int look_on_disk(struct repo *repo, const char *path, bool is_left_out, s
 	return 0;
 }
 
-int checkout_look(struct repo *repo, struct arena *arena, const struct strs *paths, const struct change *head,
-		  struct checkout_files *files, struct err *err)
+int checkout_look(struct repo *repo, struct arena *arena, const struct strs *paths,
+		  const struct change *head, struct checkout_files *files, struct err *err)
 {
 	AUTO(release_index) git_index *index = NULL;
 	size_t size = paths->len * sizeof(struct file_state);
 
-	*files = (struct checkout_files){ arena_alloc(arena, size), arena_alloc(arena, size), arena_alloc(arena, paths->len) };
+	*files = (struct checkout_files){ arena_alloc(arena, size), arena_alloc(arena, size),
+					  arena_alloc(arena, paths->len) };
 	if (git_repository_index(&index, repo->git) < 0)
 		return repo_fail(repo, err);
 	for (size_t i = 0; i < paths->len; i++) {
@@ -127,12 +125,15 @@ int checkout_look(struct repo *repo, struct arena *arena, const struct strs *pat
 		struct file_state *staged = &files->staged[i];
 
 		if (entry)
-			*staged = files->on_disk[i] = state_of(entry->mode == GIT_FILEMODE_COMMIT, &entry->id);
+			*staged = files->on_disk[i] =
+				state_of(entry->mode == GIT_FILEMODE_COMMIT, &entry->id);
 		files->is_tracked[i] = entry && !is_link;
 		if (look_on_disk(repo, path_join(arena, checkout_dir(repo), paths->at[i]),
-				 entry && (entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE), &files->on_disk[i], err) < 0)
+				 entry && (entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE),
+				 &files->on_disk[i], err) < 0)
 			return -1;
-		if (!files->is_tracked[i] || file_state_equal(staged, &head->files[i]) || (entry->flags_extended & GIT_INDEX_ENTRY_INTENT_TO_ADD))
+		if (!files->is_tracked[i] || file_state_equal(staged, &head->files[i]) ||
+		    (entry->flags_extended & GIT_INDEX_ENTRY_INTENT_TO_ADD))
 			*staged = files->on_disk[i];
 	}
 	return 0;

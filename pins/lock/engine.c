@@ -148,15 +148,35 @@ static int lock_releases(struct history_locker *locker, const struct upstream *b
 	return 0;
 }
 
-/* An older pinlab kept more of an address, and may have misread a record. */
+/* Format 1 kept an address's query, but for the values that looked like secrets. */
+static const char *source_today(struct arena *arena, const struct upstream *saved,
+				const char *source)
+{
+	const struct strs *given = &saved->engine->advisories;
+	int index = text_index(saved->sources.at, source);
+	size_t path = strcspn(source, "?") + 1;
+
+	if ((text_ends_with(source, "=") || strstr(source, "=&")) && index >= 0 &&
+	    (size_t)index < given->len &&
+	    strncmp(url_redact(arena, given->at[index]), source, path) == 0)
+		source = given->at[index];
+	return url_redact(arena, source);
+}
+
+/* An older pinlab may also have misread a record. */
 static int upgrade(struct history_locker *locker, struct upstream *saved, struct err *err)
 {
 	struct arena *arena = &locker->lock->arena;
+	struct strs sources = { 0 };
 
 	VEC_EACH(source, &saved->sources)
-		*source = url_redact(arena, *source);
-	VEC_EACH(record, &saved->records)
-		record->source = url_redact(arena, record->source);
+		strs_add(arena, &sources, source_today(arena, saved, *source));
+	VEC_EACH(record, &saved->records) {
+		int index = saved->sources.at ? text_index(saved->sources.at, record->source) : -1;
+
+		record->source = index < 0 ? record->source : sources.at[index];
+	}
+	saved->sources = sources;
 	return records_decode_again(arena, locker->deriver.lab, saved->engine, &saved->records,
 				    err);
 }

@@ -183,3 +183,16 @@ waive() {
 	pinlab init mine.yaml --from study
 	has "$(pinlab lag mine.yaml --offline)" "history read from the lock"
 }
+
+@test "a lock of format 1 answers lag as it is, and the gate does not take its feeds for fresh" {
+	serve
+	sources="'$server/ok/feed.json?token=s3cret'" young_engine
+	cp advisories/CVE-1.json www/feed.json
+	pins 50 v1.0.0 40 v1.2.0
+	pinlab lock my.yaml
+	jq '.format = 1 | del(.refreshed, .products[].format) | walk(if type == "string" then sub("withheld-.*"; "token=") else . end)' \
+		my.lock.json >old && mv old my.lock.json
+	same "$(verdict --offline --lab other)" "1 stale:unknown"
+	same "$(verdict --lab other)" 0
+	has "$(pinlab lag my.yaml --offline --lab third --explain product)" "CVE-1" patched
+}

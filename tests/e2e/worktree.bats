@@ -107,7 +107,8 @@ pull_request() {
 @test "a checkout is known by any of its remotes, from a folder inside it or by the set's place" {
 	young_engine
 	commit product 50 pin 'engine = v1.2.0' docs/page text
-	git -C product remote add upstream git@Example.org:acme/product.git
+	git -C product remote add upstream hub:product.git
+	git -C product config url.git@Example.org:acme/.insteadOf hub:
 	sed -i 's,git: product,git: https://example.org/acme/product,' my.yaml
 	echo 'engine = v1.0.0' >product/pin
 	same "$(cd product/docs && set=../../my.yaml verdict --offline)" "1 CVE-1:fails"
