@@ -2,8 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "base/home.h"
 #include "base/log.h"
 #include "images/builder.h"
+#include "images/inputs/input.h"
 #include "images/inventory.h"
 #include "orchestrator/cli/command.h"
 #include "orchestrator/report/table.h"
@@ -88,6 +91,35 @@ static void print_built(struct call *call, const struct order *order, const stru
 			   text_printable(&call->arena, order->output));
 }
 
+static void note_inputs(struct call *call, const struct strs *inputs, const char *dir)
+{
+	VEC_EACH(words, inputs) {
+		const char *path = input_locate(&call->arena, &call->settings, dir, *words).path;
+
+		if (path)
+			strs_add(&call->arena, &call->outputs.inputs, path);
+	}
+}
+
+static int load_recipe(struct call *call, struct set *set, const char *path, struct err *err)
+{
+	struct arena *arena = &call->arena;
+	struct strs *inputs = &call->outputs.inputs;
+
+	if (set_load_recipe(set, path, &call->settings, err) < 0)
+		return -1;
+	strs_add(arena, inputs, path);
+	strs_add(arena, inputs,
+		 path_join(arena, set->dir, arena_printf(arena, "%s.lock.json", set->name)));
+	VEC_EACH(source, &set->sources) {
+		if (source->suite.keyring)
+			strs_add(arena, inputs,
+				 home_locate(arena, set->dir, source->suite.keyring));
+	}
+	note_inputs(call, &set->recipes.at->from, set->dir);
+	return 0;
+}
+
 static int build(struct call *call, struct err *err)
 {
 	const char *recipe = call_value(call, "recipe");
@@ -97,8 +129,11 @@ static int build(struct call *call, struct err *err)
 	struct built built;
 
 	if (read_order(call, &order, err) < 0 ||
-	    (recipe && set_load_recipe(&set, recipe, &call->settings, err) < 0) ||
-	    call_open_lab(call, LAB_WRITE, err) < 0 ||
+	    (recipe && load_recipe(call, &set, recipe, err) < 0))
+		return -1;
+	note_inputs(call, &order.inputs, ".");
+	call->outputs.replaces_directories = order.format->is_directory && order.replaces;
+	if (call_open_lab(call, LAB_WRITE, err) < 0 ||
 	    (recipe && lock_obtain(&lock, &set, &call->lab,
 				   &(struct lock_update){ call_has(call, "update") }, err) < 0))
 		return -1;
@@ -107,6 +142,16 @@ static int build(struct call *call, struct err *err)
 		return -1;
 	print_built(call, &order, &built);
 	return 0;
+}
+
+/* To look at an image changes no lab, unless it has to be fetched into one. */
+static int open_lab_to_list(struct call *call, struct err *err)
+{
+	bool fetches = false;
+
+	VEC_EACH(words, &call->operands)
+		fetches |= input_locate(&call->arena, &call->settings, ".", *words).is_fetched;
+	return call_open_lab(call, fetches ? LAB_WRITE : LAB_CONSULT, err);
 }
 
 static int read_inventory(struct call *call, const char *image, struct rows *rows, struct err *err)
@@ -141,7 +186,7 @@ static int list(struct call *call, struct err *err)
 {
 	struct rows rows;
 
-	if (call_open_lab(call, LAB_WRITE, err) < 0 ||
+	if (open_lab_to_list(call, err) < 0 ||
 	    read_inventory(call, call->operands.at[0], &rows, err) < 0)
 		return -1;
 	if (!call_has(call, "json") && !call_has(call, "csv"))
@@ -154,7 +199,7 @@ static int diff(struct call *call, struct err *err)
 {
 	struct rows a, b, changes;
 
-	if (call_open_lab(call, LAB_WRITE, err) < 0 ||
+	if (open_lab_to_list(call, err) < 0 ||
 	    read_inventory(call, call->operands.at[0], &a, err) < 0 ||
 	    read_inventory(call, call->operands.at[1], &b, err) < 0)
 		return -1;
