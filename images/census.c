@@ -44,7 +44,7 @@ static void grow(struct census *census)
 
 	census->cap = old_cap ? 2 * old_cap : 1024;
 	census->slots = mem_check(calloc(census->cap, sizeof *old));
-	for (size_t i = 0; i < old_cap; i++) {
+	for (size_t i = 0; old && i < old_cap; i++) {
 		if (old[i].id)
 			*find(census, old[i].hash) = old[i];
 	}

@@ -45,7 +45,8 @@ static int charge(struct spool *spool, const struct cost *cost, struct err *err)
 	spool->spent.entries += cost->entries;
 	if (spend(budget, cost, err) < 0)
 		return -1;
-	if (!spool->is_survey && (budget->written += cost->bytes) > budget->allowance)
+	if (!spool->is_survey &&
+	    atomic_fetch_add(&budget->written, cost->bytes) + cost->bytes > budget->allowance)
 		return err_set(err, ERR_INPUT, "it is too large to unpack before it is surveyed");
 	return interrupt_check(err);
 }

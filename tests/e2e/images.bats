@@ -203,8 +203,10 @@ sparse_tree() {
 	truncate -s 16M tree/nothing tree/middle
 	printf data | dd of=tree/middle bs=1 seek=5000000 conv=notrunc status=none
 	printf data >tree/head && truncate -s 2000001 tree/head
-	truncate -s 2M "tree/$(printf 'n%.0s' {1..120})"{,$'\xe9',$'\xc3\xa9'} && echo tail | tee -a tree/nnn* >/dev/null
-	printf 'x%16383s' $(seq 800 | sed 's/.*/./') | tr ' .' '\0' >tree/comb
+	for end in '' $'\xe9' $'\xc3\xa9'; do
+		echo tail | dd of="tree/$(printf 'n%.0s' {1..120})$end" bs=1M seek=2 status=none
+	done
+	printf 'x%16383.0s' {1..800} | tr ' ' '\0' >tree/comb
 	ln tree/middle tree/same
 	setfattr -n 'user.a b' -v 1 tree/middle
 	find tree -exec touch -d @1000 {} +

@@ -116,11 +116,12 @@ saved() {
 }
 
 @test "the layers inside saved images are counted before any layer is loaded" {
-	touch file && tar cf one.tar file
-	repeated 1000 one.tar | zstd -d >thousand.tar && head -c 1024 /dev/zero >>thousand.tar
-	{ repeated 2501 thousand.tar && head -c 1024 /dev/zero | zstd -q; } >half.tar.zst
-	saved image half.tar.zst
-	refused 2 image-entries image build --format tar -o out half.tar.zst image.tar
+	touch file && tar cf long.tar --transform "s,^,$(printf '%0250d/' {1..16})," file
+	repeated 1000 long.tar | zstd -d >thousand.tar && head -c 1024 /dev/zero >>thousand.tar
+	{ repeated 110 thousand.tar && head -c 1024 /dev/zero | zstd -q; } >names.tar.zst # 440 MB of them
+	saved image thousand.tar
+	refused 2 image-entries image build --format tar -o out names.tar.zst image.tar --limit image-entries=110500
+	has "$output" "image.tar layer 1"
 }
 
 @test "many files that are too large only together are not unpacked" {
