@@ -91,7 +91,7 @@ static int add_list(struct gathering *gathering, const char *file, const json_t 
 }
 
 /* `name` decides between JSON and YAML, and `where` is for messages. */
-static json_t *parse(const struct gathering *gathering, const char *name, const char *where,
+static json_t *parse(const struct lab *lab, const char *name, const char *where,
 		     const struct buf *text, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
@@ -100,11 +100,11 @@ static json_t *parse(const struct gathering *gathering, const char *name, const 
 
 	if (!folder_is_yaml(name))
 		json = json_parse(where, buf_text(text), text->len, err);
-	else if (doc_parse(&arena, where, buf_text(text), text->len, gathering->lab->settings,
-			   &root, err) == 0)
+	else if (doc_parse(&arena, where, buf_text(text), text->len, lab->settings, &root, err) ==
+		 0)
 		json = node_to_json(root);
-	if (json && limit_check(&gathering->lab->settings->limits[LIMIT_FILE_DEPTH],
-				json_depth(json), err) < 0) {
+	if (json &&
+	    limit_check(&lab->settings->limits[LIMIT_FILE_DEPTH], json_depth(json), err) < 0) {
 		err_prepend(err, "%s", where);
 		json_release(&json);
 	}
@@ -115,7 +115,7 @@ static json_t *parse(const struct gathering *gathering, const char *name, const 
 static int add_file(struct gathering *gathering, const char *where, const char *file,
 		    const struct buf *text, struct err *err)
 {
-	AUTO(json_release) json_t *json = parse(gathering, where, where, text, err);
+	AUTO(json_release) json_t *json = parse(gathering->lab, where, where, text, err);
 	const json_t *list = json_is_array(json) ? json : json_object_get(json, "vulns");
 
 	if (!json)
@@ -214,7 +214,7 @@ static int read_page(struct gathering *gathering, const char *address, const jso
 
 	if (download_unpinned(gathering->lab, address, json_line(arena, query), &text, err) < 0)
 		return -1;
-	if (!(answer = parse(gathering, "", "the answer", &text, err)) ||
+	if (!(answer = parse(gathering->lab, "", "the answer", &text, err)) ||
 	    check_answer(arena, answer, err) < 0 ||
 	    add_list(gathering, "", json_object_get(answer, "vulns"), err) < 0) {
 		err->kind = err->kind == ERR_INPUT ? ERR_HOST : err->kind;
@@ -271,20 +271,15 @@ static int record_artifacts(const struct gathering *gathering, const char *addre
 	return any ? entry_seal(&entry, err) : 0;
 }
 
-static void decode(const struct gathering *gathering, const struct engine *engine,
-		   const char *source, struct records *records)
+static struct record decode(struct arena *arena, struct package_filter filter, const char *source,
+			    const struct document *document)
 {
-	struct package_filter filter = package_filter_of(gathering->arena, engine);
+	struct record record = { source, document->file, document->artifact.digest };
 
 	filter.take_all = feed_kind_of(source) == FEED_CATALOGUE;
-	VEC_EACH(document, &gathering->documents) {
-		struct record *record = VEC_PUSH(gathering->arena, records);
-
-		*record = (struct record){ source, document->file, document->artifact.digest };
-		(json_object_get(document->json, "cveMetadata")
-			 ? record_read_cve
-			 : record_read_osv)(gathering->arena, document->json, &filter, record);
-	}
+	(json_object_get(document->json, "cveMetadata") ? record_read_cve : record_read_osv)(
+		arena, document->json, &filter, &record);
+	return record;
 }
 
 int records_gather(struct arena *arena, const struct lab *lab, const struct set *set,
@@ -293,6 +288,7 @@ int records_gather(struct arena *arena, const struct lab *lab, const struct set 
 {
 	AUTO(gathering_free) struct gathering gathering = { arena, lab };
 	const char *address = set_locate(arena, set, lab->settings, source);
+	struct package_filter filter = package_filter_of(arena, engine);
 	enum feed_kind kind = feed_kind_of(source);
 	int result;
 
@@ -309,7 +305,8 @@ int records_gather(struct arena *arena, const struct lab *lab, const struct set 
 	source = url_redact(arena, source);
 	if (result < 0 || record_artifacts(&gathering, source, err) < 0)
 		return err_wrap(err, "%s", node_place(arena, node_get(engine->node, "advisories")));
-	decode(&gathering, engine, source, records);
+	VEC_EACH(document, &gathering.documents)
+		*VEC_PUSH(arena, records) = decode(arena, filter, source, document);
 	return 0;
 }
 
@@ -329,23 +326,21 @@ static int find_bytes(const struct lab *lab, const struct record *record, struct
 int records_decode_again(struct arena *arena, const struct lab *lab, const struct engine *engine,
 			 struct records *records, struct err *err)
 {
+	struct package_filter filter = package_filter_of(arena, engine);
+
 	VEC_EACH(record, records) {
-		AUTO(gathering_free) struct gathering gathering = { arena, lab };
 		AUTO(buf_free) struct buf bytes = { 0 };
-		struct document document = { record->file, .artifact = { record->sha256 } };
-		struct records fresh = { 0 };
+		AUTO(json_release) json_t *json = NULL;
+		const char *name = *record->file ? record->file : record->source;
 
 		if (find_bytes(lab, record, &bytes, err) < 0 || interrupt_check(err) < 0)
 			return -1;
 		if (bytes.len == 0)
 			continue;
-		if (!(document.json =
-			      parse(&gathering, *record->file ? record->file : record->source,
-				    record->id, &bytes, err)))
+		if (!(json = parse(lab, name, record->id, &bytes, err)))
 			return -1;
-		*VEC_PUSH(arena, &gathering.documents) = document;
-		decode(&gathering, engine, record->source, &fresh);
-		*record = fresh.at[0];
+		*record = decode(arena, filter, record->source,
+				 &(struct document){ record->file, json, { record->sha256 } });
 	}
 	return 0;
 }

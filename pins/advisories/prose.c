@@ -168,7 +168,7 @@ static bool completes(const struct interval *interval, const struct clause *clau
 {
 	if (is_upper(clause))
 		return !interval->high.version && (interval->low.role != EXACTLY || !is_apart);
-	return clause->role != EXACTLY && !interval->low.version &&
+	return clause->role != EXACTLY && !interval->low.version && interval->high.version &&
 	       compare_bounds(clause->version, interval->high.version) < 0;
 }
 
@@ -207,7 +207,7 @@ static bool read_intervals(struct arena *arena, const struct package_filter *fil
 
 	while (words && *words) {
 		struct interval *last = is_over ? NULL : &intervals.at[intervals.len - 1];
-		struct clause clause = { 0 };
+		struct clause clause = { EXACTLY, *words };
 		size_t len = read_clause(arena, filter, words, &clause);
 
 		if (len == 0) {

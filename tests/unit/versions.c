@@ -1,6 +1,7 @@
 /* Versions, and what advisory records say about them. */
 #include "tests/unit/unit.h"
 
+#include "pins/advisories/gather.h"
 #include "pins/lag/range.h"
 #include "pins/set_lag.h"
 #include "pins/version.h"
@@ -303,6 +304,23 @@ TEST(only_the_engines_packages_are_its_own)
 	}
 }
 
+TEST(a_locked_record_is_read_again_from_its_stored_bytes)
+{
+	const char *text = "{id: X-1, affected: [ranges: [events: [introduced: 0, limit: 1.10]]]}";
+	struct engine engine = { "engine", .git = "engine" };
+	struct artifact artifact = { .kind = "advisory" };
+	struct records records = { 0 };
+
+	assert_ok(store_put(&f->lab, text, strlen(text), &artifact, &f->err));
+	*VEC_PUSH(&f->arena, &records) =
+		(struct record){ "feed", "a.yaml", artifact.digest, "X-1" };
+	*VEC_PUSH(&f->arena, &records) =
+		(struct record){ "feed", "b.json", digest_bytes("", 0), "X-2" };
+	assert_ok(records_decode_again(&f->arena, &f->lab, &engine, &records, &f->err));
+	assert_string_equal(range_describe(&f->arena, &records.at[0]), "limit 1.10");
+	assert_string_equal(records.at[1].id, "X-2");
+}
+
 int main(void)
 {
 	return RUN(CASE(versions_are_ordered_as_their_projects_mean_them),
@@ -315,5 +333,6 @@ int main(void)
 		   CASE(osv_ranges_follow_the_schema),
 		   CASE(untidy_ranges_are_read_if_they_are_plain),
 		   CASE(cve_bounds_are_read_as_their_authors_write_them),
-		   CASE(only_the_engines_packages_are_its_own));
+		   CASE(only_the_engines_packages_are_its_own),
+		   CASE(a_locked_record_is_read_again_from_its_stored_bytes));
 }
