@@ -1,231 +1,6 @@
 #include "pins/lag/range.h"
 
-#include <string.h>
-
 #include "pins/version.h"
-
-/* In this order, so that "and" is the lesser of two answers and "or" the greater. */
-enum answer {
-	NO,
-	MAYBE,
-	YES,
-};
-
-static enum answer both(enum answer a, enum answer b)
-{
-	return a < b ? a : b;
-}
-
-static enum answer either(enum answer a, enum answer b)
-{
-	return a > b ? a : b;
-}
-
-static enum answer opposite(enum answer answer)
-{
-	return (enum answer)(YES - answer);
-}
-
-struct point point_of(const struct upstream *upstream, const struct pin_event *pin)
-{
-	const struct release *named =
-		pin->pin ? upstream_tagged(upstream, pin->version, pin->pin) : NULL;
-
-	if (!named || !text_equal(named->version, pin->version))
-		named = upstream_release(upstream, pin->version);
-	return (struct point){ upstream, pin, named };
-}
-
-static size_t index_of(const struct point *point)
-{
-	return (size_t)(point->release - point->upstream->releases.at);
-}
-
-static bool is_same_commit(const struct commit_id *a, const struct commit_id *b)
-{
-	return strcmp(a->hex, b->hex) == 0;
-}
-
-/* NULL if it is not known. */
-static const struct commit_id *commit_of(const struct point *point)
-{
-	if (point->pin->kind == PIN_COMMIT)
-		return &point->pin->engine_commit;
-	return point->release ? &point->release->tag.commit : NULL;
-}
-
-/* Whether the point has a commit among its ancestors; with `strictly`, other than as itself. */
-static enum answer holds(const struct point *point, const char *commit, bool strictly)
-{
-	const struct landmark *landmark = upstream_landmark(point->upstream, commit);
-
-	if (!landmark || !commit_of(point))
-		return MAYBE;
-	if (strictly && is_same_commit(commit_of(point), &landmark->commit))
-		return NO;
-	if (point->pin->kind == PIN_COMMIT)
-		return strs_has(&point->pin->holds, commit) ? YES : NO;
-	return landmark->held_by[index_of(point)] ? YES : NO;
-}
-
-/* Whether the point is among a commit's ancestors, other than as that commit. */
-static enum answer leads_to(const struct point *point, const char *commit)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	const struct landmark *landmark = upstream_landmark(point->upstream, commit);
-
-	if (holds(point, commit, false) == YES)
-		return NO;
-	if (!landmark || !landmark->holds || !commit_of(point))
-		return MAYBE;
-	if (point->pin->kind != PIN_COMMIT)
-		return landmark->holds[index_of(point)] ? YES : NO;
-	return strs_has(&point->pin->holds, arena_printf(&arena, ANCESTORS_OF "%s", commit)) ? YES
-											     : NO;
-}
-
-static bool names_module(const struct record *record, uint64_t module)
-{
-	VEC_EACH(span, &record->spans) {
-		if (span->module == module)
-			return true;
-	}
-	return false;
-}
-
-/* As package_module(). Go puts a major version with no /vN of its own in the first module. */
-static uint64_t module_of(const struct record *record, const struct point *point)
-{
-	uint64_t major = version_major(point->pin->version);
-
-	if (point->pin->pin && strstr(point->pin->pin, "+incompatible"))
-		return 1;
-	if (point->release && point->release->module_version)
-		return version_major(point->release->module_version);
-	return major > 1 && names_module(record, major) ? major : 1;
-}
-
-/* Some records give a module /vN the numbers of a later major version. */
-static bool outgrows_module(const struct span *span)
-{
-	return span_end(span) && version_major(span_end(span)) > span->module;
-}
-
-static bool is_in_module(const struct record *record, const struct point *point,
-			 const struct span *span)
-{
-	uint64_t module = span->module ? module_of(record, point) : 0;
-	uint64_t major = version_major(point->pin->version);
-	const char *end = span_end(span);
-
-	if (module == span->module)
-		return true;
-	if (span->module > 1)
-		return outgrows_module(span) && major >= span->module;
-	/* Many records leave the /vN out, so the first module's range stands unless one rules it
-	 * out. */
-	if (!end)
-		return !names_module(record, module);
-	return !text_ends_with(end, "+incompatible") || version_major(end) == module ||
-	       major != module;
-}
-
-/* As strcmp, for the point's version and a bound of the span. */
-static int compare_to_bound(const struct point *point, const struct span *span, const char *bound)
-{
-	const struct release *own = point->release, *named = NULL;
-	const char *version = point->pin->version;
-
-	if (own && own->module_version && span->module == version_major(own->module_version) &&
-	    !outgrows_module(span))
-		version = own->module_version;
-	if (own && version_shares_numbers(version, bound))
-		named = upstream_tagged(point->upstream, bound, bound);
-	if (!named)
-		return version_compare_to_bound(version, bound);
-	/* Tags such as 1.2 and 1.2.0 compare equal, but the older is not the newer. */
-	if (named > own && version_compare(version, named->version) == 0 &&
-	    !is_same_commit(&named->tag.commit, &own->tag.commit))
-		return -1;
-	return version_compare_to_bound(version, named->version);
-}
-
-static enum answer reaches(const struct point *point, const struct span *span, const char *bound,
-			   bool strictly)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	const char *commit = span->kind == SPAN_COMMITS ? bound : version_commit(&arena, bound);
-
-	/* A Go pseudo-version names a commit, and one that starts with 0.0.0 names nothing else. */
-	if (commit && (commit == bound || text_after(bound, "0.0.0-")))
-		return holds(point, commit, strictly);
-	if (commit && holds(point, commit, strictly) == YES)
-		return YES;
-	return compare_to_bound(point, span, bound) >= strictly ? YES : NO;
-}
-
-/* A bug can come back, and then the commit that first fixed it does not end the second span. */
-static enum answer follows_start(const struct record *record, const struct upstream *upstream,
-				 const struct span *span, const char *bound, bool is_last)
-{
-	const struct landmark *start, *end;
-
-	if (span->kind != SPAN_COMMITS || !span->from)
-		return YES;
-	start = upstream_landmark(upstream, span->from);
-	end = upstream_landmark(upstream, bound);
-	if (start && end && start->first != end->first)
-		return end->first > start->first ? YES : NO;
-	if (start && end && start->depth > 0 && end->depth > 0)
-		return end->depth + is_last > start->depth ? YES : NO;
-	return record_count_spans(record, SPAN_COMMITS) == 1 ? YES : MAYBE;
-}
-
-static enum answer passes_any(const struct record *record, const struct point *point,
-			      const struct span *span, bool is_last)
-{
-	enum answer past = NO;
-
-	VEC_EACH(bound, is_last ? &span->last : &span->fixed)
-		past = either(past,
-			      both(reaches(point, span, *bound, is_last),
-				   follows_start(record, point->upstream, span, *bound, is_last)));
-	return past;
-}
-
-static enum answer is_past(const struct record *record, const struct point *point,
-			   const struct span *span)
-{
-	if (span->module > 1 && !is_in_module(record, point, span))
-		return NO;
-	return either(passes_any(record, point, span, true),
-		      passes_any(record, point, span, false));
-}
-
-static enum answer is_within_limits(const struct point *point, const struct span *span)
-{
-	enum answer within = span->limits.len > 0 ? NO : YES;
-
-	VEC_EACH(limit, &span->limits)
-		within = either(within, span->kind == SPAN_COMMITS
-						? leads_to(point, *limit)
-						: opposite(reaches(point, span, *limit, false)));
-	return within;
-}
-
-/* By the rules of the OSV schema. */
-static enum answer is_inside(const struct record *record, const struct point *point,
-			     const struct span *span)
-{
-	enum answer inside =
-		both(opposite(is_past(record, point, span)), is_within_limits(point, span));
-
-	if (span->from)
-		inside = both(inside, reaches(point, span, span->from, false));
-	if (span->above)
-		inside = both(inside, reaches(point, span, span->above, true));
-	return is_in_module(record, point, span) ? inside : NO;
-}
 
 /* A commit that starts or ends a span, where it stands among the releases. */
 struct mark {
@@ -244,7 +19,7 @@ static struct mark mark_of(const struct upstream *upstream, const char *commit)
 
 static bool is_tagged(struct mark mark)
 {
-	return mark.landmark && is_same_commit(&mark.landmark->commit, &mark.release->tag.commit);
+	return mark.landmark && commit_is(&mark.landmark->commit, &mark.release->tag.commit);
 }
 
 static bool release_holds(const struct point *point, const struct release *release,
@@ -306,7 +81,7 @@ static struct mark highest_end(const struct record *record, const struct upstrea
 
 		if (!end.landmark)
 			return end;
-		if (follows_start(record, upstream, span, *bound, is_last) == YES &&
+		if (span_ends_at(record, upstream, span, *bound, is_last) == YES &&
 		    (!highest.landmark || end.release > highest.release))
 			highest = end;
 	}
@@ -357,7 +132,7 @@ static bool may_have_started(const struct point *point, const struct neighbours 
 static enum answer is_inside_across_branches(const struct record *record, const struct point *point,
 					     const struct span *span)
 {
-	enum answer inside = is_inside(record, point, span);
+	enum answer inside = span_holds(record, point, span);
 	struct neighbours near;
 
 	if (span->kind != SPAN_COMMITS || span->verdict != VERDICT_AFFECTED || !point->release ||
@@ -366,8 +141,8 @@ static enum answer is_inside_across_branches(const struct record *record, const 
 	near = neighbours_of(record, point);
 	if (inside == YES)
 		return is_still_inside(point, highest_end(record, point->upstream, span), &near);
-	return is_past(record, point, span) == NO && may_have_started(point, &near) ? MAYBE
-										    : inside;
+	return span_is_behind(record, point, span) == NO && may_have_started(point, &near) ? MAYBE
+											   : inside;
 }
 
 static bool has_version_ranges(const struct record *record)
@@ -379,7 +154,7 @@ bool range_names_fix(const struct record *record, const struct point *point)
 {
 	VEC_EACH(span, &record->spans) {
 		if (span->kind == SPAN_VERSIONS && span->verdict == VERDICT_AFFECTED &&
-		    span->fixed.len > 0 && compare_to_bound(point, span, span->fixed.at[0]) == 0)
+		    span->fixed.len > 0 && span_compare(point, span, span->fixed.at[0]) == 0)
 			return true;
 	}
 	return false;
@@ -391,14 +166,14 @@ static bool holds_named_commit(const struct point *point, const struct span *spa
 	AUTO(arena_free) struct arena arena = { 0 };
 	const char *commit = span->fixed.len > 0 ? version_commit(&arena, span->fixed.at[0]) : NULL;
 
-	return commit && holds(point, commit, false) == YES;
+	return commit && point_holds(point, commit, false) == YES;
 }
 
 /* A fix may have been backported under another id, so to lack these commits proves nothing. */
 static bool holds_every_fix(const struct record *record, const struct point *point)
 {
 	VEC_EACH(fix, &record->fixes) {
-		if (holds(point, *fix, false) != YES)
+		if (point_holds(point, *fix, false) != YES)
 			return false;
 	}
 	return record->fixes.len > 0;
@@ -408,7 +183,7 @@ bool range_proves_fix(const struct record *record, const struct point *point)
 {
 	VEC_EACH(span, &record->spans) {
 		if (span->verdict == VERDICT_AFFECTED &&
-		    (span->kind == SPAN_COMMITS ? is_inside(record, point, span) == NO
+		    (span->kind == SPAN_COMMITS ? span_holds(record, point, span) == NO
 						: holds_named_commit(point, span)))
 			return true;
 	}
@@ -430,11 +205,11 @@ static bool is_decided_by_commits(const struct record *record, const struct poin
 
 	VEC_EACH(span, &record->spans) {
 		if (span->kind == SPAN_COMMITS && span->verdict == VERDICT_AFFECTED) {
-			now = either(now, is_inside(record, point, span));
-			before = either(before, is_inside(record, &base, span));
+			now = answer_or(now, span_holds(record, point, span));
+			before = answer_or(before, span_holds(record, &base, span));
 		}
 	}
-	if (now == MAYBE || !(before == opposite(now) || (now == YES && in_gap)))
+	if (now == MAYBE || !(before == answer_not(now) || (now == YES && in_gap)))
 		return false;
 	*verdict = now == YES ? VERDICT_AFFECTED : VERDICT_CLEAR;
 	return true;
@@ -457,10 +232,10 @@ static bool adds_to_versions(const struct record *record, const struct upstream 
 		return false;
 	pin.version = point.release->version;
 	VEC_EACH(span, &record->spans) {
-		if (span->kind == SPAN_VERSIONS && is_inside(record, &point, span) != NO)
+		if (span->kind == SPAN_VERSIONS && span_holds(record, &point, span) != NO)
 			return false;
 	}
-	return is_inside(record, &point, commits) == YES;
+	return span_holds(record, &point, commits) == YES;
 }
 
 enum verdict range_judge(const struct record *record, const struct point *point)
@@ -497,9 +272,9 @@ bool range_is_behind(const struct record *record, const struct point *point)
 {
 	VEC_EACH(span, &record->spans) {
 		if (span->verdict == VERDICT_AFFECTED
-			    ? is_past(record, point, span) == YES
+			    ? span_is_behind(record, point, span) == YES
 			    : record->otherwise == VERDICT_AFFECTED && span->from &&
-				      is_inside(record, point, span) == YES)
+				      span_holds(record, point, span) == YES)
 			return true;
 	}
 	return holds_every_fix(record, point);
@@ -511,7 +286,7 @@ bool range_is_fixed_by(const struct record *record, const struct point *point)
 	bool by_version = has_version_ranges(record), past_all = true, past_own = false;
 
 	VEC_EACH(span, &record->spans) {
-		bool past = is_past(record, point, span) == YES;
+		bool past = span_is_behind(record, point, span) == YES;
 
 		if (span->verdict != VERDICT_AFFECTED || (by_version && span->kind == SPAN_COMMITS))
 			continue;

@@ -1,17 +1,7 @@
-/* What one record's ranges say about one point in an engine's history. docs/lag.md has the rules.
- */
+/* What one record's ranges say about one point in an engine's history; see docs/advisories.md. */
 #pragma once
 
-#include "pins/history/timeline.h"
-
-/* A pin that has a version. */
-struct point {
-	const struct upstream *upstream;
-	const struct pin_event *pin;
-	const struct release *release; /* NULL if that version has no tag */
-};
-
-struct point point_of(const struct upstream *upstream, const struct pin_event *pin);
+#include "pins/lag/span.h"
 
 enum verdict range_judge(const struct record *record, const struct point *point);
 /* Whether the point is past the end of something that the record calls affected. */
