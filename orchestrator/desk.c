@@ -78,7 +78,9 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 	const struct fuzzing *fuzzing = &upstream->fuzzing;
 	bool is_own = row->version && upstream_release(upstream, row->version);
 	bool may_be_current = is_own && !lag_cites_newer(lag, upstream, row->version);
-	bool is_searched = lag_was_searched(lag, upstream) && upstream->unread.len == 0;
+	bool is_searched =
+		lag_was_searched(lag, upstream) && lag_silent_sources(arena, upstream).len == 0;
+	struct coverage coverage = upstream_coverage(upstream);
 	int64_t behind = 0, in_range = 0, untagged = 0, undated = 0;
 	const struct release *release = release_for(lag, row, &behind);
 	const struct fuzz_tree *tree = release && fuzzing->trees.len
@@ -107,8 +109,8 @@ static int write_engine(struct arena *arena, const struct lag *lag, const struct
 		value_text(tree && tree->files.len ? strs_join(arena, &tree->files, " ") : NULL),
 		value_text(listing.state), value_text(listing.state ? listing.commit.hex : NULL),
 		value_text(upstream->engine->fuzzing.dashboard),
-		value_text(upstream->engine->fuzzing.credited), value_text(upstream->coverage.from),
-		value_text(upstream->coverage.to), value_text(date_day(arena, upstream->tip.date)),
+		value_text(upstream->engine->fuzzing.credited), value_text(coverage.from),
+		value_text(coverage.to), value_text(date_day(arena, upstream->tip.date)),
 		value_integer(untagged), value_integer(undated), value_integer(is_own));
 }
 

@@ -112,10 +112,10 @@ found (target, kind, engine, probe, outcome, value, reason) AS (
 	                 AND gaps = '' THEN 'clear'
 	            ELSE 'unknown' END,
 	       iif(searched OR open > 0, open, NULL),
-	       CASE WHEN NOT searched AND coalesce(open, 0) = 0 THEN 'advisory records are missing or unread for ' || engine
-	            WHEN version IS NULL THEN 'the pin has no upstream version'
-	            WHEN state IS NOT NULL THEN open || ' open, ' || unknown_advisories ||
+	       CASE WHEN open > 0 OR (searched AND open = 0) THEN open || ' open, ' || unknown_advisories ||
 	                 ' unknown' || coalesce('; the longest lag was ' || longest || ' days', '')
+	            WHEN NOT searched THEN 'advisory records are missing or unread for ' || engine
+	            WHEN version IS NULL OR state IS NOT NULL THEN 'the pin has no upstream version'
 	            ELSE 'upstream''s ' || version || ' is in range of ' || in_range ||
 	                 iif(in_range, ', but a fix that the distribution backported cannot be seen', '') END ||
 	       gaps

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/date.h"
+#include "pins/advisories/gather.h"
 #include "pins/version.h"
 
 bool release_is_out(const struct release *release, int64_t day)
@@ -85,6 +86,16 @@ const struct landmark *upstream_landmark(const struct upstream *upstream, const 
 		       ? NULL
 		       : bsearch(&wanted, upstream->landmarks.at, upstream->landmarks.len,
 				 sizeof wanted, compare_landmarks);
+}
+
+struct coverage upstream_coverage(const struct upstream *upstream)
+{
+	VEC_EACH(record, &upstream->records) {
+		if (feed_kind_of(record->source) == FEED_OSV_API &&
+		    !text_equal(record->skipped, "another package"))
+			return (struct coverage){ .caveat = upstream->coverage.caveat };
+	}
+	return upstream->coverage;
 }
 
 struct commit_id *upstream_commits(struct arena *arena, const struct upstream *upstream)

@@ -60,6 +60,8 @@ const struct release *upstream_tagged(const struct upstream *upstream, const cha
 /* Call it once `held_by` is filled. */
 void landmark_settle(const struct upstream *upstream, struct landmark *landmark);
 const struct landmark *upstream_landmark(const struct upstream *upstream, const char *name);
+/* The catalogue's coverage, with no first or last day if the OSV API has answered for all days. */
+struct coverage upstream_coverage(const struct upstream *upstream);
 /* The commit of each release, in order. */
 struct commit_id *upstream_commits(struct arena *arena, const struct upstream *upstream);
 void upstream_sort(struct upstream *upstream);

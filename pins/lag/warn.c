@@ -12,13 +12,17 @@ enum {
 };
 
 /* An old copy of a repository looks just like one in which nothing has happened. */
-static void warn_of_age(struct lag *lag, const char *name, const struct tip *tip,
-			struct strs *stale)
+static void warn_of_age(struct lag *lag, const struct lock *lock, struct refresh_key key,
+			const struct tip *tip, struct strs *stale)
 {
-	if (date_to_day(tip->date) < lag->day)
-		strs_add(
-			&lag->arena, stale,
-			arena_printf(&lag->arena, "%s %s", name, date_day(&lag->arena, tip->date)));
+	int64_t refreshed;
+
+	if (date_to_day(tip->date) >= lag->day ||
+	    (refreshes_find(&lock->refreshes, key, &refreshed) && refreshed >= lag->day))
+		return;
+	strs_add(&lag->arena, stale,
+		 arena_printf(&lag->arena, "%s %s", key.engine ? key.engine : key.product,
+			      date_day(&lag->arena, tip->date)));
 }
 
 static void warn_of_packages(struct lag *lag, const struct upstream *upstream)
@@ -47,6 +51,7 @@ static void warn_of_records(struct lag *lag, const struct upstream *upstream, co
 {
 	struct arena *arena = &lag->arena;
 	const char *name = upstream->engine->name;
+	struct coverage coverage = upstream_coverage(upstream);
 
 	warn_of_packages(lag, upstream);
 	VEC_EACH(source, &upstream->unread)
@@ -55,15 +60,15 @@ static void warn_of_records(struct lag *lag, const struct upstream *upstream, co
 				 arena,
 				 "%s: %s is not read under --offline, so advisories may be missing",
 				 name, *source));
-	if (upstream->coverage.from)
+	if (coverage.from)
 		strs_add(arena, &lag->warnings,
 			 arena_printf(arena, "%s: the catalogue has no advisory from before %s",
-				      name, upstream->coverage.from));
-	if (upstream->coverage.caveat)
+				      name, coverage.from));
+	if (coverage.caveat)
 		strs_add(arena, &lag->warnings,
-			 arena_printf(arena, "%s: %s", name, upstream->coverage.caveat));
-	if (upstream->coverage.to && strcmp(upstream->coverage.to, as_of) < 0)
-		strs_add(arena, stale, arena_printf(arena, "%s %s", name, upstream->coverage.to));
+			 arena_printf(arena, "%s: %s", name, coverage.caveat));
+	if (coverage.to && strcmp(coverage.to, as_of) < 0)
+		strs_add(arena, stale, arena_printf(arena, "%s %s", name, coverage.to));
 }
 
 static bool is_named_as_fixed(const struct upstream *upstream, const char *version)
@@ -123,13 +128,16 @@ void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of)
 	VEC_EACH(engine, &lag->engines) {
 		const struct upstream *upstream = engine->upstream;
 
-		warn_of_age(lag, upstream->engine->name, &upstream->tip, &stale);
+		warn_of_age(lag, lock, (struct refresh_key){ upstream->engine->name },
+			    &upstream->tip, &stale);
 		warn_of_records(lag, upstream, as_of, &unsearched);
 		warn_of_citations(lag, upstream, &engine->known);
 	}
 	VEC_EACH(timeline, &lock->timelines) {
 		if (!timeline->product->rolling)
-			warn_of_age(lag, timeline->product->name, &timeline->tip, &stale);
+			warn_of_age(lag, lock,
+				    (struct refresh_key){ .product = timeline->product->name },
+				    &timeline->tip, &stale);
 	}
 	if (unsearched.len > 0)
 		strs_add(&lag->arena, &lag->warnings,

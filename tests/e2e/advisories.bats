@@ -180,6 +180,16 @@ branch_release() {
 	same "$(states v1.0.0 v1.1.1 v1.2.0)" "ee ce cc"
 	same "$(at 12-31 advisories 'advisory, aliases, fixed_in')" \
 		"CVE-2025-1 CVE-2025-1 GHSA-a v1.1.0|CVE-2025-2 CVE-2025-2 v1.2.0"
+	cp my.yaml plain.yaml
+	while read -r waived left; do
+		echo "waivers: [{product: p11, waive: $waived, reason: r, expires: 2099-01-01}]" | cat plain.yaml - >my.yaml
+		run -1 pinlab check my.yaml --as-of 2025-12-31
+		same "$(grep -cE '^p11 +CVE-2025-[12] +fails' <<<"$output")" "$left"
+	done <<-EOF
+		CVE-2025-1 1
+		GHSA-a 1
+		GO-1 2
+	EOF
 	# If neither CVE accounts for what the shared record says, it is not dropped.
 	osv GHSA-b 2025-03-06 'introduced:0 fixed:1.1.0' 'aliases: ["CVE-2025-2"]'
 	same "$(states v1.1.1)" uu

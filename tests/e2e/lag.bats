@@ -10,7 +10,7 @@ two_branches='introduced:0 fixed:1.0.1 introduced:1.1.0 fixed:1.1.1'
 	usual_engine
 	osv CVE-2025-1 2025-03-05 "$two_branches"
 	pins 01-10 v1.0.0 03-11 v1.0.1 03-21 v1.1.0 03-24 v1.1.1
-	same "$(at 03-04 patch_lag advisory)" ""
+	same "$(at 03-04 patch_lag 'count(*)')" 0
 	same "$(at 03-05 patch_lag "$lag")" "exposed 2025-03-05 2025-03-01 - -4 4"
 	same "$(at 03-15 patch_lag "$lag")" "patched 2025-03-05 2025-03-01 2025-03-11 -4 10"
 	same "$(at 03-22 pin_status open_advisories)" 1
@@ -162,4 +162,20 @@ two_branches='introduced:0 fixed:1.0.1 introduced:1.1.0 fixed:1.1.1'
 	same "$(ask "$found 'open_advisories'")" exposed
 	pinlab lag my.yaml --offline --as-of 2025-04-01
 	same "$(ask "$found 'open_advisories'") $(ask "$found 'escape'")" "unmeasured unmeasured"
+}
+
+@test "the OSV API covers the days that the catalogue does not" {
+	serve
+	sources='catalogue:libkrun, osv:Go/engine' usual_engine
+	pins 04-03 v1.2.0
+	osv CVE-2025-1 2025-03-05 "$two_branches"
+	jq '{vulns: [.]}' advisories/CVE-2025-1.json >www/query
+	open="SELECT outcome FROM findings WHERE probe = 'open_advisories' ORDER BY run DESC LIMIT 1"
+	run -0 --separate-stderr pinlab lag my.yaml --as-of 2099-01-01 --mirror "https://api.osv.dev/v1=$server/paged"
+	[[ $stderr != *"catalogue is complete"* ]]
+	same "$(ask "$open")" clear
+	sources=catalogue:libkrun write_set
+	run -0 --separate-stderr pinlab lag my.yaml --as-of 2099-01-01
+	has "$stderr" "catalogue is complete"
+	same "$(ask "$open")" unknown
 }
