@@ -87,10 +87,14 @@ bool package_is_distributed(const struct named_package *package)
 	return false;
 }
 
+/* What follows a colon, as in "Maven:https://...", is a release or an address within it. */
 static bool is_in(const struct named_package *package, const char *const ecosystems[])
 {
+	size_t len = package->ecosystem ? strcspn(package->ecosystem, ":") : 0;
+
 	for (; package->ecosystem && *ecosystems; ecosystems++) {
-		if (strcasecmp(package->ecosystem, *ecosystems) == 0)
+		if (strlen(*ecosystems) == len &&
+		    strncasecmp(package->ecosystem, *ecosystems, len) == 0)
 			return true;
 	}
 	return false;
@@ -210,17 +214,24 @@ static enum package_match match_path(struct arena *arena, const struct package_f
 static enum package_match match_registered(const struct package_filter *filter,
 					   const struct named_package *package, const char *name)
 {
-	bool is_namesake = strs_has(&filter->names, name);
-	bool is_native = is_in(package, WORDS("crates.io", "ConanCenter"));
+	bool is_namesake = strs_has(&filter->names, last_part(name));
+	/* What these hold is seldom an engine. A crate may be one, and so may what a user's own
+	 * feed names. */
+	bool is_foreign =
+		is_in(package, WORDS("Bioconductor", "CRAN", "GHC", "GitHub Actions", "Hackage",
+				     "Hex", "Julia", "Maven", "npm", "NuGet", "opam", "Packagist",
+				     "Pub", "PyPI", "RubyGems", "SwiftURL", "VSCode", "WordPress"));
 
 	if (strs_has(&filter->declared, name))
-		return !is_namesake || is_native ? PACKAGE_ENGINE : PACKAGE_DOUBTFUL;
+		return is_namesake && is_foreign ? PACKAGE_DOUBTFUL : PACKAGE_ENGINE;
 	if (filter->is_closed)
 		return PACKAGE_OTHER;
 	if (package->links_engine)
-		return is_namesake && is_native ? PACKAGE_ENGINE : PACKAGE_DOUBTFUL;
-	return is_namesake && is_native && !declares_name(filter, "go/", name) ? PACKAGE_DOUBTFUL
-									       : PACKAGE_OTHER;
+		return is_namesake && !is_foreign ? PACKAGE_ENGINE : PACKAGE_DOUBTFUL;
+	if (is_foreign ||
+	    (is_in(package, WORDS("crates.io")) && declares_name(filter, "go/", name)))
+		return PACKAGE_OTHER;
+	return is_namesake ? PACKAGE_DOUBTFUL : PACKAGE_OTHER;
 }
 
 enum package_match package_match(const struct package_filter *filter,
@@ -240,7 +251,7 @@ enum package_match package_match(const struct package_filter *filter,
 	/* OSV and many CVE records call Linux "Kernel". */
 	if (is_in(package, WORDS("Linux")) && text_equal(name, "kernel"))
 		return match_path(&arena, filter, package, "linux");
-	if (!package->ecosystem || is_in(package, WORDS("Go", "OSS-Fuzz", "")))
+	if (!package->ecosystem || is_in(package, WORDS("Go", "Linux", "OSS-Fuzz", "")))
 		return match_path(&arena, filter, package, name);
 	return match_registered(filter, package, name);
 }
