@@ -12,7 +12,7 @@
 #include "base/mem.h"
 
 enum {
-	DEADLINE_MS = 750 /* the rest of the second is for the hooks and the kernel */
+	DEADLINE_MS = 700 /* the rest of the second is for the hooks and the kernel */
 };
 
 static atomic_int caught;

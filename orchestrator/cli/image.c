@@ -120,6 +120,19 @@ static int load_recipe(struct call *call, struct set *set, const char *path, str
 	return 0;
 }
 
+/* A lab below an input is left out of the image, but one that is the input cannot be. */
+static int check_lab_is_no_input(const struct call *call, struct err *err)
+{
+	VEC_EACH(input, &call->outputs.inputs) {
+		if (path_is_in(*input, call->lab.dir) && path_is_in(call->lab.dir, *input))
+			return err_set(err, ERR_INPUT,
+				       "the input %s is the lab, which holds a private key; choose "
+				       "another directory with --lab",
+				       *input);
+	}
+	return 0;
+}
+
 static int build(struct call *call, struct err *err)
 {
 	const char *recipe = call_value(call, "recipe");
@@ -133,7 +146,7 @@ static int build(struct call *call, struct err *err)
 		return -1;
 	note_inputs(call, &order.inputs, ".");
 	call->outputs.replaces_directories = order.format->is_directory && order.replaces;
-	if (call_open_lab(call, LAB_WRITE, err) < 0 ||
+	if (call_open_lab(call, LAB_WRITE, err) < 0 || check_lab_is_no_input(call, err) < 0 ||
 	    (recipe && lock_obtain(&lock, &set, &call->lab,
 				   &(struct lock_update){ call_has(call, "update") }, err) < 0))
 		return -1;

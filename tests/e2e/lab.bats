@@ -78,6 +78,12 @@ read_all() {
 	pinlab audit
 }
 
+@test "a directory that is also the lab is not packed into an image, key and all" {
+	control --pass leakage --lab dir
+	fails 2 "holds a private key" image build --format tar -o out.tar --lab dir dir/.
+	[ ! -e out.tar ]
+}
+
 @test "gc still removes what a killed command stored" {
 	control --pass leakage
 	install -m 444 my.yaml ".pinlab/store/$(sha my.yaml)"
