@@ -30,8 +30,8 @@ static void judge(struct arena *arena, const char *text, const char *version)
 	range_is_behind(&record, &point);
 	range_is_fixed_by(&record, &point);
 	locked = record_to_json(&record);
-	/* A lock must answer as the record did. */
-	if (record_from_json(arena, locked, &again))
+	/* A lock must answer as the record did. It keeps no ranges of one that is skipped. */
+	if (!record.skipped && record_from_json(arena, locked, &again))
 		MUST(range_judge(&record, &point) == range_judge(&again, &point));
 }
 
