@@ -49,20 +49,30 @@ const struct release *upstream_release(const struct upstream *upstream, const ch
 	return found;
 }
 
+struct release_run upstream_numbered(const struct upstream *upstream, const char *version)
+{
+	const struct release *releases = upstream->releases.at;
+	size_t first = find_version(upstream, version), end = first;
+
+	while (first > 0 && version_shares_numbers(releases[first - 1].version, version))
+		first--;
+	while (end < upstream->releases.len &&
+	       version_shares_numbers(releases[end].version, version))
+		end++;
+	return (struct release_run){ first < end ? releases + first : NULL, end - first };
+}
+
 const struct release *upstream_tagged(const struct upstream *upstream, const char *version,
 				      const char *text)
 {
-	const struct release *releases = upstream->releases.at, *found = NULL;
-	size_t i = find_version(upstream, version);
+	struct release_run run = upstream_numbered(upstream, version);
+	const struct release *found = NULL;
 
-	while (i > 0 && version_shares_numbers(releases[i - 1].version, version))
-		i--;
-	for (; i < upstream->releases.len && version_shares_numbers(releases[i].version, version);
-	     i++) {
-		if (text_equal(releases[i].tag.name, text))
-			return &releases[i];
-		if (!found && text_equal(version_in(releases[i].tag.name), text))
-			found = &releases[i];
+	VEC_EACH(release, &run) {
+		if (text_equal(release->tag.name, text))
+			return release;
+		if (!found && text_equal(version_in(release->tag.name), text))
+			found = release;
 	}
 	return found;
 }

@@ -54,6 +54,14 @@ bool release_is_out(const struct release *release, int64_t day);
  * release. A version with no build also finds its lowest build.
  */
 const struct release *upstream_release(const struct upstream *upstream, const char *version);
+/* Some neighbours in an upstream's `releases`. */
+struct release_run {
+	const struct release *at;
+	size_t len;
+};
+
+/* The releases that differ from `version` at most in what follows their numbers. */
+struct release_run upstream_numbered(const struct upstream *upstream, const char *version);
 /* The release with the numbers of `version` whose tag is `text`, but for a prefix; or NULL. */
 const struct release *upstream_tagged(const struct upstream *upstream, const char *version,
 				      const char *text);

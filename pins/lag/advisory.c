@@ -21,15 +21,43 @@ static bool is_fixed_release(const struct advisory *advisory, const struct upstr
 	return false;
 }
 
+/* The earliest of `earliest`, which may be NULL, and the fixed releases among `candidates`. */
 static const struct release *earliest_tag(const struct advisory *advisory,
-					  const struct upstream *upstream, bool must_be_named)
+					  const struct upstream *upstream,
+					  struct release_run candidates, bool must_be_named,
+					  const struct release *earliest)
+{
+	VEC_EACH(release, &candidates) {
+		if ((!earliest || release->tag.date < earliest->tag.date ||
+		     (release->tag.date == earliest->tag.date && release < earliest)) &&
+		    is_fixed_release(advisory, upstream, release->version, must_be_named))
+			earliest = release;
+	}
+	return earliest;
+}
+
+static struct release_run all_releases(const struct upstream *upstream)
+{
+	return (struct release_run){ upstream->releases.at, upstream->releases.len };
+}
+
+static const struct release *earliest_named_tag(const struct advisory *advisory,
+						const struct upstream *upstream)
 {
 	const struct release *earliest = NULL;
 
-	VEC_EACH(release, &upstream->releases) {
-		if ((!earliest || release->tag.date < earliest->tag.date) &&
-		    is_fixed_release(advisory, upstream, release->version, must_be_named))
-			earliest = release;
+	VEC_EACH(ref, &advisory->records) {
+		VEC_EACH(span, &ref->record->spans) {
+			struct release_run candidates;
+
+			if (span->kind != SPAN_VERSIONS || span->fixed.len == 0)
+				continue;
+			/* A tag of a module /vN need not have the numbers of its version there. */
+			candidates = span->module > 1
+					     ? all_releases(upstream)
+					     : upstream_numbered(upstream, span->fixed.at[0]);
+			earliest = earliest_tag(advisory, upstream, candidates, true, earliest);
+		}
 	}
 	return earliest;
 }
@@ -98,13 +126,13 @@ static struct fix first_fix(const struct advisory *advisory, const struct upstre
 	const char *undated = untagged->lowest_undated;
 	/* A higher branch that a record leaves out may never have had the bug, so named fixes come
 	 * first. */
-	const struct release *tagged = earliest_tag(advisory, upstream, true);
+	const struct release *tagged = earliest_named_tag(advisory, upstream);
 
 	/* An undated release above a tag is taken to be later. Citations allow no such guess. */
 	if (cited->name && (!tagged || date_to_day(cited->date) < date_to_day(tagged->tag.date)))
 		return undated ? unknown : *cited;
 	if (!tagged)
-		tagged = earliest_tag(advisory, upstream, false);
+		tagged = earliest_tag(advisory, upstream, all_releases(upstream), false, NULL);
 	if (!tagged || (undated && version_compare(undated, tagged->version) < 0))
 		return unknown;
 	return (struct fix){ tagged->tag.name, tagged->tag.date };
