@@ -77,7 +77,7 @@ ZSH_FUNCTIONS = $(SHARE)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,si
 
 install: $(if $(filter $(BUILD)/pinlab,$(PROGRAM)),all)
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' '$(PROGRAM)'
-	install -D -m 644 -t '$(SHARE)/doc/pinlab' README.md LICENSE
+	install -D -m 644 -t '$(SHARE)/doc/pinlab' README.md CHANGELOG.md LICENSE
 	for dir in docs examples; do install -D -m 644 -t '$(SHARE)/doc/pinlab/'$$dir $$dir/*.*; done
 	install -d '$(SHARE)/man/man1' '$(SHARE)/bash-completion/completions' '$(ZSH_FUNCTIONS)'
 	umask 022; '$(PROGRAM)' manual man >'$(SHARE)/man/man1/pinlab.1'

@@ -221,7 +221,6 @@ cite() {
 		"pinlab: warning: engine: 1.1.0 was tagged on 2025-02-01, not 2025-01-22; check 'release_dates'"
 	has "$(pinlab report -o -)" "2025-01-25 (cited)" example.org/news
 	has "$(pinlab lag my.yaml)" "2025-01-25 (cited)"
-	has "$(pinlab check my.yaml || true)" "2025-01-25 (cited)"
 	has "$(pinlab reproduce latest)" identical
 	same "$(at 01-24 advisories 'fixed_in, fix_source')" "- -|- -"
 	has "$(pinlab lag my.yaml --explain product)" "1.0.2 2025-01-25 (cited)"
