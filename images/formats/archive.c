@@ -26,7 +26,7 @@ struct writer {
 
 	/* What libarchive made and is not yet written. A header waits apart, for pax_extend. */
 	struct buf output, headers;
-	bool is_in_header;
+	bool is_in_header, is_abandoned;
 	uint64_t size;
 };
 
@@ -36,7 +36,8 @@ typedef bool link_rule(struct archive_entry *entry, const struct item *item);
 static void writer_free(struct writer *writer)
 {
 	archive_entry_free(writer->entry);
-	archive_write_fail(writer->archive); /* or it would pad out an unfinished file */
+	/* Or it would pad out an unfinished file. archive_write_fail would leak its buffer. */
+	writer->is_abandoned = true;
 	archive_write_free(writer->archive);
 	close_fd(&writer->fd);
 	buf_free(&writer->output);
@@ -52,6 +53,8 @@ static la_ssize_t collect(struct archive *archive, void *context, const void *by
 	struct writer *writer = context;
 
 	(void)archive;
+	if (writer->is_abandoned)
+		return -1;
 	buf_add(writer->is_in_header ? &writer->headers : &writer->output, bytes, size);
 	return (la_ssize_t)size;
 }
