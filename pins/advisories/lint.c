@@ -10,7 +10,7 @@ static const char *const record_keys[] = {
 static const char *const affected_keys[] = { "package",	 "severity",	       "ranges",
 					     "versions", "ecosystem_specific", "database_specific",
 					     NULL };
-static const char *const version_keys[] = { "version", "status", "versionType", "lessThan",
+static const char *const version_keys[] = { "version",	       "status",  "versionType", "lessThan",
 					    "lessThanOrEqual", "changes", NULL };
 static const char *const event_keys[] = { "introduced", "fixed", "last_affected", "limit", NULL };
 
@@ -54,7 +54,8 @@ static int check_lists(const json_t *object, const char *const keys[], struct er
 		const json_t *value = json_object_get(object, *keys);
 
 		if (value && !json_is_null(value) && !json_is_array(value))
-			return err_set(err, ERR_INPUT, "'%s' is not a list; put it in brackets", *keys);
+			return err_set(err, ERR_INPUT, "'%s' is not a list; put it in brackets",
+				       *keys);
 	}
 	return 0;
 }

@@ -132,7 +132,8 @@ int repo_turn_to(struct repo *repo, struct arena *arena, const struct commit_id 
 		while (!parent->vertex->mark)
 			parent++;
 		map_put(arena, turns, arena_strdup(arena, vertex->id.hex),
-			parent == vertex->parents.at ? NULL : arena_strdup(arena, parent->vertex->id.hex));
+			parent == vertex->parents.at ? NULL
+						     : arena_strdup(arena, parent->vertex->id.hex));
 		vertex = parent->vertex;
 	}
 	return 0;

@@ -119,7 +119,8 @@ static void tracing_free(struct tracing *tracing)
 static git_oid parent_to_follow(const struct map *turns, const git_commit *commit)
 {
 	for (unsigned i = 1; turns && i < git_commit_parentcount(commit); i++) {
-		if (text_equal(map_get(turns, commit_id_of(git_commit_id(commit)).hex), commit_id_of(git_commit_parent_id(commit, i)).hex))
+		if (text_equal(map_get(turns, commit_id_of(git_commit_id(commit)).hex),
+			       commit_id_of(git_commit_parent_id(commit, i)).hex))
 			return *git_commit_parent_id(commit, i);
 	}
 	return *git_commit_parent_id(commit, 0);
@@ -164,8 +165,9 @@ static int watch_stretch(void *context, size_t index, struct err *err)
 	return 0;
 }
 
-static int trace(struct repo *repo, struct arena *arena, const struct commit_id *tip, const struct map *turns, size_t most,
-		 const struct strs *paths, struct changes *changes, struct err *err)
+static int trace(struct repo *repo, struct arena *arena, const struct commit_id *tip,
+		 const struct map *turns, size_t most, const struct strs *paths,
+		 struct changes *changes, struct err *err)
 {
 	AUTO(tracing_free) struct tracing tracing = { turns, most };
 	size_t size = paths->len * sizeof(struct file_state);
@@ -194,8 +196,9 @@ static int trace(struct repo *repo, struct arena *arena, const struct commit_id 
 	return 0;
 }
 
-int repo_trace(struct repo *repo, struct arena *arena, const struct commit_id *tip, const struct map *turns,
-	       const struct strs *paths, struct changes *changes, struct err *err)
+int repo_trace(struct repo *repo, struct arena *arena, const struct commit_id *tip,
+	       const struct map *turns, const struct strs *paths, struct changes *changes,
+	       struct err *err)
 {
 	return trace(repo, arena, tip, turns, SIZE_MAX, paths, changes, err);
 }
@@ -222,7 +225,8 @@ int repo_read(struct repo *repo, const struct file_state *file, const char *what
 	git_oid id;
 
 	if (file->on_disk)
-		return file_read(file->on_disk, &repo->settings->limits[LIMIT_SEARCH_SIZE], out, err);
+		return file_read(file->on_disk, &repo->settings->limits[LIMIT_SEARCH_SIZE], out,
+				 err);
 	git_oid_fromraw(&id, file->id);
 	if (git_repository_odb(&odb, repo->git) < 0 ||
 	    git_odb_read_header(&size, &type, odb, &id) < 0)

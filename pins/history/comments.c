@@ -12,17 +12,24 @@ struct syntax {
 	const char *anywhere;
 	const char *const *at_word, *const *at_line;
 	const char *open, *close; /* of a block */
-	bool has_backticks; /* around strings of several lines */
+	bool has_backticks;	  /* around strings of several lines */
 };
 
-/* The first whose name fits. The last is for shell, YAML, TOML, make, Dockerfiles and the unknown. */
+/* The first whose name fits. The last is for shell, YAML, TOML, make, Dockerfiles and the unknown.
+ */
 static const struct syntax syntaxes[] = {
-	{ WORDS("*.go", "*.[jt]s", "*.[cm][jt]s", "*.[jt]sx"), "//", .open = "/*", .close = "*/", .has_backticks = true },
-	{ WORDS("*.[ch]", "*.cc", "*.[ch]pp", "*.cs", "*.rs", "*.zig", "*.java", "*.kt", "*.kts", "*.scala", "*.sbt", "*.gradle", "*.groovy", "Jenkinsfile*", "*.swift", "*.dart", "*.proto", "*.cue", "*.json", "*.json[5c]"), "//", .open = "/*", .close = "*/" },
+	{ WORDS("*.go", "*.[jt]s", "*.[cm][jt]s", "*.[jt]sx"), "//", .open = "/*", .close = "*/",
+	  .has_backticks = true },
+	{ WORDS("*.[ch]", "*.cc", "*.[ch]pp", "*.cs", "*.rs", "*.zig", "*.java", "*.kt", "*.kts",
+		"*.scala", "*.sbt", "*.gradle", "*.groovy", "Jenkinsfile*", "*.swift", "*.dart",
+		"*.proto", "*.cue", "*.json", "*.json[5c]"),
+	  "//", .open = "/*", .close = "*/" },
 	{ WORDS("go.mod", "go.work"), "//" },
-	{ WORDS("*.hcl", "*.tf", "*.tfvars", "*.nomad", "*.php", "*.jsonnet", "*.libsonnet"), "//", WORDS("#"), .open = "/*", .close = "*/" },
+	{ WORDS("*.hcl", "*.tf", "*.tfvars", "*.nomad", "*.php", "*.jsonnet", "*.libsonnet"), "//",
+	  WORDS("#"), .open = "/*", .close = "*/" },
 	{ WORDS("*.nix"), "#", .open = "/*", .close = "*/" },
-	{ WORDS("*.xml", "*.html", "*.md", "*.*proj", "*.props", "*.plist"), .open = "<!--", .close = "-->" },
+	{ WORDS("*.xml", "*.html", "*.md", "*.*proj", "*.props", "*.plist"), .open = "<!--",
+	  .close = "-->" },
 	{ WORDS("*.sql"), "--", .open = "/*", .close = "*/" },
 	{ WORDS("*.lua", "*.hs", "*.cabal"), "--" },
 	{ WORDS("*.ini", "*.cfg", "*.conf", "*.service"), .at_word = WORDS("#", "; "), WORDS(";") },
@@ -54,7 +61,8 @@ static bool starts_with_any(const char *text, const char *const marks[])
 }
 
 /* Just past the comment that starts at `at`; or NULL. `blanks` is where those before it start. */
-static const char *comment_end(const struct syntax *syntax, const char *text, const char *blanks, const char *at)
+static const char *comment_end(const struct syntax *syntax, const char *text, const char *blanks,
+			       const char *at)
 {
 	bool is_first = blanks == text || blanks[-1] == '\n' || blanks[-1] == '\r';
 	const char *close;
@@ -97,7 +105,10 @@ char *comments_blank(struct arena *arena, const char *path, const char *text, si
 		if (end)
 			memset(live + (blanks - text), '\n', (size_t)(end - blanks));
 		/* An apostrophe within a word opens no string. */
-		at = end ? end : *at == '\'' && at > text && isalpha((unsigned char)at[-1]) ? at + 1 : string_end(syntax, at);
+		at = end ? end
+		     : *at == '\'' && at > text && isalpha((unsigned char)at[-1])
+			     ? at + 1
+			     : string_end(syntax, at);
 	}
 	return live;
 }

@@ -100,7 +100,8 @@ static int trace_oss_fuzz(struct deriver *deriver, const struct commit_id *tip,
 	if (tip)
 		fuzzing->oss_fuzz_tip = *tip;
 	if (!repo || (!tip && repo_resolve(repo, NULL, &fuzzing->oss_fuzz_tip, err) < 0) ||
-	    repo_trace(repo, deriver->arena, &fuzzing->oss_fuzz_tip, NULL, &paths, &changes, err) < 0)
+	    repo_trace(repo, deriver->arena, &fuzzing->oss_fuzz_tip, NULL, &paths, &changes, err) <
+		    0)
 		return -1;
 	VEC_EACH(change, &changes) {
 		const char *state = change->files[0].kind == FILE_ABSENT   ? "none"

@@ -32,30 +32,36 @@ static struct directives parse(struct arena *arena, const char *text)
 	struct directives directives = { 0 };
 	const char *block = NULL;
 
-	for (const char *line = text + strspn(text, "\n"), *end; *line; line = end + strspn(end, "\n")) {
+	for (const char *line = text + strspn(text, "\n"), *end; *line;
+	     line = end + strspn(end, "\n")) {
 		struct strs words;
 
 		end = strchrnul(line, '\n');
-		words = text_split(arena, arena_copy(arena, line, (size_t)(end - line)), " \t\r\"(");
+		words = text_split(arena, arena_copy(arena, line, (size_t)(end - line)),
+				   " \t\r\"(");
 		if (words.len == 0)
 			continue;
 		if (text_equal(words.at[0], ")") || memchr(line, '(', (size_t)(end - line))) {
 			block = memchr(line, ')', (size_t)(end - line)) ? NULL : words.at[0];
 			continue;
 		}
-		*VEC_PUSH(arena, &directives) = (struct directive){ block ? block : words.at[0], (size_t)(line - text), (size_t)(end - text) };
+		*VEC_PUSH(arena, &directives) =
+			(struct directive){ block ? block : words.at[0], (size_t)(line - text),
+					    (size_t)(end - text) };
 		take_words(words.at + !block, &directives.at[directives.len - 1]);
 	}
 	return directives;
 }
 
 /* One for that very version comes before one for all. */
-static const struct directive *replacement_of(const struct directives *all, const struct directive *required)
+static const struct directive *replacement_of(const struct directives *all,
+					      const struct directive *required)
 {
 	const struct directive *found = NULL;
 
 	VEC_EACH(other, all) {
-		if (!text_equal(other->verb, "replace") || !other->new_module || !text_equal(other->module, required->module))
+		if (!text_equal(other->verb, "replace") || !other->new_module ||
+		    !text_equal(other->module, required->module))
 			continue;
 		if (text_equal(other->version, required->version))
 			return other;
@@ -68,7 +74,8 @@ static const struct directive *replacement_of(const struct directives *all, cons
 static bool applies(const struct directives *all, const struct directive *replace)
 {
 	VEC_EACH(other, all) {
-		if (text_equal(other->verb, "require") && text_equal(other->module, replace->module))
+		if (text_equal(other->verb, "require") &&
+		    text_equal(other->module, replace->module))
 			return replacement_of(all, other) == replace;
 	}
 	return replace->new_module != NULL;
@@ -83,7 +90,8 @@ bool gomod_select(struct arena *arena, const char *live, struct found_pin *found
 	VEC_EACH(own, &all) {
 		if (found->offset < own->start || found->offset >= own->end)
 			continue;
-		if (text_index(WORDS("exclude", "retract"), own->verb) >= 0 || (text_equal(own->verb, "replace") && !applies(&all, own)))
+		if (text_index(WORDS("exclude", "retract"), own->verb) >= 0 ||
+		    (text_equal(own->verb, "replace") && !applies(&all, own)))
 			return false;
 		if (text_equal(own->verb, "replace"))
 			replace = own;
@@ -93,7 +101,9 @@ bool gomod_select(struct arena *arena, const char *live, struct found_pin *found
 	if (!replace)
 		return true;
 	*found = (struct found_pin){ found->rule, found->path, replace->start,
-		.text = arena_strdup(arena, replace->new_version ? replace->new_version : replace->new_module) };
+				     .text = arena_strdup(arena, replace->new_version
+									 ? replace->new_version
+									 : replace->new_module) };
 	if (!text_equal(replace->new_module, replace->module))
 		found->replacement = arena_strdup(arena, replace->new_module);
 	return true;

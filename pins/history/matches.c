@@ -39,14 +39,16 @@ static void take_parts(const struct match *match, struct found_pin *found)
 		found->commit = match_group(match, "commit", NULL);
 }
 
-/* A pattern may reach on purpose into the comment of a live line, as in "uses: NAME@COMMIT # v1". */
-static bool is_live(const struct search *search, const char *source, const struct match *match, size_t pin)
+/* A pattern may reach on purpose into the comment of a live line, as in "uses: NAME@COMMIT # v1".
+ */
+static bool is_live(const struct search *search, const char *source, const struct match *match,
+		    size_t pin)
 {
 	size_t start = match->starts[0];
 
 	return !is_comment(search, pin) ||
-	       ((strchr(source, '#') || strstr(source, "//")) && start < pin && !is_comment(search, start) &&
-		!memchr(search->text + start, '\n', pin - start));
+	       ((strchr(source, '#') || strstr(source, "//")) && start < pin &&
+		!is_comment(search, start) && !memchr(search->text + start, '\n', pin - start));
 }
 
 /* One walk of a pattern over one form of the file. */
@@ -58,7 +60,8 @@ struct scan {
 };
 
 /* The next live match. `found->rule` is NULL if there is none. */
-static int next_pin(struct search *search, struct scan *scan, struct found_pin *found, struct err *err)
+static int next_pin(struct search *search, struct scan *scan, struct found_pin *found,
+		    struct err *err)
 {
 	*found = (struct found_pin){ 0 };
 	while (!found->rule && scan->from <= search->size) {
@@ -66,7 +69,8 @@ static int next_pin(struct search *search, struct scan *scan, struct found_pin *
 		const char *text;
 		size_t offset;
 
-		if (pattern_search(search->arena, scan->pattern, scan->text, search->size, scan->from, &match, err) < 0)
+		if (pattern_search(search->arena, scan->pattern, scan->text, search->size,
+				   scan->from, &match, err) < 0)
 			return -1;
 		if (!match.found)
 			break;
@@ -83,68 +87,84 @@ static int next_pin(struct search *search, struct scan *scan, struct found_pin *
 	return 0;
 }
 
-static int add_match(struct search *search, const struct found_pin *found, struct found_pins *pins, struct err *err)
+static int add_match(struct search *search, const struct found_pin *found, struct found_pins *pins,
+		     struct err *err)
 {
 	VEC_EACH(known, pins) {
 		if (known->offset == found->offset)
 			return 0;
 	}
 	if (strlen(found->text) > LONGEST_PIN)
-		return err_set(err, ERR_INPUT, "the pin is over %d bytes long; narrow its group", LONGEST_PIN);
+		return err_set(err, ERR_INPUT, "the pin is over %d bytes long; narrow its group",
+			       LONGEST_PIN);
 	if (pins->len == MOST_MATCHES)
-		return err_set(err, ERR_INPUT, "it matches over %d times, and each match is a pin; narrow it, or add 'after'", MOST_MATCHES);
+		return err_set(err, ERR_INPUT,
+			       "it matches over %d times, and each match is a pin; narrow it, or "
+			       "add 'after'",
+			       MOST_MATCHES);
 	*VEC_PUSH(&search->scratch, pins) = *found;
 	return 0;
 }
 
 /*
- * Without the comments, a greedy pattern cannot run past a pin into one. With them, a pattern can use
- * one as its anchor. So both are searched.
+ * Without the comments, a greedy pattern cannot run past a pin into one. With them, a pattern can
+ * use one as its anchor. So both are searched.
  */
-static int find_all(struct search *search, const struct pattern *pattern, const char *source, struct found_pins *pins, struct err *err)
+static int find_all(struct search *search, const struct pattern *pattern, const char *source,
+		    struct found_pins *pins, struct err *err)
 {
-	struct scan scans[] = { { pattern, source, search->live }, { pattern, source, search->text } };
+	struct scan scans[] = { { pattern, source, search->live },
+				{ pattern, source, search->text } };
 	struct found_pin found;
 
 	ARRAY_EACH(scan, scans) {
 		do {
-			if (next_pin(search, scan, &found, err) < 0 || (found.rule && add_match(search, &found, pins, err) < 0))
+			if (next_pin(search, scan, &found, err) < 0 ||
+			    (found.rule && add_match(search, &found, pins, err) < 0))
 				return -1;
 		} while (found.rule);
 	}
 	return 0;
 }
 
-static int find_first(struct search *search, const char *source, size_t from, struct found_pins *pins, struct err *err)
+static int find_first(struct search *search, const char *source, size_t from,
+		      struct found_pins *pins, struct err *err)
 {
 	const struct pattern *pattern = search->rule->match;
 	struct found_pin live, whole;
 
-	if (next_pin(search, &(struct scan){ pattern, source, search->live, from }, &live, err) < 0 ||
-	    next_pin(search, &(struct scan){ pattern, source, search->text, from }, &whole, err) < 0)
+	if (next_pin(search, &(struct scan){ pattern, source, search->live, from }, &live, err) <
+		    0 ||
+	    next_pin(search, &(struct scan){ pattern, source, search->text, from }, &whole, err) <
+		    0)
 		return -1;
 	if (!live.rule || (whole.rule && whole.offset < live.offset))
 		live = whole;
 	return live.rule ? add_match(search, &live, pins, err) : 0;
 }
 
-/* An anchor may be a comment, such as "# renovate: runc". But beside a live one, that is a leftover. */
-static int find_after(struct search *search, const char *source, struct found_pins *pins, struct err *err)
+/* An anchor may be a comment, such as "# renovate: runc". But beside a live one, that is a
+ * leftover. */
+static int find_after(struct search *search, const char *source, struct found_pins *pins,
+		      struct err *err)
 {
 	struct found_pins after_comments = { 0 };
 	bool any_live = false;
 	struct match anchor;
 
-	for (size_t from = 0; from <= search->size; from = anchor.end + (anchor.end == anchor.starts[0])) {
+	for (size_t from = 0; from <= search->size;
+	     from = anchor.end + (anchor.end == anchor.starts[0])) {
 		bool in_comment;
 
-		if (pattern_search(&search->scratch, search->rule->after, search->text, search->size, from, &anchor, err) < 0)
+		if (pattern_search(&search->scratch, search->rule->after, search->text,
+				   search->size, from, &anchor, err) < 0)
 			return -1;
 		if (!anchor.found)
 			break;
 		in_comment = anchor.end > anchor.starts[0] && is_comment(search, anchor.starts[0]);
 		any_live |= !in_comment;
-		if (find_first(search, source, anchor.end, in_comment ? &after_comments : pins, err) < 0)
+		if (find_first(search, source, anchor.end, in_comment ? &after_comments : pins,
+			       err) < 0)
 			return -1;
 	}
 	if (!any_live)
@@ -152,7 +172,8 @@ static int find_after(struct search *search, const char *source, struct found_pi
 	return 0;
 }
 
-/* While a value is the name of a constant in this file, each of that constant's values takes its place. */
+/* While a value is the name of a constant in this file, each of that constant's values takes its
+ * place. */
 static int follow(struct search *search, struct found_pins *pins, struct err *err)
 {
 	struct arena *scratch = &search->scratch;
@@ -164,10 +185,15 @@ static int follow(struct search *search, struct found_pins *pins, struct err *er
 		struct found_pins next = { 0 };
 
 		VEC_EACH(name, &names) {
-			const struct pattern *pattern = pattern_compile(scratch, text_replace(scratch, search->rule->follow, "{pin}", pattern_quote(scratch, name->text)), err);
+			const struct pattern *pattern =
+				pattern_compile(scratch,
+						text_replace(scratch, search->rule->follow, "{pin}",
+							     pattern_quote(scratch, name->text)),
+						err);
 			struct found_pins values = { 0 };
 
-			if (!pattern || find_all(search, pattern, search->rule->follow, &values, err) < 0 ||
+			if (!pattern ||
+			    find_all(search, pattern, search->rule->follow, &values, err) < 0 ||
 			    (values.len == 0 && add_match(search, name, pins, err) < 0))
 				return -1;
 			VEC_EACH(value, &values) {
@@ -189,7 +215,8 @@ int matches_parse(struct arena *arena, struct found_pin *found, struct err *err)
 
 	if (!found->rule->parse)
 		return 0;
-	if (pattern_search(arena, found->rule->parse, found->text, strlen(found->text), 0, &parts, err) < 0)
+	if (pattern_search(arena, found->rule->parse, found->text, strlen(found->text), 0, &parts,
+			   err) < 0)
 		return -1;
 	take_parts(&parts, found);
 	return 0;
@@ -202,13 +229,16 @@ static int by_offset(const void *left, const void *right)
 	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static int keep(struct search *search, struct found_pin *found, struct found_pins *pins, struct err *err)
+static int keep(struct search *search, struct found_pin *found, struct found_pins *pins,
+		struct err *err)
 {
 	const char *at = search->text;
 
-	if (text_equal(path_base(search->path), "go.mod") && !gomod_select(search->arena, search->live, found))
+	if (text_equal(path_base(search->path), "go.mod") &&
+	    !gomod_select(search->arena, search->live, found))
 		return 0;
-	for (found->line = 1; (at = memchr(at, '\n', found->offset - (size_t)(at - search->text))); at++)
+	for (found->line = 1; (at = memchr(at, '\n', found->offset - (size_t)(at - search->text)));
+	     at++)
 		found->line++;
 	if (matches_parse(search->arena, found, err) < 0)
 		return -1;
@@ -216,17 +246,21 @@ static int keep(struct search *search, struct found_pin *found, struct found_pin
 	return 0;
 }
 
-int matches_find(struct arena *arena, const struct rule *rule, const char *path, const struct buf *file,
-		 struct found_pins *pins, bool *in_comment, struct err *err)
+int matches_find(struct arena *arena, const struct rule *rule, const char *path,
+		 const struct buf *file, struct found_pins *pins, bool *in_comment, struct err *err)
 {
 	/* A byte-order mark would keep ^ from matching the first line. */
 	size_t mark = text_after(buf_text(file), "\xef\xbb\xbf") ? 3 : 0;
-	AUTO(search_free) struct search search = { .arena = arena, rule, path, buf_text(file) + mark, .size = file->len - mark };
+	AUTO(search_free)
+	struct search search = {
+		.arena = arena, rule, path, buf_text(file) + mark, .size = file->len - mark
+	};
 	const char *source = node_get(rule->node, "match")->text;
 	struct found_pins matches = { 0 };
 
 	search.live = comments_blank(&search.scratch, path, search.text, search.size);
-	if ((rule->after ? find_after(&search, source, &matches, err) : find_all(&search, rule->match, source, &matches, err)) < 0 ||
+	if ((rule->after ? find_after(&search, source, &matches, err)
+			 : find_all(&search, rule->match, source, &matches, err)) < 0 ||
 	    (rule->follow && follow(&search, &matches, err) < 0))
 		return -1;
 	*in_comment |= search.in_comment;

@@ -12,8 +12,8 @@ struct found_pin {
 	const char *text;	      /* as it stands in the file; NULL if the file is not text */
 	const char *version, *commit; /* if the rule's patterns pick them out */
 	const char *constant;	      /* the name that was followed last, if any */
-	const char *replacement;      /* the module or folder that go.mod puts in its place, if any */
-	bool is_fallback;	      /* an earlier rule found a pin too */
+	const char *replacement; /* the module or folder that go.mod puts in its place, if any */
+	bool is_fallback;	 /* an earlier rule found a pin too */
 };
 
 struct found_pins {
@@ -21,8 +21,10 @@ struct found_pins {
 	size_t len, cap;
 };
 
-/* Appends the pins, in the order of the file. Sets `in_comment` if it passed over a match in a comment. */
-int matches_find(struct arena *arena, const struct rule *rule, const char *path, const struct buf *file,
-		 struct found_pins *pins, bool *in_comment, struct err *err);
+/* Appends the pins, in the order of the file. Sets `in_comment` if it passed over a match in a
+ * comment. */
+int matches_find(struct arena *arena, const struct rule *rule, const char *path,
+		 const struct buf *file, struct found_pins *pins, bool *in_comment,
+		 struct err *err);
 /* Applies the rule's `parse` to a pin's text. */
 int matches_parse(struct arena *arena, struct found_pin *found, struct err *err);

@@ -35,7 +35,8 @@ static int apply(struct pin_reader *reader, const struct rule *rule, const struc
 		struct commit_id commit = file_state_commit(&memo->file);
 		const char *id = arena_strdup(arena, commit.hex);
 
-		*VEC_PUSH(arena, &memo->pins) = (struct found_pin){ rule, path, .text = id, .commit = id };
+		*VEC_PUSH(arena, &memo->pins) =
+			(struct found_pin){ rule, path, .text = id, .commit = id };
 		return matches_parse(arena, memo->pins.at, err);
 	}
 	if (rule->submodule || memo->file.kind != FILE_BLOB)
@@ -50,7 +51,8 @@ static int apply(struct pin_reader *reader, const struct rule *rule, const struc
 }
 
 /* Two rules can find one pin. */
-static void add_pin(struct arena *arena, const struct found_pin *found, bool is_fallback, struct found_pins *pins)
+static void add_pin(struct arena *arena, const struct found_pin *found, bool is_fallback,
+		    struct found_pins *pins)
 {
 	VEC_EACH(known, pins) {
 		if (text_equal(known->path, found->path) && known->offset == found->offset)
@@ -68,12 +70,14 @@ int pin_reader_read(struct pin_reader *reader, const struct change *change, stru
 	*pins = (struct found_pins){ 0 };
 	VEC_EACH(rule, reader->rules) {
 		bool *has_matched = &reader->has_matched[rule - reader->rules->at];
-		bool is_fallback = pins->len > 0, is_hidden = is_fallback && !reader->reads_fallbacks;
+		bool is_fallback = pins->len > 0,
+		     is_hidden = is_fallback && !reader->reads_fallbacks;
 
 		for (size_t end = index + rule->path.len; index < end; index++) {
 			struct memo *memo = &reader->memos[index];
 
-			/* A rule that an earlier one hides is still tried, until it is known to work. */
+			/* A rule that an earlier one hides is still tried, until it is known to
+			 * work. */
 			if (is_hidden && *has_matched)
 				continue;
 			if (!file_state_equal(&memo->file, &change->files[index]) &&

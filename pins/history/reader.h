@@ -10,7 +10,7 @@ struct pin_reader {
 	const struct rules *rules;
 	struct strs paths; /* of all the rules, in order */
 	struct memo *memos;
-	bool *has_matched; /* for each rule */
+	bool *has_matched;    /* for each rule */
 	bool reads_fallbacks; /* it may be set, to go on past the first rule that finds a pin */
 };
 

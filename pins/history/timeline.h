@@ -46,8 +46,8 @@ struct timeline {
 
 	/* What a lock has seen stays history, when a merge or a rewrite would hide it. */
 	struct map turns; /* as for repo_trace */
-	size_t kept; /* the first events, which the repository no longer has */
-	int64_t kept_to; /* the date of the tip at which they were last seen */
+	size_t kept;	  /* the first events, which the repository no longer has */
+	int64_t kept_to;  /* the date of the tip at which they were last seen */
 
 	const char *tree; /* the work tree that gave the last event, if any; not in the lock */
 };
