@@ -149,15 +149,13 @@ static int lock_releases(struct history_locker *locker, const struct upstream *b
 }
 
 /* Format 1 kept an address's query, but for the values that looked like secrets. */
-static const char *source_today(struct arena *arena, const struct upstream *saved,
-				const char *source)
+static const char *source_today(struct arena *arena, const struct upstream *saved, size_t index)
 {
 	const struct strs *given = &saved->engine->advisories;
-	int index = text_index(saved->sources.at, source);
+	const char *source = saved->sources.at[index];
 	size_t path = strcspn(source, "?") + 1;
 
-	if ((text_ends_with(source, "=") || strstr(source, "=&")) && index >= 0 &&
-	    (size_t)index < given->len &&
+	if ((text_ends_with(source, "=") || strstr(source, "=&")) && index < given->len &&
 	    strncmp(url_redact(arena, given->at[index]), source, path) == 0)
 		source = given->at[index];
 	return url_redact(arena, source);
@@ -167,16 +165,19 @@ static const char *source_today(struct arena *arena, const struct upstream *save
 static int upgrade(struct history_locker *locker, struct upstream *saved, struct err *err)
 {
 	struct arena *arena = &locker->lock->arena;
-	struct strs sources = { 0 };
+	struct map renamed = { 0 };
 
-	VEC_EACH(source, &saved->sources)
-		strs_add(arena, &sources, source_today(arena, saved, *source));
-	VEC_EACH(record, &saved->records) {
-		int index = saved->sources.at ? text_index(saved->sources.at, record->source) : -1;
+	for (size_t i = 0; i < saved->sources.len; i++) {
+		const char *today = source_today(arena, saved, i);
 
-		record->source = index < 0 ? record->source : sources.at[index];
+		map_put(arena, &renamed, saved->sources.at[i], (void *)today);
+		saved->sources.at[i] = today;
 	}
-	saved->sources = sources;
+	VEC_EACH(record, &saved->records) {
+		const char *today = map_get(&renamed, record->source);
+
+		record->source = today ? today : record->source;
+	}
 	return records_decode_again(arena, locker->deriver.lab, saved->engine, &saved->records,
 				    err);
 }
