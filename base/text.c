@@ -301,3 +301,12 @@ const char *text_quote(struct arena *arena, const char *word)
 		       ? word
 		       : arena_printf(arena, "'%s'", text_replace(arena, word, "'", "'\\''"));
 }
+
+size_t text_line_at(const char *text, size_t offset)
+{
+	size_t line = 1;
+
+	for (const char *at = text; (at = memchr(at, '\n', offset - (size_t)(at - text))); at++)
+		line++;
+	return line;
+}

@@ -44,6 +44,8 @@ struct strs text_split(struct arena *arena, const char *text, const char *separa
 const char *text_setting(struct arena *arena, const char *text, const char *key);
 /* A copy of `text` with every `old`, which must not be empty, replaced. */
 char *text_replace(struct arena *arena, const char *text, const char *old, const char *replacement);
+/* The number, from 1, of the line that holds the byte at `offset`. */
+size_t text_line_at(const char *text, size_t offset);
 /* Valid UTF-8 that cannot steer a terminal: other bytes become \xNN, \n or \t. */
 char *text_printable(struct arena *arena, const char *text);
 /* The number of characters in valid UTF-8. */

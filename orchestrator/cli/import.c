@@ -55,11 +55,12 @@ static int run(struct call *call, struct err *err)
 	header = tables_get(&bundle.run.tables, "run");
 	if (call_has(call, "json"))
 		return call_print_json(
-			call, json_pack("{sI sb so ss ss sb sb so}", "run", (json_int_t)import.run,
-					"new", import.is_new, "host",
+			call, json_pack("{sI sb so ss ss sb sb so so}", "run",
+					(json_int_t)import.run, "new", import.is_new, "host",
 					json_text(rows_text(header, header->at, "host")), "key",
 					key->hex, "exporter", bundle.exporter.hex, "trusted",
 					is_trusted, "judged_again", rules_are_current(header),
+					"notice", json_text(rules_notice(&call->arena, header)),
 					"differences", json_texts(&import.differences)));
 	buf_printf(&call->out, "%s run %" PRId64 ", made on %s\nSigned by %s\n",
 		   import.is_new ? "Imported as" : "Already here as", import.run,

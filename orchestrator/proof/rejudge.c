@@ -109,10 +109,24 @@ static bool agrees(struct review *review, const struct row *finding, const struc
 	review->today = in_words(&review->arena, again->outcome, again->value);
 	return text_equal(again->outcome, cell(review, finding, "outcome")) &&
 	       text_equal(again->value, cell(review, finding, "value")) &&
-	       (!again->answered_by ||
-		text_equal(again->answered_by, cell(review, finding, "answered_by"))) &&
+	       text_equal(again->answered_by, cell(review, finding, "answered_by")) &&
 	       text_equal(again->errno_name, cell(review, finding, "errno")) &&
 	       again->is_volatile == (rows_integer(review->findings, finding, "volatile") != 0);
+}
+
+/* The launch of a target whose output can be judged on that axis; else the one that is given. */
+static const struct row *launch_with_report(struct review *review, const struct row *launch,
+					    bool is_leakage)
+{
+	const struct rows *rows = review->launches;
+
+	VEC_EACH(other, rows) {
+		if (text_equal(rows_text(rows, other, "target"),
+			       rows_text(rows, launch, "target")) &&
+		    judge_launch(review, other, is_leakage)->len > 0)
+			return other;
+	}
+	return launch;
 }
 
 static bool follows_from_output(struct review *review, const struct row *finding,
@@ -184,12 +198,30 @@ static bool follows_from_threads(struct review *review, const struct row *findin
 {
 	const char *outcome = cell(review, finding, "outcome");
 	int guard = text_index(guard_names, cell(review, finding, "probe"));
+	AUTO(json_release)
+	json_t *settings = json_loads(rows_text(review->launches, launch, "settings"), 0, NULL);
+	bool was_added = json_object_get(settings, "engine_ended");
 
-	if (guard >= 0 && text_equal(outcome, "breaks"))
+	if (guard < 0 || cell(review, finding, "value"))
+		return false;
+	if (text_equal(outcome, "breaks"))
 		return is_broken(review, finding, launch, (enum guard)guard);
-	return guard >= 0 && stacking_holds(stored(review, review->findings, finding, "evidence"),
-					    (enum guard)guard) ==
-				     (text_index(WORDS("default", "stacks"), outcome) >= 0);
+	if (review->judging->is_judged_again &&
+	    was_added != (text_index(WORDS("stacks", "ignored"), outcome) >= 0))
+		return false;
+	return stacking_holds(stored(review, review->findings, finding, "evidence"),
+			      (enum guard)guard) ==
+	       (text_index(WORDS("default", "stacks"), outcome) >= 0);
+}
+
+static bool was_launched(const struct review *review, const struct row *finding)
+{
+	VEC_EACH(row, review->launches) {
+		if (text_equal(rows_text(review->launches, row, "target"),
+			       cell(review, finding, "target")))
+			return true;
+	}
+	return false;
 }
 
 static const char *objection(struct review *review, const struct row *finding)
@@ -201,10 +233,13 @@ static const char *objection(struct review *review, const struct row *finding)
 
 	review->today = "another answer";
 	if (!launch)
-		return is_unmeasured ? NULL : "leads to no launch";
+		return is_unmeasured && !was_launched(review, finding) ? NULL
+								       : "leads to no launch";
 	if (is_leakage || (text_equal(axis, "surface") &&
 			   text_index(pass_surface.probes, cell(review, finding, "probe")) >= 0))
-		return follows_from_output(review, finding, launch, is_leakage)
+		return follows_from_output(review, finding,
+					   launch_with_report(review, launch, is_leakage),
+					   is_leakage)
 			       ? NULL
 			       : "does not follow from what the probe printed";
 	if (is_unmeasured ||

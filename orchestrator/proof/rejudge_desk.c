@@ -107,15 +107,27 @@ static int compare_verdicts(struct judging *judging, const struct derivation *ag
 	return 0;
 }
 
-/* An older gate passed what it could not judge. Its lock does not say how fresh it was. */
-static int note_unjudged(struct judging *judging, const struct derivation *again, struct err *err)
+/*
+ * An older gate passed what it could not judge, and judged its set's day instead of the day on
+ * which it ran. Its lock does not say how fresh it was.
+ */
+static int note_unjudged(struct judging *judging, const struct derivation *again,
+			 const struct rows *run, struct err *err)
 {
 	AUTO(gate_free) struct gate gate = { 0 };
+	AUTO(lag_free) struct lag lag = { 0 };
+	const char *as_of = rows_text(run, run->at, "as_of");
+	const char *ran_on =
+		arena_printf(judging->arena, "%.10s", rows_text(run, run->at, "started_at"));
+	const char *day = text_equal(as_of, again->set.as_of) ? ran_on : as_of;
 
-	if (gate_judge(&gate, &again->lock, &again->lag, judging->lab->settings, err) < 0)
+	if (lag_compute(&lag, &again->lock, day, err) < 0 ||
+	    gate_judge(&gate, &again->lock, &lag, judging->lab->settings, err) < 0)
 		return -1;
 	VEC_EACH(problem, &gate.problems) {
-		if (problem->kind == PROBLEM_UNKNOWN && !problem->is_waived)
+		if (!problem->is_waived &&
+		    (problem->kind == PROBLEM_UNKNOWN ||
+		     (problem->kind == PROBLEM_FINDING && !text_equal(day, as_of))))
 			strs_add(judging->arena, &judging->differences,
 				 arena_printf(judging->arena, "today's gate fails %s on '%s': %s",
 					      problem->product, problem->name, problem->detail));
@@ -135,7 +147,7 @@ static int compare(struct rejudge *rejudge, struct judging *judging, const struc
 		compare_pins(judging, rows_text(run, run->at, "pinset"),
 			     tables_get(&again->tables, "pin"));
 	if (!judging->is_judged_again && text_equal(rows_text(run, run->at, "command"), "check") &&
-	    note_unjudged(judging, again, err) < 0)
+	    note_unjudged(judging, again, run, err) < 0)
 		return -1;
 	return compare_verdicts(judging, again, err);
 }

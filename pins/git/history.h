@@ -40,6 +40,8 @@ struct changes {
 };
 
 bool repo_is_shallow(struct repo *repo);
+/* Whether it is shallow, or a partial clone's checkout, which has few of the old files. */
+bool repo_lacks_history(struct repo *repo);
 /* Fails if the repository is a shallow clone, whose dates would all be wrong. */
 int repo_check_whole(struct repo *repo, struct err *err);
 int repo_commit_date(struct repo *repo, const struct commit_id *commit, int64_t *date,
@@ -50,8 +52,12 @@ bool repo_has_branch(struct repo *repo, const char *name);
 /* The commit whose id starts with `prefix`, if there is exactly one. */
 bool repo_find_commit(struct repo *repo, const char *prefix, struct commit_id *out);
 
-/* The tip of the default branch, whichever branch is checked out. */
-int repo_default_tip(struct repo *repo, struct commit_id *out, struct err *err);
+/*
+ * The tip of the default branch, whichever branch is checked out. `known`, if not NULL, is where
+ * that branch was last seen, and serves if nothing tells which it is.
+ */
+int repo_default_tip(struct repo *repo, const struct commit_id *known, struct commit_id *out,
+		     struct err *err);
 /* When this copy last heard from its origin; now, if it is no copy. `newest` is the date of its
  * tip. */
 int64_t repo_fetched_at(struct repo *repo, int64_t newest);

@@ -10,7 +10,11 @@
 
 bool repo_is_shallow(struct repo *repo)
 {
-	return git_repository_is_shallow(repo->git) == 1;
+	/* libgit2 looks only in a linked work tree's own folder. */
+	const char *path = path_join(&repo->arena, git_repository_commondir(repo->git), "shallow");
+	struct stat st;
+
+	return stat(path, &st) == 0 && st.st_size > 0;
 }
 
 int repo_check_whole(struct repo *repo, struct err *err)
@@ -73,17 +77,27 @@ int repo_tags(struct repo *repo, struct arena *arena, struct tags *tags, struct 
 	return 0;
 }
 
-bool repo_has_branch(struct repo *repo, const char *name)
+static bool find_branch(struct repo *repo, const char *name, struct commit_id *tip)
 {
 	static const char *const places[] = { "refs/heads", "refs/remotes/origin" };
 	git_oid id;
 
 	ARRAY_EACH(place, places) {
-		if (git_reference_name_to_id(
-			    &id, repo->git, arena_printf(&repo->arena, "%s/%s", *place, name)) == 0)
+		if (git_reference_name_to_id(&id, repo->git,
+					     arena_printf(&repo->arena, "%s/%s", *place, name)) ==
+		    0) {
+			*tip = commit_id_of(&id);
 			return true;
+		}
 	}
 	return false;
+}
+
+bool repo_has_branch(struct repo *repo, const char *name)
+{
+	struct commit_id tip;
+
+	return find_branch(repo, name, &tip);
 }
 
 static void release_reference(git_reference **reference)
@@ -103,24 +117,27 @@ static const char *target_of(struct repo *repo, const char *name, const char *pr
 }
 
 /* A clone knows its origin's default branch. Elsewhere only the usual names tell. */
-int repo_default_tip(struct repo *repo, struct commit_id *out, struct err *err)
+int repo_default_tip(struct repo *repo, const struct commit_id *known, struct commit_id *out,
+		     struct err *err)
 {
 	static const char *const usual[] = { "main", "master", "trunk", NULL };
 	const char *origins = target_of(repo, "refs/remotes/origin/HEAD", "refs/remotes/origin/");
 	const char *const *names = origins ? WORDS(origins) : usual;
-	struct err ignored;
+	const char *current = target_of(repo, "HEAD", "refs/heads/");
 
-	if (git_repository_is_bare(repo->git) ||
-	    text_index(names, target_of(repo, "HEAD", "refs/heads/")) >= 0)
+	if (git_repository_is_bare(repo->git) || text_index(names, current) >= 0)
 		return repo_resolve(repo, NULL, out, err);
 	for (; *names; names++) {
-		if (repo_resolve(repo, arena_printf(&repo->arena, "refs/heads/%s", *names), out,
-				 &ignored) == 0 ||
-		    repo_resolve(repo, arena_printf(&repo->arena, "refs/remotes/origin/%s", *names),
-				 out, &ignored) == 0)
+		if (find_branch(repo, *names, out))
 			return 0;
 	}
-	return repo_resolve(repo, NULL, out, err);
+	/* A detached head is often a pull request's merge, which is on no branch yet. */
+	if (!current && known && repo_has_commit(repo, known)) {
+		*out = *known;
+		return 0;
+	}
+	return !current && find_branch(repo, "develop", out) ? 0
+							     : repo_resolve(repo, NULL, out, err);
 }
 
 /* For each setting whose key has that start and end: what is between them, and its value. */
@@ -146,6 +163,15 @@ static void find_settings(struct repo *repo, const char *start, const char *end,
 	git_config_free(config);
 }
 
+bool repo_lacks_history(struct repo *repo)
+{
+	struct strs remotes = { 0 }, values = { 0 };
+
+	find_settings(repo, "remote.", ".promisor", &remotes, &values);
+	return repo_is_shallow(repo) ||
+	       (strs_has(&values, "true") && !git_repository_is_bare(repo->git));
+}
+
 /* libgit2's own functions for remotes leak in version 1.5. */
 struct strs repo_remotes(struct repo *repo)
 {
@@ -165,24 +191,30 @@ struct strs repo_remotes(struct repo *repo)
 	return addresses;
 }
 
+/* When a file of the repository was last written, if it is there and not empty; else `otherwise`.
+ */
+static int64_t written_at(struct repo *repo, const char *name, int64_t otherwise)
+{
+	const char *path = path_join(&repo->arena, git_repository_commondir(repo->git), name);
+	struct stat st;
+
+	return stat(path, &st) == 0 && st.st_size > 0 ? st.st_mtime : otherwise;
+}
+
 static int64_t last_fetch(struct repo *repo)
 {
-	/* A fetch that fails leaves the first empty. A clone writes only the second. */
-	static const char *const traces[] = { "FETCH_HEAD", "packed-refs" };
 	const char *dir = git_repository_commondir(repo->git);
 	const char *stamp = file_peek(&repo->arena, path_join(&repo->arena, dir, "pinlab-fetched"));
-	int64_t moment;
-	struct stat st;
+	/* A clone writes both, and "git gc" writes the first again. */
+	int64_t packed = written_at(repo, "packed-refs", date_now());
+	int64_t created = written_at(repo, "description", packed), moment;
 
 	if (stamp)
 		return date_parse_stamp(stamp, &moment) ? moment : 0;
 	if (repo_remotes(repo).len == 0)
 		return date_now();
-	ARRAY_EACH(name, traces) {
-		if (stat(path_join(&repo->arena, dir, *name), &st) == 0 && st.st_size > 0)
-			return st.st_mtime;
-	}
-	return date_now();
+	/* A fetch that fails leaves this empty. */
+	return written_at(repo, "FETCH_HEAD", created < packed ? created : packed);
 }
 
 int64_t repo_fetched_at(struct repo *repo, int64_t newest)

@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "base/date.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/parallel.h"
@@ -128,14 +129,19 @@ static git_oid parent_to_follow(const struct map *turns, const git_commit *commi
 
 static int list_line(struct tracing *tracing, struct repo *repo, git_oid id, struct err *err)
 {
+	int64_t now = date_now(), date = INT64_MAX;
+
 	while (tracing->line.len < tracing->most) {
 		AUTO(release_commit) git_commit *commit = NULL;
 
 		if (git_commit_lookup(&commit, repo->git, &id) < 0)
 			return repo_lacks(repo, "a commit", &id, err);
+		/* A date that is yet to come is wrong, and the commit is no later than its child.
+		 */
+		if (git_commit_time(commit) <= now || git_commit_time(commit) < date)
+			date = git_commit_time(commit);
 		*VEC_PUSH(&tracing->arena, &tracing->line) =
-			(struct station){ id, *git_commit_tree_id(commit),
-					  git_commit_time(commit) };
+			(struct station){ id, *git_commit_tree_id(commit), date };
 		if (interrupt_check(err) < 0)
 			return -1;
 		if (git_commit_parentcount(commit) == 0)

@@ -1,5 +1,6 @@
 #include "pins/git/worktree.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -56,24 +57,66 @@ static bool is_copy_of(struct repo *repo, const char *address)
 	return names_same(repo, ".", address);
 }
 
-int checkout_find(const struct lab *lab, const char *dir, const char *const addresses[],
+static const char *short_name(struct arena *arena, const char *address)
+{
+	return text_replace(arena, url_file_name(arena, address), ".git", "");
+}
+
+static bool is_fork(struct repo *repo, const struct checkout_marks *marks)
+{
+	struct arena *arena = &repo->arena;
+	struct strs remotes = repo_remotes(repo);
+	bool has_name = false, has_path = false;
+
+	VEC_EACH(remote, &remotes)
+		has_name |= text_equal(short_name(arena, *remote),
+				       short_name(arena, marks->addresses[0]));
+	VEC_EACH(path, &marks->paths)
+		has_path |= file_exists(path_join(arena, repo->address, *path));
+	return (has_name && has_path) || (marks->commit && repo_has_commit(repo, marks->commit));
+}
+
+static bool fits(struct repo *repo, const struct checkout_marks *marks)
+{
+	for (const char *const *address = marks->addresses; *address; address++) {
+		if (is_copy_of(repo, *address))
+			return true;
+	}
+	return !url_local_path(marks->addresses[0]) && is_fork(repo, marks);
+}
+
+/* For a repository that libgit2 cannot open, such as one with SHA-256 ids. */
+static bool is_unrelated(struct arena *arena, const char *top, const struct checkout_marks *marks)
+{
+	const char *config = file_peek(arena, path_join(arena, top, ".git/config"));
+
+	return config && !strcasestr(config, short_name(arena, marks->addresses[0]));
+}
+
+const char *checkout_top(struct arena *arena, const char *dir)
+{
+	for (dir = path_resolve(arena, dir); dir;
+	     dir = text_equal(dir, "/") ? NULL : path_dir(arena, dir)) {
+		const char *mark = path_join(arena, dir, ".git");
+
+		if (file_is_regular(mark) || file_exists(path_join(arena, mark, "HEAD")))
+			break;
+	}
+	return dir;
+}
+
+int checkout_find(const struct lab *lab, const char *dir, const struct checkout_marks *marks,
 		  struct repo **out, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 
-	for (dir = path_resolve(&arena, dir); dir;
-	     dir = text_equal(dir, "/") ? NULL : path_dir(&arena, dir)) {
-		const char *mark = path_join(&arena, dir, ".git");
-
-		if (!file_is_regular(mark) && !file_exists(path_join(&arena, mark, "HEAD")))
-			continue;
-		if (repo_open(lab, dir, NULL, out, err) < 0)
+	for (dir = checkout_top(&arena, dir); dir;
+	     dir = text_equal(dir, "/") ? NULL : checkout_top(&arena, path_dir(&arena, dir))) {
+		if (repo_open(lab, dir, NULL, out, err) < 0 && !is_unrelated(&arena, dir, marks))
 			return err_wrap(err,
 					"cannot tell whether this is a checkout of the product");
-		for (const char *const *address = addresses; *address; address++) {
-			if (is_copy_of(*out, *address))
-				return 0;
-		}
+		if (*out && fits(*out, marks))
+			return 0;
 		repo_close(out);
 	}
 	return 0;
@@ -109,16 +152,47 @@ static int look_on_disk(struct repo *repo, const char *path, bool is_left_out,
 	return 0;
 }
 
+/* "git commit -a" gives its hooks another index. NULL if it is split or sparse: libgit2 reads
+ * neither. */
+static git_index *open_index(struct repo *repo)
+{
+	const char *named = getenv("GIT_INDEX_FILE");
+	git_index *index = NULL;
+
+	if (named && file_exists(named) && path_is_in(named, git_repository_path(repo->git)))
+		git_index_open(&index, named);
+	else
+		git_repository_index(&index, repo->git);
+	return index;
+}
+
+/* Without an index, the commit stands for it. */
+static int look_unindexed(struct repo *repo, struct arena *arena, const struct strs *paths,
+			  const struct change *head, struct checkout_files *files, struct err *err)
+{
+	for (size_t i = 0; i < paths->len; i++) {
+		const char *path = path_join(arena, checkout_dir(repo), paths->at[i]);
+
+		files->on_disk[i] = head->files[i];
+		files->is_tracked[i] = head->files[i].kind != FILE_ABSENT && !file_is_link(path);
+		if (look_on_disk(repo, path, !file_exists(path_dir(arena, path)),
+				 &files->on_disk[i], err) < 0)
+			return -1;
+	}
+	files->staged = files->on_disk;
+	return 0;
+}
+
 int checkout_look(struct repo *repo, struct arena *arena, const struct strs *paths,
 		  const struct change *head, struct checkout_files *files, struct err *err)
 {
-	AUTO(release_index) git_index *index = NULL;
+	AUTO(release_index) git_index *index = open_index(repo);
 	size_t size = paths->len * sizeof(struct file_state);
 
 	*files = (struct checkout_files){ arena_alloc(arena, size), arena_alloc(arena, size),
 					  arena_alloc(arena, paths->len) };
-	if (git_repository_index(&index, repo->git) < 0)
-		return repo_fail(repo, err);
+	if (!index)
+		return look_unindexed(repo, arena, paths, head, files, err);
 	for (size_t i = 0; i < paths->len; i++) {
 		const git_index_entry *entry = git_index_get_bypath(index, paths->at[i], 0);
 		bool is_link = entry && entry->mode == GIT_FILEMODE_LINK;

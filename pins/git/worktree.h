@@ -3,11 +3,20 @@
 
 #include "pins/git/history.h"
 
+/* What a checkout of some product is known by. */
+struct checkout_marks {
+	const char *const *addresses;
+	const struct commit_id *commit; /* one that a fork has too; or NULL */
+	struct strs paths; /* a fork that holds the set and has kept the name has one of these */
+};
+
+/* The nearest folder at or above `dir` that is the top of a checkout; or NULL. */
+const char *checkout_top(struct arena *arena, const char *dir);
 /*
- * Opens the checkout that holds `dir` or lies above it, if it is a clone or a work tree of one of
- * the `addresses`. Otherwise `out` stays NULL.
+ * Opens the checkout that holds `dir` or lies above it, if it is a clone, a work tree or a fork of
+ * the product. Otherwise `out` stays NULL.
  */
-int checkout_find(const struct lab *lab, const char *dir, const char *const addresses[],
+int checkout_find(const struct lab *lab, const char *dir, const struct checkout_marks *marks,
 		  struct repo **out, struct err *err);
 /* The top of its work tree; NULL if it is bare. */
 const char *checkout_dir(struct repo *repo);

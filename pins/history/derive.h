@@ -30,10 +30,9 @@ int derive_upstream(struct deriver *deriver, const struct upstream *before, enum
 
 /* What the lock had of a product. */
 struct product_past {
-	const struct timeline
-		*timeline; /* NULL for nothing; it has no events if the rules have changed */
-	bool is_placed;	   /* the engine is as it was when those pins were placed */
-	int64_t seen_to;   /* the last moment for which it shows what was pinned */
+	const struct timeline *timeline; /* NULL for nothing */
+	bool is_placed;			 /* the engine is as it was when those pins were placed */
+	int64_t seen_to;		 /* the last moment for which it shows what was pinned */
 };
 
 /*
@@ -56,6 +55,8 @@ void deriver_free(struct deriver *deriver);
 
 /* The rest is shared by the files of pins/history. */
 
+/* An address of the set's with --mirror applied. "." is the repository that holds the set. */
+const char *deriver_locate(const struct deriver *deriver, const char *address);
 /* The repository at an address of the set's, fetched at most once; or NULL. */
 struct repo *deriver_repo(struct deriver *deriver, const char *address, struct err *err);
 /* Chooses the tip to derive at, and notes if history was rewritten since `before`, if not NULL. */

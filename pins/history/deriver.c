@@ -2,7 +2,17 @@
 #include <string.h>
 
 #include "base/url.h"
+#include "pins/git/worktree.h"
 #include "pins/history/derive.h"
+
+const char *deriver_locate(const struct deriver *deriver, const char *address)
+{
+	const char *located =
+		set_locate(deriver->arena, deriver->set, deriver->lab->settings, address);
+	const char *top = text_equal(address, ".") ? checkout_top(deriver->arena, located) : NULL;
+
+	return top ? top : located;
+}
 
 struct repo *deriver_repo(struct deriver *deriver, const char *address, struct err *err)
 {
@@ -16,9 +26,7 @@ struct repo *deriver_repo(struct deriver *deriver, const char *address, struct e
 		if (strcmp(engine->git, address) == 0)
 			strs_add_all(arena, &refs, engine->refs.at);
 	}
-	if (repo_open(deriver->lab,
-		      set_locate(arena, deriver->set, deriver->lab->settings, address), &refs,
-		      &repo, err) < 0)
+	if (repo_open(deriver->lab, deriver_locate(deriver, address), &refs, &repo, err) < 0)
 		return NULL;
 	VEC_PUSH(arena, &deriver->repos)->repo = repo;
 	map_put(arena, &deriver->by_address, address, repo);
@@ -38,7 +46,7 @@ int deriver_tip(struct deriver *deriver, const char *address, const struct tip *
 	const char *shown = url_redact(deriver->arena, address);
 	bool kept = true;
 
-	if (!repo || repo_default_tip(repo, &tip->commit, err) < 0)
+	if (!repo || repo_default_tip(repo, before ? &before->commit : NULL, &tip->commit, err) < 0)
 		return -1;
 	if (before && strcmp(before->commit.hex, tip->commit.hex) != 0 &&
 	    repo_ancestors(repo, &tip->commit, &before->commit, 1, &kept, NULL, err) < 0)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "pins/history/comments.h"
+
 /* One line: "require MODULE VERSION", or "replace MODULE [VERSION] => MODULE [VERSION]". */
 struct directive {
 	const char *verb;
@@ -81,6 +83,30 @@ static bool applies(const struct directives *all, const struct directive *replac
 	return replace->new_module != NULL;
 }
 
+static const char *required_version(const struct directives *all, const char *module)
+{
+	VEC_EACH(other, all) {
+		if (text_equal(other->verb, "require") && text_equal(other->module, module))
+			return other->version;
+	}
+	return NULL;
+}
+
+static void take_replacement(struct arena *arena, const struct directive *replace,
+			     struct found_pin *found)
+{
+	*found = (struct found_pin){ found->rule,
+				     found->path,
+				     replace->start,
+				     .text = arena_strdup(arena, replace->new_version
+									 ? replace->new_version
+									 : replace->new_module),
+				     .module = found->module,
+				     .required = found->required };
+	if (!text_equal(replace->new_module, replace->module))
+		found->replacement = arena_strdup(arena, replace->new_module);
+}
+
 bool gomod_select(struct arena *arena, const char *live, struct found_pin *found)
 {
 	AUTO(arena_free) struct arena scratch = { 0 };
@@ -93,18 +119,30 @@ bool gomod_select(struct arena *arena, const char *live, struct found_pin *found
 		if (text_index(WORDS("exclude", "retract"), own->verb) >= 0 ||
 		    (text_equal(own->verb, "replace") && !applies(&all, own)))
 			return false;
+		found->module = arena_strdup(arena, own->module);
+		found->required = arena_strdup(arena, required_version(&all, own->module));
 		if (text_equal(own->verb, "replace"))
 			replace = own;
 		else if (text_equal(own->verb, "require"))
 			replace = replacement_of(&all, own);
 	}
-	if (!replace)
-		return true;
-	*found = (struct found_pin){ found->rule, found->path, replace->start,
-				     .text = arena_strdup(arena, replace->new_version
-									 ? replace->new_version
-									 : replace->new_module) };
-	if (!text_equal(replace->new_module, replace->module))
-		found->replacement = arena_strdup(arena, replace->new_module);
+	if (replace)
+		take_replacement(arena, replace, found);
 	return true;
+}
+
+void gomod_apply_workspace(struct arena *arena, const char *path, const struct buf *file,
+			   struct found_pin *found)
+{
+	AUTO(arena_free) struct arena scratch = { 0 };
+	struct directives all =
+		parse(&scratch, comments_blank(&scratch, path, buf_text(file), file->len));
+	const struct directive *replace = replacement_of(
+		&all, &(struct directive){ .module = found->module, .version = found->required });
+
+	if (!replace)
+		return;
+	take_replacement(arena, replace, found);
+	found->path = path;
+	found->line = text_line_at(buf_text(file), found->offset);
 }

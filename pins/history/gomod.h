@@ -9,3 +9,6 @@
  * `replace` that does not apply.
  */
 bool gomod_select(struct arena *arena, const char *live, struct found_pin *found);
+/* Turns a pin that a go.mod gave into its replacement in the go.work at `path`, if it has one. */
+void gomod_apply_workspace(struct arena *arena, const char *path, const struct buf *file,
+			   struct found_pin *found);

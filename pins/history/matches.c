@@ -174,12 +174,13 @@ static int find_after(struct search *search, const char *source, struct found_pi
 
 /* While a value is the name of a constant in this file, each of that constant's values takes its
  * place. */
-static int follow(struct search *search, struct found_pins *pins, struct err *err)
+static int follow_one(struct search *search, const struct found_pin *start, struct found_pins *pins,
+		      struct err *err)
 {
 	struct arena *scratch = &search->scratch;
-	struct found_pins names = *pins;
+	struct found_pins names = { 0 };
 
-	*pins = (struct found_pins){ 0 };
+	*VEC_PUSH(scratch, &names) = *start;
 	/* What is left in the end goes round in a circle. */
 	for (int i = 0; i < LONGEST_CHAIN && names.len > 0; i++) {
 		struct found_pins next = { 0 };
@@ -209,6 +210,26 @@ static int follow(struct search *search, struct found_pins *pins, struct err *er
 	return 0;
 }
 
+/* A name that leads to no value is a pin itself, which cannot be placed. */
+static int follow(struct search *search, struct found_pins *pins, struct err *err)
+{
+	struct found_pins names = *pins;
+
+	*pins = (struct found_pins){ 0 };
+	VEC_EACH(name, &names) {
+		struct found_pins values = { 0 };
+
+		if (follow_one(search, name, &values, err) < 0 ||
+		    (values.len == 0 && add_match(search, name, pins, err) < 0))
+			return -1;
+		VEC_EACH(value, &values) {
+			if (add_match(search, value, pins, err) < 0)
+				return -1;
+		}
+	}
+	return 0;
+}
+
 int matches_parse(struct arena *arena, struct found_pin *found, struct err *err)
 {
 	struct match parts;
@@ -232,14 +253,10 @@ static int by_offset(const void *left, const void *right)
 static int keep(struct search *search, struct found_pin *found, struct found_pins *pins,
 		struct err *err)
 {
-	const char *at = search->text;
-
 	if (text_equal(path_base(search->path), "go.mod") &&
 	    !gomod_select(search->arena, search->live, found))
 		return 0;
-	for (found->line = 1; (at = memchr(at, '\n', found->offset - (size_t)(at - search->text)));
-	     at++)
-		found->line++;
+	found->line = text_line_at(search->text, found->offset);
 	if (matches_parse(search->arena, found, err) < 0)
 		return -1;
 	*VEC_PUSH(search->arena, pins) = *found;

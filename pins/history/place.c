@@ -163,6 +163,40 @@ static bool place_version(const struct placing *placing, const struct found_pin 
 	return true;
 }
 
+static bool is_tag(const struct upstream *upstream, const char *text)
+{
+	VEC_EACH(release, &upstream->releases) {
+		if (text_equal(release->tag.name, text) || text_equal(release->version, text) ||
+		    text_equal(release->version, text_after(text, "v")))
+			return true;
+	}
+	return false;
+}
+
+/* "1.2" floats where there is a 1.2.1 beside 1.2.0, and so does a branch such as release-1.2. */
+static int note_if_floating(const struct placing *placing, const struct found_pin *found,
+			    struct err *err)
+{
+	const struct upstream *upstream = placing->timeline->upstream;
+	const char *text = found->version ? found->version : found->text;
+	const char *series = arena_printf(placing->deriver->arena, "%s.", version_in(text));
+	size_t members = 0;
+	struct repo *repo = NULL;
+
+	if (is_tag(upstream, found->text) || is_tag(upstream, text))
+		return 0;
+	VEC_EACH(release, &upstream->releases)
+		members += release->counts && text_after(release->version, series);
+	if (members < 2 && (text_after(text, "release") || text_after(text, "stable")) &&
+	    !(repo = deriver_repo(placing->deriver, upstream->engine->git, err)))
+		return -1;
+	if (members > 1 || (repo && repo_has_branch(repo, text))) {
+		placing->event->kind = PIN_BRANCH;
+		placing->event->version = NULL;
+	}
+	return 0;
+}
+
 static int place_branch(const struct placing *placing, const char *name, struct err *err)
 {
 	const struct engine *engine = placing->timeline->upstream->engine;
@@ -193,7 +227,7 @@ int pin_place(struct deriver *deriver, const struct timeline *timeline,
 	if (found->rule->floating)
 		return 0;
 	if (!prefix && !found->rule->own_numbering && place_version(&placing, found))
-		return 0;
+		return note_if_floating(&placing, found, err);
 	if (!prefix && may_be_commit)
 		prefix = found->text;
 	if (prefix && find_commit(&placing, prefix, &holder, &commit, err) < 0)

@@ -1,6 +1,7 @@
 /* A product's timeline up to the tree in front of the user, for the gate. */
 #include "base/date.h"
 #include "pins/git/worktree.h"
+#include "pins/history/place.h"
 #include "pins/history/walk.h"
 
 static const struct found_pin *find_found(struct arena *arena, const struct found_pins *found,
@@ -40,7 +41,7 @@ static void add_to_trail(struct arena *arena, struct pin_event *pin, const char 
 /* What the tree holds. */
 struct tree {
 	struct found_pins found;
-	struct strs untracked;
+	struct strs files, untracked; /* of the rules' paths */
 	bool is_shallow;
 	int64_t seen_to; /* in a shallow clone, up to when the lock shows what was pinned */
 };
@@ -65,10 +66,15 @@ static void finish(struct arena *arena, const struct tree *tree, bool is_new,
 				     pin->is_undated
 					     ? "history here does not show when it came"
 					     : "the work tree has changes that are not committed");
-		if (pin->is_undated && !is_untracked && !found->is_fallback &&
+		if (pin->is_undated && !is_untracked &&
 		    !was_pinned(events, events->len - 1, pin->pin))
 			pin->earliest = tree->seen_to;
 	}
+}
+
+static const struct pin_events *history_in(const struct timeline *timeline)
+{
+	return timeline->all_rules.len > 0 ? &timeline->all_rules : &timeline->events;
 }
 
 static int add_history(struct walker *walker, const struct product_past *past, struct tree *tree,
@@ -79,7 +85,8 @@ static int add_history(struct walker *walker, const struct product_past *past, s
 	struct tip branch;
 
 	if (!tree->is_shallow) {
-		if (repo_default_tip(repo, &branch.commit, err) < 0 ||
+		if (repo_default_tip(repo, before ? &before->tip.commit : NULL, &branch.commit,
+				     err) < 0 ||
 		    repo_commit_date(repo, &branch.commit, &branch.date, err) < 0)
 			return -1;
 		return walker_walk(walker, past, &branch, &walker->timeline->tip.commit, err);
@@ -87,15 +94,66 @@ static int add_history(struct walker *walker, const struct product_past *past, s
 	if (!before || before->events.len == 0)
 		return 0;
 	/* Format 1 saw only a file's first match. */
-	tree->seen_to = before->format > 1 ? past->seen_to : 0;
-	return walker_keep(walker, past, before->events.len, err);
+	tree->seen_to = before->format > 1 && !before->is_outdated ? past->seen_to : 0;
+	return walker_keep(walker, past, history_in(before), history_in(before)->len, err);
+}
+
+static bool has_path(const struct pin_event *event, const char *path)
+{
+	const struct pin_event *pin;
+
+	for (size_t i = 0; (pin = pin_event_nth(event, i)); i++) {
+		if (pin->pin && text_equal(pin->path, path))
+			return true;
+	}
+	return false;
+}
+
+/* The event in which `path` lost its pin for good, while no other file gained one; or NULL. */
+static const struct pin_event *loss_of(const struct pin_events *events, const char *path)
+{
+	const struct pin_event *event = &events->at[events->len - 1], *pin;
+
+	while (event > events->at && !has_path(event, path) && !has_path(event - 1, path))
+		event--;
+	if (event == events->at || has_path(event, path) || !event->pin)
+		return NULL;
+	for (size_t i = 0; (pin = pin_event_nth(event, i)); i++) {
+		if (!has_path(event - 1, pin->path))
+			return NULL;
+	}
+	return event;
+}
+
+/* A file that stays but no longer matches may now say "latest", while other pins look sound. */
+static void add_lost_pins(struct arena *arena, const struct tree *tree, struct pin_events *events)
+{
+	VEC_EACH(path, &tree->files) {
+		struct pin_event *last = events->len > 0 ? &events->at[events->len - 1] : NULL;
+		const struct pin_event *loss = last && last->pin ? loss_of(events, *path) : NULL;
+		struct pin_events also = { 0 };
+
+		if (!loss)
+			continue;
+		VEC_EACH(other, &last->also)
+			*VEC_PUSH(arena, &also) = *other;
+		*VEC_PUSH(arena, &also) =
+			(struct pin_event){ last->commit, last->date, *path, .pin = "(gone)",
+					    .kind = PIN_UNPLACED };
+		pin_trail(
+			arena, &also.at[also.len - 1],
+			"%s has had no live match since %s; restore its pin, or take the path out "
+			"of the rule",
+			*path, date_day(arena, loss->date));
+		last->also = also;
+	}
 }
 
 /* A lock with history has shown its rules to match. */
 static int check_rules(struct walker *walker, const struct product_past *past, bool is_shallow,
 		       struct err *err)
 {
-	if (past->timeline && past->timeline->events.len > 0)
+	if (past->timeline && past->timeline->events.len > 0 && !past->timeline->is_outdated)
 		return 0;
 	if (resolver_check(&walker->resolver, err) == 0 &&
 	    pin_reader_check(&walker->reader, err) == 0)
@@ -109,19 +167,20 @@ int derive_present(struct deriver *deriver, const struct product_past *past, str
 		   struct timeline *timeline, struct err *err)
 {
 	struct walker walker = walker_open(deriver, repo, timeline);
-	struct tree tree = { .is_shallow = repo_is_shallow(repo) };
+	struct tree tree = { .is_shallow = repo_lacks_history(repo) };
 	struct tip *head = &timeline->tip;
 	size_t committed;
 
-	walker.reader.reads_fallbacks = true;
-	walker.present = &tree.found;
-	if (past->timeline && past->is_placed && past->timeline->format > 1)
-		walker.resolver.locked = &past->timeline->events;
+	walker_use_all_rules(&walker);
+	if (past->timeline && past->is_placed && past->timeline->format > 1 &&
+	    !past->timeline->is_outdated)
+		walker.resolver.locked = history_in(past->timeline);
 	if (repo_resolve(repo, NULL, &head->commit, err) < 0 ||
 	    repo_commit_date(repo, &head->commit, &head->date, err) < 0 ||
-	    walker_read_tree(&walker.reader, &head->commit, &tree.found, &tree.untracked, err) <
-		    0 ||
-	    add_history(&walker, past, &tree, err) < 0)
+	    walker_read_tree(&walker.reader, &head->commit, &tree.found, &tree.untracked, err) < 0)
+		return -1;
+	tree.files = pin_reader_files(&walker.reader);
+	if (add_history(&walker, past, &tree, err) < 0)
 		return -1;
 	committed = timeline->events.len;
 	if (walker_add(
@@ -131,5 +190,6 @@ int derive_present(struct deriver *deriver, const struct product_past *past, str
 		return -1;
 	finish(deriver->arena, &tree, timeline->events.len > committed, &timeline->events);
 	timeline->tree = arena_strdup(deriver->arena, checkout_dir(repo));
+	add_lost_pins(deriver->arena, &tree, &timeline->events);
 	return check_rules(&walker, past, tree.is_shallow, err);
 }

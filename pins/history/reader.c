@@ -1,5 +1,9 @@
 #include "pins/history/reader.h"
 
+#include <string.h>
+
+#include "base/file.h"
+#include "pins/history/gomod.h"
 #include "pins/version.h"
 
 /* What one rule last found at one of its paths. */
@@ -9,12 +13,25 @@ struct memo {
 	bool ever_existed, ever_in_comment, ever_binary;
 };
 
+/* Nearest first. */
+static void add_workspaces(struct pin_reader *reader, const char *path)
+{
+	for (size_t len = strlen(path); text_equal(path_base(path), "go.mod") && len-- > 0;) {
+		if (len == 0 || path[len - 1] == '/')
+			strs_add(reader->arena, &reader->paths,
+				 arena_printf(reader->arena, "%.*sgo.work", (int)len, path));
+	}
+}
+
 struct pin_reader pin_reader_open(struct arena *arena, struct repo *repo, const struct rules *rules)
 {
 	struct pin_reader reader = { arena, repo, rules };
 
 	VEC_EACH(rule, rules)
 		strs_add_all(arena, &reader.paths, rule->path.at);
+	reader.rule_paths = reader.paths.len;
+	for (size_t i = 0; i < reader.rule_paths; i++)
+		add_workspaces(&reader, reader.paths.at[i]);
 	reader.memos = arena_alloc(arena, reader.paths.len * sizeof *reader.memos);
 	reader.has_matched = arena_alloc(arena, rules->len);
 	return reader;
@@ -50,16 +67,37 @@ static int apply(struct pin_reader *reader, const struct rule *rule, const struc
 	return 0;
 }
 
-/* Two rules can find one pin. */
-static void add_pin(struct arena *arena, const struct found_pin *found, bool is_fallback,
-		    struct found_pins *pins)
+/* A workspace's replacement comes before the module's own. */
+static int apply_workspace(struct pin_reader *reader, const struct change *change,
+			   struct found_pin *found, struct err *err)
 {
-	VEC_EACH(known, pins) {
-		if (text_equal(known->path, found->path) && known->offset == found->offset)
-			return;
+	for (size_t i = reader->rule_paths; found->module && i < reader->paths.len; i++) {
+		AUTO(buf_free) struct buf file = { 0 };
+		const char *path = reader->paths.at[i];
+
+		if (change->files[i].kind != FILE_BLOB ||
+		    strncmp(path, found->path, (size_t)(path_base(path) - path)) != 0)
+			continue;
+		if (repo_read(reader->repo, &change->files[i], path, &file, err) < 0)
+			return -1;
+		gomod_apply_workspace(reader->arena, path, &file, found);
+		break;
 	}
-	*VEC_PUSH(arena, pins) = *found;
-	pins->at[pins->len - 1].is_fallback = is_fallback;
+	return 0;
+}
+
+/* Two rules can find one pin. */
+static int add_pin(struct pin_reader *reader, const struct change *change, struct found_pin found,
+		   struct found_pins *pins, struct err *err)
+{
+	if (apply_workspace(reader, change, &found, err) < 0)
+		return -1;
+	VEC_EACH(known, pins) {
+		if (text_equal(known->path, found.path) && known->offset == found.offset)
+			return 0;
+	}
+	*VEC_PUSH(reader->arena, pins) = found;
+	return 0;
 }
 
 int pin_reader_read(struct pin_reader *reader, const struct change *change, struct found_pins *pins,
@@ -70,8 +108,7 @@ int pin_reader_read(struct pin_reader *reader, const struct change *change, stru
 	*pins = (struct found_pins){ 0 };
 	VEC_EACH(rule, reader->rules) {
 		bool *has_matched = &reader->has_matched[rule - reader->rules->at];
-		bool is_fallback = pins->len > 0,
-		     is_hidden = is_fallback && !reader->reads_fallbacks;
+		bool is_hidden = pins->len > 0 && !reader->reads_fallbacks;
 
 		for (size_t end = index + rule->path.len; index < end; index++) {
 			struct memo *memo = &reader->memos[index];
@@ -85,12 +122,23 @@ int pin_reader_read(struct pin_reader *reader, const struct change *change, stru
 				return err_wrap(err, "%s", node_place(reader->arena, rule->node));
 			VEC_EACH(found, &memo->pins) {
 				*(found->text ? has_matched : &memo->ever_binary) = true;
-				if (!is_hidden)
-					add_pin(reader->arena, found, is_fallback, pins);
+				if (!is_hidden && add_pin(reader, change, *found, pins, err) < 0)
+					return -1;
 			}
 		}
 	}
 	return 0;
+}
+
+struct strs pin_reader_files(const struct pin_reader *reader)
+{
+	struct strs paths = { 0 };
+
+	for (size_t i = 0; i < reader->rule_paths; i++) {
+		if (reader->memos[i].file.kind == FILE_BLOB)
+			strs_add_unique(reader->arena, &paths, reader->paths.at[i]);
+	}
+	return paths;
 }
 
 static const char *why_no_match(const struct rule *rule, const struct memo *memos)

@@ -68,6 +68,7 @@ static int take_hop(struct resolver *resolver, const struct found_pin *found, st
 		return -1;
 	tag = find_tag(arena, repo, found, &tried);
 	hopping = reader_for(resolver, hop, repo);
+	hopping->reader.reads_fallbacks = resolver->reads_fallbacks;
 	hopping->found_a_tag |= tag != NULL;
 	if (!tag) {
 		hopping->missing = tried.at ? tried.at[0] : NULL;
@@ -109,8 +110,12 @@ static bool is_engines_module(struct arena *arena, const struct engine *engine, 
 static bool is_range(const struct found_pin *found)
 {
 	const char *text = found->version ? found->version : found->text;
+	const char *start = strstr(found->text, text);
 
-	return !found->commit && strcspn(text, "<>^~!*") < strcspn(text, "0123456789");
+	while (start && start > found->text && strchr("v= ", start[-1]))
+		start--;
+	return !found->commit && (strcspn(text, "<>^~!*") < strcspn(text, "0123456789") ||
+				  (start && start > found->text && strchr("<>^~!", start[-1])));
 }
 
 static int resolve(struct resolver *resolver, struct found_pin found, struct pin_event pin,

@@ -19,6 +19,7 @@ struct resolver {
 	const struct pin_events
 		*locked; /* whose places still hold, and spare the network; or NULL */
 
+	bool reads_fallbacks; /* as for a pin_reader */
 	VEC(struct hop_reader) hops;
 	struct map placed;
 };

@@ -51,6 +51,10 @@ json_t *timeline_to_json(const struct timeline *timeline)
 	json_child_array(json, "history");
 	VEC_EACH(event, &timeline->events)
 		json_push(json_child_array(json, "history"), event_to_json(event));
+	VEC_EACH(event, &timeline->all_rules)
+		json_push(json_child_array(json, "all_rules"), event_to_json(event));
+	if (timeline->is_outdated)
+		json_put(json, "outdated", json_true());
 	VEC_EACH(merge, &merges)
 		json_put_text(json_child_object(json, "turns"), *merge,
 			      map_get(&timeline->turns, *merge));
@@ -88,7 +92,10 @@ static bool events_from_json(struct arena *arena, const json_t *list, struct pin
 	size_t i;
 
 	json_array_foreach(list, i, item) {
-		if (!event_from_json(arena, item, VEC_PUSH(arena, events)))
+		struct pin_event *event = VEC_PUSH(arena, events);
+
+		if (!event_from_json(arena, item, event) ||
+		    !events_from_json(arena, json_object_get(item, "also"), &event->also))
 			return false;
 	}
 	return true;
@@ -101,17 +108,10 @@ bool timeline_from_json(struct arena *arena, const json_t *json, struct timeline
 	const json_t *format = json_object_get(json, "format");
 	struct strs merges = json_keys(arena, turns);
 
-	if (!events_from_json(arena, history, &timeline->events))
+	if (!events_from_json(arena, history, &timeline->events) ||
+	    !events_from_json(arena, json_object_get(json, "all_rules"), &timeline->all_rules))
 		return false;
-	VEC_EACH(event, &timeline->events) {
-		if (!events_from_json(
-			    arena,
-			    json_object_get(
-				    json_array_get(history, (size_t)(event - timeline->events.at)),
-				    "also"),
-			    &event->also))
-			return false;
-	}
+	timeline->is_outdated = json_is_true(json_object_get(json, "outdated"));
 	VEC_EACH(merge, &merges)
 		map_put(arena, &timeline->turns, arena_strdup(arena, *merge),
 			json_copy_text(arena, turns, *merge));

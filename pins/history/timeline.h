@@ -43,6 +43,9 @@ struct timeline {
 	int64_t format; /* of the lock in whose way it was read */
 	struct tip tip;
 	struct pin_events events; /* in the order of history, which dates need not follow */
+	/* For the gate: the same with the pins of every rule, if that is another history. */
+	struct pin_events all_rules;
+	bool is_outdated; /* it was read with other rules than the set now has */
 
 	/* What a lock has seen stays history, when a merge or a rewrite would hide it. */
 	struct map turns; /* as for repo_trace */

@@ -11,15 +11,20 @@ struct walker walker_open(struct deriver *deriver, struct repo *repo, struct tim
 				{ deriver, timeline } };
 }
 
-int walker_keep(struct walker *walker, const struct product_past *past, size_t count,
-		struct err *err)
+void walker_use_all_rules(struct walker *walker)
+{
+	walker->reader.reads_fallbacks = walker->resolver.reads_fallbacks = true;
+}
+
+int walker_keep(struct walker *walker, const struct product_past *past,
+		const struct pin_events *events, size_t count, struct err *err)
 {
 	struct arena *arena = walker->deriver->arena;
 
 	for (size_t i = 0; i < count; i++) {
 		struct pin_event *event = VEC_PUSH(arena, &walker->timeline->events), *pin;
 
-		*event = past->timeline->events.at[i];
+		*event = events->at[i];
 		for (size_t j = 0; !past->is_placed && (pin = pin_event_nth(event, j)); j++) {
 			if (resolver_place_again(&walker->resolver, pin, err) < 0)
 				return -1;
@@ -78,17 +83,6 @@ static struct pin_event event_of(struct arena *arena, const struct pin_event *wh
 	return event;
 }
 
-static bool counts(const struct walker *walker, const struct found_pin *found)
-{
-	if (!found->is_fallback)
-		return true;
-	VEC_EACH(now, walker->present) {
-		if (text_equal(now->text, found->text))
-			return true;
-	}
-	return false;
-}
-
 int walker_add(struct walker *walker, struct pin_event event, const struct found_pins *found,
 	       struct err *err)
 {
@@ -99,8 +93,6 @@ int walker_add(struct walker *walker, struct pin_event event, const struct found
 	struct strs keys = { 0 };
 
 	VEC_EACH(pin, found) {
-		if (!counts(walker, pin))
-			continue;
 		strs_add_unique(arena, &keys, found_pin_key(arena, pin));
 		if (resolver_add(&walker->resolver, pin, &pins, err) < 0)
 			return -1;
@@ -163,9 +155,78 @@ static int inherit(struct walker *walker, const struct product_past *past, const
 	    pass_through(walker, tip, &before->tip.commit, err) < 0 ||
 	    pass_through(walker, &branch->commit, &before->tip.commit, err) < 0)
 		return -1;
+	if (before->is_outdated)
+		return 0;
 	timeline->kept = rewritten ? before->events.len : before->kept;
 	timeline->kept_to = rewritten ? before->tip.date : before->kept_to;
-	return walker_keep(walker, past, timeline->kept, err);
+	return walker_keep(walker, past, &before->events, timeline->kept, err);
+}
+
+/* Up to `kept_to`, the events that were kept tell what was pinned. */
+static int add_changes(struct walker *walker, const struct changes *changes, struct err *err)
+{
+	int64_t start = walker->timeline->kept > 0 ? walker->timeline->kept_to : INT64_MIN;
+
+	VEC_EACH(change, changes) {
+		bool is_overtaken =
+			change + 1 < changes->at + changes->len && change[1].date <= start;
+		struct pin_event event = { change->commit,
+					   change->date > start ? change->date : start };
+		struct found_pins found;
+
+		if (pin_reader_read(&walker->reader, change, &found, err) < 0)
+			return -1;
+		if (change->date <= start && (is_overtaken || found.len == 0))
+			continue;
+		if (walker_add(walker, event, &found, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static const struct pin_event *in_force(const struct pin_events *events, int64_t moment)
+{
+	const struct pin_event *found = NULL;
+
+	VEC_EACH(event, events)
+		found = event->date <= moment ? event : found;
+	return found && found->pin ? found : NULL;
+}
+
+/* Old rules that saw another pin than the new ones, at the same moment, were wrong. */
+static bool contradicts(const struct timeline *old, const struct timeline *new)
+{
+	const struct pin_event *then = in_force(&old->events, old->tip.date), *pin;
+	const struct pin_event *now = in_force(&new->events, old->tip.date);
+
+	for (size_t i = 0; then && now && (pin = pin_event_nth(now, i)); i++) {
+		if (pin->version ? text_equal(pin->version, then->version)
+				 : text_equal(pin->pin, then->pin))
+			return false;
+	}
+	return then && now;
+}
+
+/* A rule that was changed to follow a move does not make the pin young. */
+static int prepend_outdated(struct walker *walker, const struct product_past *past,
+			    const struct changes *changes, struct err *err)
+{
+	struct timeline *timeline = walker->timeline;
+	const struct timeline *old = past->timeline;
+	int64_t first = timeline->events.len > 0 ? timeline->events.at->date : INT64_MAX;
+
+	if (contradicts(old, timeline))
+		return 0;
+	while (timeline->kept < old->events.len && old->events.at[timeline->kept].date < first)
+		timeline->kept++;
+	if (timeline->kept == 0)
+		return 0;
+	timeline->kept_to = first < old->tip.date ? first : old->tip.date;
+	timeline->events = (struct pin_events){ 0 };
+	walker->last = NULL;
+	if (walker_keep(walker, past, &old->events, timeline->kept, err) < 0)
+		return -1;
+	return add_changes(walker, changes, err);
 }
 
 int walker_walk(struct walker *walker, const struct product_past *past, const struct tip *branch,
@@ -174,26 +235,17 @@ int walker_walk(struct walker *walker, const struct product_past *past, const st
 	struct timeline *timeline = walker->timeline;
 	struct arena *arena = walker->deriver->arena;
 	struct changes changes;
-	int64_t start;
 
 	if ((past->timeline && inherit(walker, past, branch, tip, err) < 0) ||
 	    pass_through(walker, tip, &branch->commit, err) < 0 ||
 	    repo_trace(walker->reader.repo, arena, tip, &timeline->turns, &walker->reader.paths,
 		       &changes, err) < 0)
 		return err_wrap(err, "%s", node_place(arena, timeline->product->node));
-	start = timeline->kept > 0 ? timeline->kept_to : INT64_MIN;
-	VEC_EACH(change, &changes) {
-		bool is_told = change->date <= start && change + 1 < changes.at + changes.len &&
-			       change[1].date <= start;
-		struct pin_event event = { change->commit,
-					   change->date > start ? change->date : start };
-		struct found_pins found;
-
-		if (pin_reader_read(&walker->reader, change, &found, err) < 0 ||
-		    (!is_told && walker_add(walker, event, &found, err) < 0))
-			return -1;
-	}
-	return 0;
+	if (add_changes(walker, &changes, err) < 0)
+		return -1;
+	return past->timeline && past->timeline->is_outdated
+		       ? prepend_outdated(walker, past, &changes, err)
+		       : 0;
 }
 
 int walker_read_tree(struct pin_reader *reader, const struct commit_id *head,
@@ -243,6 +295,31 @@ static int check_rules(struct walker *walker, struct repo *checkout, struct err 
 	return pin_reader_check(&walker->reader, err);
 }
 
+static bool has_later_rules(const struct rules *rules)
+{
+	return rules->len > 1 ||
+	       (rules->at->through && has_later_rules(&rules->at->through->rules));
+}
+
+/* The gate judges every rule, also where it has only the lock. */
+static int add_all_rules(struct walker *first, const struct product_past *past, struct err *err)
+{
+	struct timeline *timeline = first->timeline;
+	struct timeline all = { timeline->product, timeline->upstream };
+	struct walker walker = walker_open(first->deriver, first->reader.repo, &all);
+	bool is_same;
+
+	walker_use_all_rules(&walker);
+	if (walker_walk(&walker, past, &timeline->tip, &timeline->tip.commit, err) < 0)
+		return -1;
+	is_same = all.events.len == timeline->events.len;
+	for (size_t i = 0; is_same && i < all.events.len; i++)
+		is_same = all.events.at[i].also.len == timeline->events.at[i].also.len;
+	if (!is_same)
+		timeline->all_rules = all.events;
+	return 0;
+}
+
 int derive_timeline(struct deriver *deriver, const struct product_past *past, enum vantage vantage,
 		    struct repo *checkout, struct timeline *timeline, struct err *err)
 {
@@ -256,16 +333,25 @@ int derive_timeline(struct deriver *deriver, const struct product_past *past, en
 		return err_wrap(err, "%s", node_place(deriver->arena, product->node));
 	if (walker_walk(&walker, past, &timeline->tip, &timeline->tip.commit, err) < 0)
 		return -1;
+	if (has_later_rules(&product->rules) &&
+	    (vantage == AT_NEWEST || past->timeline->format > 1) &&
+	    add_all_rules(&walker, past, err) < 0)
+		return -1;
 	return check_rules(&walker, checkout, err);
 }
 
 int keep_timeline(struct deriver *deriver, const struct product_past *past,
 		  struct timeline *timeline, struct err *err)
 {
+	const struct timeline *before = past->timeline;
 	struct walker walker;
 
-	*timeline = *past->timeline;
+	*timeline = *before;
 	timeline->events = (struct pin_events){ 0 };
 	walker = walker_open(deriver, NULL, timeline);
-	return walker_keep(&walker, past, past->timeline->events.len, err);
+	if (walker_keep(&walker, past, &before->all_rules, before->all_rules.len, err) < 0)
+		return -1;
+	timeline->all_rules = timeline->events;
+	timeline->events = (struct pin_events){ 0 };
+	return walker_keep(&walker, past, &before->events, before->events.len, err);
 }

@@ -9,15 +9,15 @@ struct walker {
 	struct timeline *timeline;
 	struct pin_reader reader;
 	struct resolver resolver;
-	/* If not NULL, the pins of later rules count too, as far as they are among these. */
-	const struct found_pins *present;
 	const char *last; /* what made the latest event, as a key; NULL if that is not known */
 };
 
 struct walker walker_open(struct deriver *deriver, struct repo *repo, struct timeline *timeline);
-/* Starts the timeline with the first `count` events that the lock had. */
-int walker_keep(struct walker *walker, const struct product_past *past, size_t count,
-		struct err *err);
+/* From now on the pins of every rule count, and not only those of the first that finds any. */
+void walker_use_all_rules(struct walker *walker);
+/* Starts the timeline with the first `count` of `events`, which the lock had. */
+int walker_keep(struct walker *walker, const struct product_past *past,
+		const struct pin_events *events, size_t count, struct err *err);
 /* Adds the events of the line of `tip`. `branch` is the tip of the default branch. */
 int walker_walk(struct walker *walker, const struct product_past *past, const struct tip *branch,
 		const struct commit_id *tip, struct err *err);

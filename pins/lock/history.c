@@ -23,10 +23,7 @@ bool locker_is_gate(const struct history_locker *locker)
 
 bool locker_is_local(const struct history_locker *locker, const char *address)
 {
-	const struct deriver *deriver = &locker->deriver;
-
-	return url_local_path(
-		set_locate(deriver->arena, deriver->set, deriver->lab->settings, address));
+	return url_local_path(deriver_locate(&locker->deriver, address));
 }
 
 /* A lock that is kept has no day for a path: the gate reads that anew, and the file stays as it is.

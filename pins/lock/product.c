@@ -16,8 +16,7 @@ static bool engine_is_unchanged(const struct history_locker *locker, const char 
 	return json_members_equal(then, now, WORDS("tags", "commits"));
 }
 
-/* With other rules the events no longer hold, but the line of commits that the lock has seen does.
- */
+/* Events that other rules found are outdated, and those of another engine are void. */
 static int recall(struct history_locker *locker, struct timeline *saved, struct product_past *past,
 		  bool *is_whole, struct err *err)
 {
@@ -33,8 +32,10 @@ static int recall(struct history_locker *locker, struct timeline *saved, struct 
 		*is_whole = false;
 		return is_damaged ? locker_damaged(locker, product->name, err) : 0;
 	}
-	if (!*is_whole)
-		saved->events.len = saved->kept = 0;
+	*is_whole &= !saved->is_outdated;
+	saved->is_outdated = !*is_whole;
+	if (!lock_file_entry(locker->file, product->node, WORDS("engine")))
+		saved->events.len = saved->all_rules.len = saved->kept = 0;
 	*past = (struct product_past){ saved, engine_is_unchanged(locker, product->engine),
 				       saved->tip.date };
 	if (refreshes_find(&locker->before, (struct refresh_key){ .product = product->name }, &day))
@@ -43,18 +44,21 @@ static int recall(struct history_locker *locker, struct timeline *saved, struct 
 }
 
 /* A checkout of the product that the user or the set is in; else the product, if it is local. */
-static int find_tree(const struct history_locker *locker, const struct product *product,
-		     struct repo **tree, struct err *err)
+static int find_tree(const struct history_locker *locker, const struct product_past *past,
+		     const struct product *product, struct repo **tree, struct err *err)
 {
 	const struct deriver *deriver = &locker->deriver;
-	const char *located =
-		set_locate(deriver->arena, deriver->set, deriver->lab->settings, product->git);
-	const char *const *addresses =
-		WORDS(located, url_local_path(product->git) ? NULL : product->git);
+	const char *located = deriver_locate(deriver, product->git);
+	struct checkout_marks marks = { WORDS(located,
+					      url_local_path(product->git) ? NULL : product->git),
+					past->timeline ? &past->timeline->tip.commit : NULL };
 
-	if (checkout_find(deriver->lab, ".", addresses, tree, err) < 0 ||
-	    (!*tree && !deriver->set->shipped && !url_local_path(located) &&
-	     checkout_find(deriver->lab, deriver->set->dir, addresses, tree, err) < 0))
+	if (checkout_find(deriver->lab, ".", &marks, tree, err) < 0)
+		return -1;
+	VEC_EACH(rule, &product->rules)
+		strs_add_all(deriver->arena, &marks.paths, rule->path.at);
+	if (!*tree && !deriver->set->shipped && !url_local_path(located) &&
+	    checkout_find(deriver->lab, deriver->set->dir, &marks, tree, err) < 0)
 		return -1;
 	return !*tree && url_local_path(located) ? repo_open(deriver->lab, located, NULL, tree, err)
 						 : 0;
@@ -66,15 +70,14 @@ static void warn_if_overtaken(const struct history_locker *locker, const struct 
 {
 	const struct deriver *deriver = &locker->deriver;
 	const struct product *product = timeline->product;
-	const char *address =
-		set_locate(deriver->arena, deriver->set, deriver->lab->settings, product->git);
+	const char *address = deriver_locate(deriver, product->git);
 	AUTO(repo_close) struct repo *repo = NULL;
 	struct commit_id now;
 	struct err ignored;
 
 	if (locker->update->purpose == LOCK_TO_KEEP && url_local_path(address) &&
 	    repo_open(deriver->lab, address, NULL, &repo, &ignored) == 0 &&
-	    repo_default_tip(repo, &now, &ignored) == 0 &&
+	    repo_default_tip(repo, &timeline->tip.commit, &now, &ignored) == 0 &&
 	    strcmp(now.hex, timeline->tip.commit.hex) != 0)
 		log_warning("%s has commits that the lock lacks; --update takes them in",
 			    product->name);
@@ -104,7 +107,7 @@ static int derive(struct history_locker *locker, const struct product_past *past
 	AUTO(repo_close) struct repo *tree = NULL;
 	struct err ignored;
 
-	find_tree(locker, timeline->product, &tree, &ignored);
+	find_tree(locker, past, timeline->product, &tree, &ignored);
 	if (derive_timeline(&locker->deriver, past, renew ? AT_NEWEST : AT_LOCKED_TIP, tree,
 			    timeline, err) < 0)
 		return -1;
@@ -127,7 +130,7 @@ static int lead_to_present(struct history_locker *locker, const struct product_p
 	AUTO(repo_close) struct repo *tree = NULL;
 	struct repo *repo;
 
-	if (find_tree(locker, timeline->product, &tree, err) < 0)
+	if (find_tree(locker, past, timeline->product, &tree, err) < 0)
 		return err_wrap(err, "%s",
 				node_place(&locker->lock->arena, timeline->product->node));
 	if (!tree && is_whole && locker->deriver.lab->settings->offline)
@@ -152,11 +155,9 @@ static bool is_left_to_gate(const struct history_locker *locker, const struct pr
 
 	return locker->update && locker->update->purpose == LOCK_BEFORE_GATE &&
 	       locker_is_local(locker, product->git) &&
-	       repo_open(deriver->lab,
-			 set_locate(deriver->arena, deriver->set, deriver->lab->settings,
-				    product->git),
-			 NULL, &repo, &ignored) == 0 &&
-	       repo_is_shallow(repo);
+	       repo_open(deriver->lab, deriver_locate(deriver, product->git), NULL, &repo,
+			 &ignored) == 0 &&
+	       repo_lacks_history(repo);
 }
 
 /* For a day in the past, the gate needs history that reaches past that day. */
@@ -177,7 +178,7 @@ static int choose(struct history_locker *locker, const struct product_past *past
 	if (locker->lock->is_present)
 		return lead_to_present(locker, past, is_whole, timeline, err);
 	if (is_left_to_gate(locker, product))
-		return is_whole ? keep(locker, past, timeline, err) : 0;
+		return past->timeline ? keep(locker, past, timeline, err) : 0;
 	if (renew || !locker->update || !past->is_placed)
 		return derive(locker, past, renew, timeline, err);
 	warn_if_overtaken(locker, past->timeline);
@@ -193,6 +194,10 @@ int lock_product(struct history_locker *locker, struct timeline *timeline, struc
 	if (recall(locker, &saved, &past, &is_whole, err) < 0 ||
 	    choose(locker, &past, is_whole, timeline, err) < 0)
 		return -1;
+	if (locker_is_gate(locker) && timeline->all_rules.len > 0) {
+		timeline->events = timeline->all_rules;
+		timeline->all_rules = (struct pin_events){ 0 };
+	}
 	if (timeline->tip.commit.hex[0])
 		json_put(json_child_object(locker->json, "products"), timeline->product->name,
 			 timeline_to_json(timeline));

@@ -109,6 +109,11 @@ fill_lab() {
 		UPDATE finding SET outcome = 'default' WHERE probe = 'selinux'|none:stacking:selinux
 		UPDATE finding SET outcome = 'clear' WHERE probe = 'open_advisories'|does not follow from the lock
 		UPDATE verdict SET verdict = 'qualifies' WHERE question = 'reconnaissance'|the table verdict do not follow from its findings
+		UPDATE finding SET outcome = 'unmeasured', value = NULL, launch = NULL WHERE probe = 'boot.id'|boot.id leads to no launch
+		UPDATE finding SET outcome = 'unmeasured', value = NULL, launch = 2 WHERE probe = 'boot.id'|boot.id does not follow
+		UPDATE finding SET outcome = 'default' WHERE outcome = 'stacks'|does not follow from what the host saw
+		UPDATE finding SET value = '1' WHERE outcome = 'stacks'|does not follow from what the host saw
+		UPDATE finding SET answered_by = 'guest-kernel' WHERE probe = 'dev.nodes'|dev.nodes does not follow
 		DELETE FROM finding WHERE probe = 'escape'|none:cves:escape
 		INSERT INTO launch_input VALUES (2, 1, 'image', 'x', '$(echo | sha)')|which the ledger lacks
 	EOF

@@ -124,7 +124,8 @@ waive() {
 	pins 50 v1.2.0
 	git clone -q engine copy
 	git -C copy reset -q --hard v1.2.0
-	touch -d '40 days ago' copy/.git/packed-refs
+	touch -d '40 days ago' copy/.git/{packed-refs,description}
+	git -C copy gc -q
 	same "$(verdict --mirror engine=copy)" "1 stale:unknown"
 	git -C copy fetch -q
 	same "$(verdict --mirror engine=copy)" 0

@@ -27,6 +27,14 @@ reads() {
 		a.h|#define E = "v1.0.0"\n// E = "v1.3.0"|v1.0.0
 		a.tf|# E = "v1.3.0"\n// E = "v1.2.0"\nE = "v1.0.0"|v1.0.0
 		pom.xml|<!--\nE=v1.3.0 --><a>E=v1.0.0</a>|v1.0.0
+		Dockerfile|RUN true \\\n  ; E=v1.0.0 get|v1.0.0
+		recipe|true \\\n  ; E=v1.0.0 get|v1.0.0
+		Jenkinsfile|sh '''\nrm /*.o\nE=v1.0.0\nls */\n'''|v1.0.0
+		a.nix|x = ''\nrm /*.o\nE=v1.0.0\nls */\n'';|v1.0.0
+		a.tf|x = <<T\nrm build/*\nE=v1.0.0\nls */\nT|v1.0.0
+		Makefile|E=v1.2.0#E=v1.3.0\n\tget a#b E=v1.0.0 # E=v1.1.0|v1.0.0,v1.2.0
+		a.py|E="v1.2.0"#E="v1.0.0"|v1.2.0
+		a.sh|E=v1.2.0;# E=v1.0.0|v1.2.0
 		deps|// E=v1.3.0\n; E=v1.2.0\n  --build-arg E=v1.0.0|v1.0.0
 	EOF
 	commit product 4 only '# E=v1.3.0'
@@ -46,6 +54,7 @@ reads() {
 	reads "after: '\A', match: 'V=(?<pin>\S+)'" <<<'a.sh|V=v1.2.0\nV=v1.0.0|v1.2.0'
 	reads "match: 'USE=(?<pin>\S+)', follow: '\b{pin}=(?<pin>\S+)'" <<-'EOF'
 		a.sh|# A=v1.3.0\nA=v1.2.0\nA=v1.0.0\nUSE=A|v1.0.0,v1.2.0
+		a.sh|A=B\nB=A\nUSE=A\nUSE=v1.2.0|A,v1.2.0
 	EOF
 }
 
@@ -84,4 +93,54 @@ reads() {
 	same "$(verdict)" "1 unknown:unknown"
 	commit product 4 go.mod "require a.org/e v1.3.0\nreplace a.org/e => b.org/fork v0.0.0-20250101000000-$(id_of engine v1.0.0 | head -c 12)"
 	same "$(verdict)" "1 CVE-1:fails"
+}
+
+@test "a workspace's replacement comes before the module's own" {
+	young_engine
+	commit product 5 app/go.mod 'require a.org/e v1.3.0\nreplace a.org/e => a.org/e v1.2.0'
+	write_set "{path: app/go.mod, match: 'a.org/e (?<pin>v\S+)'}"
+	same "$(verdict)" 0
+	commit product 4 go.work 'use ./app\nreplace a.org/e => a.org/e v1.0.0'
+	same "$(verdict) $(said '.pins[] | "\(.path):\(.line)"')" "1 CVE-1:fails go.work:2"
+}
+
+@test "a series, a release branch and a range all float" {
+	young_engine
+	release v1.3.1 20
+	git -C engine branch release-1.2 v1.2.0
+	write_set "{path: pin, match: 'engine = (?<pin>[>=]*(?<version>.*))'}"
+	for pin in 1.3 v1.3 release-1.2 '>=1.3.1'; do
+		pins 5 "$pin"
+		same "$(verdict)" "1 unknown:unknown"
+		has "$(said '.problems[0].detail')" "$pin is floating"
+	done
+	pins 4 1.2
+	same "$(verdict)" 0
+}
+
+@test "a pin that goes from one file of several is missed, unless it has moved" {
+	young_engine
+	commit product 20 pin 'engine = v1.3.0' arm 'engine = v1.3.0'
+	write_set "{path: [pin, arm, new], match: '= (?<pin>v.*)'}"
+	commit product 10 pin 'moved' new 'engine = v1.3.0'
+	same "$(verdict)" 0
+	commit product 5 arm 'engine = latest'
+	same "$(verdict)" "1 unknown:unknown"
+	has "$(said '.problems[0].detail')" "arm has had no live match since $(ago 5)"
+	commit product 4 arm ''
+	same "$(verdict)" 0
+}
+
+@test "later rules are judged from the lock too: offline, and for a past day" {
+	young_engine
+	commit product 20 pin 'engine = v1.3.0' other 'version v1.0.0'
+	serve_git product
+	write_set "{path: pin, match: '= (?<pin>.*)'}, {path: other, match: 'version (?<pin>.*)'}"
+	sed -i "s,git: product,git: $server/product," my.yaml
+	pinlab lag my.yaml
+	same "$(ask "SELECT pin FROM pin_status")" v1.3.0
+	same "$(verdict --offline)" "1 CVE-1:fails"
+	same "$(verdict --as-of "$(ago 10)")" "1 CVE-1:fails"
+	pinlab lock my.yaml --check
+	pinlab audit
 }

@@ -78,3 +78,13 @@ make_old() {
 	has "$output" "run 1: the patch lag of product:CVE-2025-1 was recorded as state patched; today's rules give state exposed" \
 		"run 2: today's gate fails product on 'unknown': main is floating" "runs 1, 2: not judged again"
 }
+
+@test "the audit lists an old check that passed only for its set's day" {
+	usual_engine
+	osv CVE-2025-1 2025-03-05 'introduced:0 fixed:1.0.1'
+	pins 01-10 v1.0.0
+	echo 'as_of: 2025-01-20' >>my.yaml
+	pinlab check my.yaml --as-of 2025-01-20
+	make_old
+	has "$(pinlab audit)" "today's gate fails product on 'CVE-2025-1'"
+}

@@ -174,3 +174,106 @@ pull_request() {
 	same "$(ask "SELECT pin FROM pin_history WHERE run = 3 ORDER BY position" | xargs)" "v1.0.0 v1.1.0 v1.3.0"
 	pinlab lock my.yaml --check
 }
+
+@test "a rule that follows a moved file keeps the lock's history, and a corrected one drops it" {
+	young_engine
+	commit product 450 wrong 'engine = v1.0.0'
+	pins 390 v1.1.0
+	write_set "{path: wrong, match: '= (?<pin>.*)'}"
+	pinlab lock my.yaml
+	write_set
+	pinlab lag my.yaml
+	same "$(ask "SELECT pin FROM pin_history")" v1.1.0
+	git -C product mv pin moved
+	write_set "{path: moved, match: '= (?<pin>.*)'}"
+	same "$(verdict)" "1 frozen:fails"
+	commit product 1
+	same "$(verdict --update)" "1 frozen:fails"
+	commit product 0 other change
+	same "$(verdict --update)" "1 frozen:fails"
+	same "$(jq -r '.products.product.history[].kind' my.lock.json | xargs)" "release release"
+	pinlab lock my.yaml --check
+}
+
+@test "a shallow clone with a changed rule keeps the lock's history" {
+	young_engine
+	pins 390 v1.1.0
+	serve_git product
+	set_in_product .
+	pull_request v1.1.0
+	sed -i 's/engine = /ine = /' pins.yaml
+	same "$(verdict --update)" "1 frozen:fails"
+	same "$(verdict --update)" "1 frozen:fails"
+}
+
+@test "a fork's checkout is judged, by the lock's tip or by its name" {
+	young_engine
+	pins 50 v1.2.0
+	serve_git product
+	set_in_product "$server/product"
+	git clone -q --depth 1 "file://$PWD/product" shallow
+	git -C shallow remote set-url origin https://example.org/me/product.git
+	git clone -q product renamed
+	git -C renamed remote set-url origin https://example.org/me/other.git
+	for fork in shallow renamed; do
+		echo 'engine = v1.0.0' >"$fork/pin"
+		same "$(cd "$fork" && verdict --offline)" "1 CVE-1:fails"
+	done
+}
+
+@test "partial clones, linked work trees, and split or sparse indexes are judged" {
+	young_engine
+	pins 450 v1.0.0 390 v1.1.0
+	set_in_product .
+	git -C product config uploadpack.allowFilter true
+	git clone -q --filter=blob:none "file://$PWD/product" partial
+	git clone -q --depth 1 "file://$PWD/product" shallow
+	git -C shallow worktree add -q ../linked
+	git clone -q product split && git -C split update-index --split-index
+	commit product 8 docs/page text
+	git clone -q product sparse && git -C sparse sparse-checkout set --sparse-index none
+	for clone in partial linked split sparse; do
+		same "$clone $(cd "$clone" && verdict --update)" "$clone 1 frozen:fails"
+		echo 'engine = v1.3.0' >"$clone/pin"
+		same "$clone $(cd "$clone" && verdict)" "$clone 0"
+	done
+}
+
+@test "a hook judges what is being committed, with the set in any folder" {
+	young_engine
+	pins 50 v1.2.0
+	set_in_product .
+	cd product
+	mkdir ci && git mv pins.* ci
+	printf '#!/bin/sh\nexec pinlab check ci/pins.yaml\n' | install /dev/stdin .git/hooks/pre-commit
+	echo 'engine = v1.0.0' >pin && git add pin
+	echo 'engine = v1.3.0' >pin
+	run -1 git commit -qm staged
+	git commit -qam all
+}
+
+@test "an unrelated repository that cannot be opened is passed over" {
+	young_engine
+	pins 50 v1.2.0
+	git init -q --object-format=sha256 other
+	same "$(cd other && set=../my.yaml verdict)" 0
+}
+
+@test "a detached head adds nothing to the lock where the default branch is not known" {
+	young_engine
+	pins 50 v1.2.0
+	git -C product branch -m next
+	pinlab lock my.yaml
+	cp my.lock.json committed
+	git -C product checkout -q --detach
+	pins 1 v1.0.0
+	same "$(verdict --update)" "1 CVE-1:fails"
+	cmp committed my.lock.json
+}
+
+@test "a pin whose commit is dated in the future is as old as the next commit" {
+	young_engine
+	pins -900 v1.1.0
+	commit product 300 other change
+	same "$(verdict)" "1 frozen:fails"
+}
