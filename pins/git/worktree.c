@@ -21,7 +21,10 @@ const char *checkout_dir(struct repo *repo)
 {
 	const char *dir = git_repository_workdir(repo->git);
 
-	return dir ? path_resolve(&repo->arena, dir) : NULL;
+	/* libgit2 takes any folder above a git directory for its work tree. */
+	return dir && file_exists(path_join(&repo->arena, dir, ".git"))
+		       ? path_resolve(&repo->arena, dir)
+		       : NULL;
 }
 
 /* What a local repository shares with its work trees; NULL if the address is not one. */

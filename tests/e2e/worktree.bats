@@ -277,3 +277,12 @@ pull_request() {
 	commit product 300 other change
 	same "$(verdict)" "1 frozen:fails"
 }
+
+@test "a git directory that has no work tree is judged by its commits" {
+	young_engine
+	pins 50 v1.2.0
+	mv product/.git copy
+	rm -r product
+	mv copy product
+	same "$(verdict) $(said '.pins[].pin')" "0 v1.2.0"
+}
