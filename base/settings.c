@@ -64,7 +64,8 @@ const char *settings_locate(struct arena *arena, const struct settings *settings
 	if (mirrored != address || strstr(address, "://") || text_after(address, "file:"))
 		return mirrored;
 	path = home_locate(arena, dir, address);
-	if (url_is_ssh(address) && !file_exists(path))
+	/* Behind a directory, nothing would know the login of a mistyped address for one. */
+	if ((url_is_ssh(address) || url_is_ambiguous(address)) && !file_exists(path))
 		return address;
 	return url_is_ssh(path) ? arena_printf(arena, "./%s", path) : path;
 }

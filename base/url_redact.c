@@ -15,6 +15,8 @@
 
 #define WITHHELD "withheld"
 #define BLANKS " \t\r\n"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define NAME LETTERS "0123456789-._"
 
 enum {
 	FINGERPRINT_BYTES = 4,
@@ -220,6 +222,53 @@ static void add_address(struct redaction *redaction, const char *address)
 	}
 }
 
+/* Whether `text` starts with HOST/ or HOST:PORT/, and not with the 1.2/ of name@1.2/file. */
+static bool starts_with_host(struct arena *arena, const char *text)
+{
+	const char *end = text + strspn(text, NAME), *name = between(arena, text, end);
+	const char *dot = strrchr(name, '.');
+	struct in_addr number;
+
+	if (*end == ':' && isdigit((unsigned char)end[1]))
+		end += 1 + strspn(end + 1, "0123456789");
+	return *end == '/' &&
+	       ((dot && dot > name && dot[1] && !dot[1 + strspn(dot + 1, LETTERS)]) ||
+		text_equal(name, "localhost") || inet_pton(AF_INET, name, &number) == 1);
+}
+
+/* Not so the ? of a pattern, or the ; of a script. */
+static bool has_parameters(const char *place, bool has_host)
+{
+	const char *mark = place + strcspn(place, has_host ? "?;#" : "?");
+	size_t name = *mark ? strspn(mark + 1, NAME "%") : 0;
+
+	if (name == 0 || mark == place || !strchr(NAME "/", mark[-1]))
+		return false;
+	return mark[1 + name] == '=' || (has_host && *mark == '?');
+}
+
+/* An address whose "://" is missing or mistyped, and whose login has no password. */
+static void add_mistyped(struct redaction *redaction, const char *word)
+{
+	const char *start = word + strspn(word, "'\"("), *slash = strchrnul(start, '/'), *host;
+	bool has_host;
+
+	if (slash > start && *slash && (slash[1] == '/' || slash[-1] == ':'))
+		start = slash + strspn(slash, "/");
+	host = start + strcspn(start, "@/?;#");
+	host = *host == '@' && host > start ? host + 1 : start;
+	has_host = starts_with_host(&redaction->arena, host);
+	if (has_host && host > start && !is_mark(between(&redaction->arena, start, host - 1))) {
+		buf_add(&redaction->out, word, (size_t)(start - word));
+		add_mark(redaction, between(&redaction->arena, start, host - 1), "");
+		word = host - 1;
+	}
+	if (has_parameters(word, has_host))
+		add_place(redaction, word, false);
+	else
+		buf_puts(&redaction->out, word);
+}
+
 /* A proxy's address needs no "://", and any other may have lost it: USER:PASSWORD@HOST:PORT. */
 static void add_bare_word(struct redaction *redaction, const char *word)
 {
@@ -229,7 +278,7 @@ static void add_bare_word(struct redaction *redaction, const char *word)
 	if (repository && url_is_ssh(repository))
 		start = colon = strchr(repository, ':');
 	if (!at || !colon || at < colon || !may_precede_host(at)) {
-		buf_puts(&redaction->out, word);
+		add_mistyped(redaction, word);
 		return;
 	}
 	while (start > word && !strchr("='\"", start[-1]))

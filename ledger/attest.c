@@ -42,7 +42,8 @@ static void add_item(const struct basis_item *item, json_t *subjects, json_t *de
 }
 
 static json_t *statement_of(struct arena *arena, const struct rows *run,
-			    const struct digest *transcript, const struct basis *basis)
+			    const struct digest *transcript, const struct basis *basis,
+			    bool is_rootless)
 {
 	json_t *subjects = json_pack("[o]", describe("run.json", transcript));
 	json_t *definition = json_pack("{ss}", "buildType", "urn:pinlab:run:1");
@@ -68,6 +69,8 @@ static json_t *statement_of(struct arena *arena, const struct rows *run,
 
 	ARRAY_EACH(member, members)
 		json_put_text(member->parent, member->key, rows_text(run, run->at, member->column));
+	json_put(json_child_object(definition, "internalParameters"), "rootless",
+		 json_boolean(is_rootless));
 	VEC_EACH(ref, &basis->items)
 		add_item(ref->item, subjects, definition, details);
 	return json_pack("{ss so ss s{so so}}", "_type", "https://in-toto.io/Statement/v1",
@@ -101,13 +104,15 @@ int attest_run(const struct lab *lab, int64_t run, struct buf *out, struct err *
 	AUTO(json_release) json_t *statement = NULL;
 	struct arena *arena = &basis.arena;
 	struct digest digest;
-	struct rows rows;
+	struct rows rows, rootless;
 
 	if (bundle_transcript(lab, run, &transcript, err) < 0 ||
 	    basis_load(&basis, lab->db, run, err) < 0 ||
-	    db_select(lab->db, arena, "run.header", PARAMS(value_integer(run)), &rows, err) < 0)
+	    db_select(lab->db, arena, "run.header", PARAMS(value_integer(run)), &rows, err) < 0 ||
+	    db_select(lab->db, arena, "show.rootless", PARAMS(value_integer(run)), &rootless, err) <
+		    0)
 		return -1;
 	digest = digest_bytes(transcript.data, transcript.len);
-	statement = statement_of(arena, &rows, &digest, &basis);
+	statement = statement_of(arena, &rows, &digest, &basis, rootless.len > 0);
 	return envelop(arena, lab, json_line(arena, statement), out, err);
 }

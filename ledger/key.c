@@ -163,22 +163,30 @@ static bool ignores_key(struct arena *arena, const char *gitignore)
 }
 
 /* The nearest .gitignore has the last word, so no pattern further up can undo this one. */
+int key_check_ignored(const struct lab *lab, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *path = path_join(&arena, lab->dir, "keys/.gitignore");
+
+	if (!file_name_is_taken(path) || ignores_key(&arena, file_peek(&arena, path)))
+		return 0;
+	return err_set(err, ERR_INPUT,
+		       "git would stage the lab's private key; add the line /private.pem to %s, or "
+		       "choose another directory with --lab",
+		       path);
+}
+
 int key_hide_from_git(const struct lab *lab, struct err *err)
 {
 	static const char text[] = "# Written by pinlab.\n/private.pem\n/.gitignore\n";
 	AUTO(arena_free) struct arena arena = { 0 };
 	const char *path = path_join(&arena, lab->dir, "keys/.gitignore");
 
-	if (!file_name_is_taken(path))
-		return dir_create(path_dir(&arena, path), err) < 0
-			       ? -1
-			       : file_replace(path, text, strlen(text), err);
-	if (ignores_key(&arena, file_peek(&arena, path)))
-		return 0;
-	return err_set(err, ERR_INPUT,
-		       "git would stage the lab's private key; add the line /private.pem to %s, or "
-		       "choose another directory with --lab",
-		       path);
+	if (file_name_is_taken(path))
+		return key_check_ignored(lab, err);
+	return dir_create(path_dir(&arena, path), err) < 0
+		       ? -1
+		       : file_replace(path, text, strlen(text), err);
 }
 
 static int sign(EVP_PKEY *key, const char *message, size_t size, struct signature *signature,

@@ -18,6 +18,8 @@ struct signature {
 
 /* For a new lab: refuses files of the user's in keys/ that its key would replace or hide. */
 int key_check_room(const struct lab *lab, struct err *err);
+/* Fails if a keys/.gitignore of the user's would let git stage the private key. */
+int key_check_ignored(const struct lab *lab, struct err *err);
 /* Sees to it that git ignores the private key, and nothing of the user's. */
 int key_hide_from_git(const struct lab *lab, struct err *err);
 

@@ -71,17 +71,31 @@ int lab_monopolise(const struct lab *lab, struct err *err)
 	return file_lock(lab->store_lock, err);
 }
 
-/* Before there is a ledger, whatever is in the directory is the user's. */
+static int in_the_way(const char *path, struct err *err)
+{
+	return err_set(err, ERR_INPUT,
+		       "%s is in the way; move it, or choose another directory with --lab", path);
+}
+
+/* Before there is a ledger, whatever is in the directory is the user's, and a refusal adds nothing.
+ */
 static int check_room(struct lab *lab, const char *ledger, struct err *err)
 {
+	static const char *const folders[] = { "cache", "keys", "locks", "store", "tmp" };
 	const char *journal = arena_printf(&lab->arena, "%s-journal", ledger);
 
 	/* SQLite would delete it. The second look is for a command that made the lab just now. */
 	if (file_name_is_taken(journal) && !file_exists(ledger))
-		return err_set(err, ERR_INPUT,
-			       "%s is in the way; move it, or choose another directory with --lab",
-			       journal);
-	return key_check_room(lab, err) < 0 ? -1 : store_note_foreign(lab, err);
+		return in_the_way(journal, err);
+	ARRAY_EACH(folder, folders) {
+		const char *path = path_join(&lab->arena, lab->dir, *folder);
+
+		if (file_name_is_taken(path) && !file_is_dir(path))
+			return in_the_way(path, err);
+	}
+	if (key_check_room(lab, err) < 0 || key_check_ignored(lab, err) < 0)
+		return -1;
+	return store_note_foreign(lab, err);
 }
 
 static int open_for_writing(struct lab *lab, struct err *err)

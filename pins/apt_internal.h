@@ -17,6 +17,7 @@ int apt_run(struct apt *apt, const char *tool, const char *const words[], struct
 struct apt_index {
 	const char *archive, *suite; /* as the source has them, with any login */
 	const char *description;     /* as apt names it, without one */
+	const char *file;	     /* the name of its copy in a folder of lists */
 	const char *release;	     /* the text of its Release file, or NULL */
 	bool is_present;	     /* it, or at least its Release file, is among the lists */
 	bool is_signed;
@@ -54,7 +55,7 @@ const char *apt_suite_sources(struct apt *apt, struct err *err);
 
 /* Succeeds if offline, or if the indexes are current but for those of third parties that failed. */
 int apt_update(struct apt *apt, struct err *err);
-/* Fails if a third party that could not be read is known to have one of those packages. */
+/* Fails if a third party that could not be read may have one of those packages. */
 int apt_check_unread(struct apt *apt, const struct strs *names, struct err *err);
 
 /* apt_mirrors.c: reaching an archive as apt would. */

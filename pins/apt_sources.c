@@ -65,6 +65,7 @@ int apt_list_indexes(struct apt *apt, struct apt_indexes *out, struct err *err)
 			cells.at[ARCHIVE],
 			cells.at[SUITE] + 1,
 			cells.at[DESCRIPTION],
+			path_base(cells.at[COPY]),
 			.is_shadowed = text_equal(cells.at[SHADOWED], "true"),
 		};
 		inspect(arena, cells.at[COPY], cells.at[KEY], index);
@@ -136,8 +137,12 @@ static bool are_related(const char *a, const char *b)
 static bool may_be_official(struct arena *arena, const struct apt_indexes *indexes,
 			    const struct apt_index *missing)
 {
+	const char *const *pockets =
+		WORDS("", "-backports", "-proposed", "-proposed-updates", "-security", "-updates");
 	bool is_related = false;
 
+	if (text_index(pockets, strchrnul(missing->suite, '-')) < 0)
+		return false;
 	VEC_EACH(index, indexes) {
 		struct strs names = suite_names(arena, index);
 		const char *codename = text_setting(arena, index->release, "Codename");

@@ -3,6 +3,7 @@
  * what that source has since replaced, and for as long as the lock lasts.
  */
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -147,22 +148,48 @@ int apt_update(struct apt *apt, struct err *err)
 	return apt->is_usable ? 0 : -1;
 }
 
+/* The host's apt may keep its copies compressed. */
+static bool has_copy(struct arena *arena, const char *lists, const struct apt_index *index)
+{
+	static const char *const endings[] = { "", ".gz", ".lz4", ".xz", ".zst" };
+
+	ARRAY_EACH(ending, endings) {
+		if (file_exists(arena_printf(arena, "%s/%s%s", lists, index->file, *ending)))
+			return true;
+	}
+	return false;
+}
+
+/* apt lists an index of the architecture "all" for every source, though few have one. */
+static bool is_unknown(struct apt *apt, const char *lists, const struct apt_index *index)
+{
+	return !index->is_present && !index->is_shadowed && !strstr(index->file, "_binary-all_") &&
+	       !has_copy(&apt->arena, lists, index) &&
+	       !has_copy(&apt->arena, apt->host_lists, index);
+}
+
 int apt_check_unread(struct apt *apt, const struct strs *names, struct err *err)
 {
 	struct apt_offers offers = { 0 };
 	struct apt_indexes indexes;
+	const char *lists = path_join(&apt->arena, apt->dir, "lists");
 
 	if (!apt->update_failure)
 		return 0;
 	if (apt_list_indexes(apt, &indexes, err) < 0 ||
-	    apt_list_offers(apt, path_join(&apt->arena, apt->dir, "lists"), &indexes, names,
-			    &offers, err) < 0 ||
+	    apt_list_offers(apt, lists, &indexes, names, &offers, err) < 0 ||
 	    apt_list_offers(apt, apt->host_lists, &indexes, names, &offers, err) < 0)
 		return -1;
 	VEC_EACH(offer, &offers) {
 		if (!offer->index->is_present)
 			return err_set(err, ERR_HOST, "a source that has %s was not read: %s",
 				       offer->name, apt->update_failure->text);
+	}
+	VEC_EACH(index, &indexes) {
+		if (is_unknown(apt, lists, index))
+			return err_set(err, ERR_HOST,
+				       "%s was never read, and may have newer packages: %s",
+				       index->description, apt->update_failure->text);
 	}
 	return 0;
 }

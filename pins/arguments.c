@@ -8,14 +8,16 @@
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS "0123456789"
+#define NAME LOWER UPPER DIGITS "-_."
 /* Where a word that is a script, or a list of options, falls into fields. */
 #define SEPARATORS " \t\n\"'`;|()<>,[]"
 
 enum {
 	SHORTEST_KEY = 4,
-	SHORTEST_PASSWORD = 8,
 	LONGEST_WORD = 20,
 	LONGEST_NUMBER = 12,
+	MOST_DIGITS = 15,   /* in numbers that dashes join */
+	LONGEST_NAME = 16,  /* amazonlinux2023 */
 	LONGEST_STEM = 4,   /* ttyS0 */
 	LONGEST_SUFFIX = 3, /* sha256, 256MiB, 115200n8 */
 };
@@ -29,26 +31,32 @@ static const char *const directories[] = { "bin",   "boot",  "dev",  "etc",  "ho
 					   "root",  "run",   "sbin", "snap", "srv",  "sys",
 					   "tmp",   "usr",   "var",  "work", NULL };
 
-/* The last words of the names of settings. Any other name may have a short value only. */
-static const char *const settings[] = {
-	"accel",    "access",	"action",     "add",	 "addr",      "address", "all",
-	"apparmor", "arch",	"backend",    "cache",	 "cgroupns",  "color",	 "console",
-	"context",  "cpu",	"device",     "dir",	 "directory", "domain",	 "driver",
-	"drop",	    "engine",	"entrypoint", "file",	 "format",    "group",	 "home",
-	"host",	    "hostname", "id",	      "image",	 "init",      "ipc",	 "label",
-	"lang",	    "level",	"log",	      "logname", "mac",	      "machine", "manager",
-	"mode",	    "model",	"mount",      "name",	 "namespace", "net",	 "network",
-	"opt",	    "overlay",	"overlay2",   "path",	 "platform",  "policy",	 "profile",
-	"pull",	    "rdinit",	"region",     "root",	 "runtime",   "seccomp", "shell",
-	"snapshot", "template", "term",	      "type",	 "tz",	      "ulimit",	 "user",
-	"userns",   "uts",	"version",    "volume",	 "workdir",   NULL
-};
+/* After a name with one of these in it, not even a plain word is safe. */
+static const char *const credentials[] = { "auth", "cookie", "cred",   "jwt",	"key",
+					   "pass", "pwd",    "secret", "token", NULL };
 
-/* After one of these, not even a plain word is safe. */
-static const char *const credentials[] = { "apikey",	 "auth",	"authorization", "cookie",
-					   "credential", "credentials", "jwt",		 "key",
-					   "pass",	 "passphrase",	"passwd",	 "password",
-					   "pwd",	 "secret",	"token",	 NULL };
+/* Words that have one of those in them by chance. */
+static const char *const lookalikes[] = { "authentications", "authority", "bypass",
+					  "detach-keys",     "hostkey",	  "keyboard",
+					  "keycloak",	     "keymap",	  "keyring",
+					  "passthrough",     "pubkey",	  "tokenizer",
+					  "valkey",	     NULL };
+
+/* What may follow the colon of --user, where curl would take a password. */
+static const char *const groups[] = { "0",     "1000",	 "65534",    "daemon", "docker",
+				      "kvm",   "nobody", "nogroup",  "root",   "staff",
+				      "users", "wheel",	 "www-data", NULL };
+
+static const char *const holes[] = { "{command}", "{created}", "{id}",	 "{image}", "{input}",
+				     "{probe}",	  "{rootfs}",  "{work}", NULL };
+
+/* The state of a walk through the words of one key. */
+struct scan {
+	struct arena *arena;
+	const struct target *target;
+	struct strs before; /* the fields so far */
+	bool awaits_value;  /* the last field named a credential, and gave none */
+};
 
 size_t argument_term_length(const char *text)
 {
@@ -92,12 +100,34 @@ bool argument_term_is_plain(const char *term, size_t len)
 		text_index(numbered, arena_copy(&arena, text, letters)) >= 0);
 }
 
+/* As in worker1, sha256sum, arm64v8 and IfNotPresent. A log gets no such benefit of the doubt. */
+static bool is_ordinary_name(const char *term, size_t len)
+{
+	const char *number = term + strspn(term, LOWER), *tail = number + strspn(number, DIGITS);
+	const char *end = tail + strspn(tail, LOWER);
+	size_t capitals = 0;
+
+	if (tail > number)
+		return len <= LONGEST_NAME &&
+		       tail - number <= (text_after(term, "ed25519") || text_after(number, "20")
+						 ? 5
+						 : LONGEST_SUFFIX) &&
+		       end + (end - tail <= 2 && isdigit((unsigned char)*end)) == term + len;
+	for (size_t i = 0; i < len; i++) {
+		if (!islower((unsigned char)term[i]) &&
+		    (!isupper((unsigned char)term[i]) || !islower((unsigned char)term[i + 1])))
+			return false;
+		capitals += isupper((unsigned char)term[i]) != 0;
+	}
+	return capitals > 0 && capitals * 4 <= len && len <= LONGEST_WORD;
+}
+
 static bool is_path(const char *text)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 
 	if (text[0] != '/')
-		return text_after(text, "./") || text_after(text, "../");
+		return text_after(text, "./") || text_after(text, "../") || text_after(text, "~/");
 	return text_index(directories, arena_copy(&arena, text + 1, strcspn(text + 1, "/:"))) >= 0;
 }
 
@@ -111,38 +141,31 @@ static size_t variable_length(const char *text)
 	return name ? (size_t)(name - text) + strspn(name, LOWER UPPER DIGITS "_") : 0;
 }
 
-/* Whether it only says where to find a value. */
-static bool is_reference(const char *text)
+static size_t count_digits(const char *text, size_t len)
 {
-	return text[0] == '{' || text[0] == '$' || is_path(text);
+	size_t digits = 0;
+
+	while (len > 0)
+		digits += isdigit((unsigned char)text[--len]) != 0;
+	return digits;
 }
 
 static bool has_plain_terms(const char *text)
 {
-	while (*text && !is_path(text)) {
-		size_t variable = variable_length(text), len = argument_term_length(text);
+	while (*text) {
+		size_t skipped = is_path(text) ? strcspn(text, "?&#=:") : variable_length(text);
+		size_t len = argument_term_length(text);
 
 		if (text_after(text, "sha256:") && text_is_hex(text + len + 1, 64, 64))
 			return true;
-		if (!argument_term_is_plain(text, len))
+		if ((!argument_term_is_plain(text, len) && !is_ordinary_name(text, len)) ||
+		    count_digits(text, strspn(text, DIGITS "-")) > MOST_DIGITS)
 			return false;
-		text += variable ? variable : len ? len : 1;
+		text += skipped ? skipped : len ? len : 1;
 		/* A path may follow a colon, but no term. */
-		text += (variable || len) && *text == '/';
+		text += (skipped || len) && *text == '/';
 	}
 	return true;
-}
-
-static bool ends_in(const char *name, const char *const words[])
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	struct strs parts = text_split(&arena, name, "-_.:=");
-
-	for (; parts.len > 0 && *words; words++) {
-		if (strcasecmp(parts.at[parts.len - 1], *words) == 0)
-			return true;
-	}
-	return false;
 }
 
 bool argument_is_switch(const char *value)
@@ -158,18 +181,6 @@ static bool has_login(const char *text)
 	return strcmp(url_redact(&arena, text), text) != 0;
 }
 
-static bool is_safe_value(const char *name, const char *value)
-{
-	if (has_login(value) || !has_plain_terms(value))
-		return false;
-	if (argument_is_switch(value) || is_reference(value))
-		return true;
-	if (ends_in(name, credentials))
-		return false;
-	return strlen(value) < SHORTEST_PASSWORD || ends_in(name, settings) ||
-	       !value[strspn(value, DIGITS ".:-")] || strstr(value, "://") || strchr(value, '{');
-}
-
 static bool is_long_option(const char *field)
 {
 	return text_after(field, "--") && !field[strspn(field, LOWER DIGITS "-_.")];
@@ -180,71 +191,162 @@ static bool is_variable_name(const char *name)
 	return isupper((unsigned char)name[0]) && !name[strspn(name, UPPER DIGITS "_")];
 }
 
-static bool is_safe_field(struct arena *arena, const char *field)
+/* The names of options and settings, such as CPUQuota, need not read as words. */
+static bool has_safe_shape(const char *field)
 {
-	const char *equals = strchr(field, '='), *name;
+	size_t len;
 
-	if (is_long_option(field))
-		return true;
-	if (!equals || !equals[1] || equals[1] == '=' ||
-	    memchr(field, '/', (size_t)(equals - field)))
-		return has_plain_terms(field);
-	name = arena_copy(arena, field, (size_t)(equals - field));
-	if (!is_long_option(name) && !is_variable_name(name) && !has_plain_terms(name))
+	while ((len = strspn(field, NAME)) > 0 && field[len] == '=' && field[len + 1] &&
+	       field[len + 1] != '=' && count_digits(field, len) <= LONGEST_SUFFIX)
+		field += len + 1;
+	return is_long_option(field) || has_plain_terms(field);
+}
+
+static bool is_credential(struct arena *arena, const char *name)
+{
+	char *lower = arena_strdup(arena, name);
+	const char *rest = lower;
+
+	for (char *c = lower; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	/* Such a name says where a credential is, or that there is none. */
+	for (const char *const *end = WORDS("file", "path", "dir", "sock", "stdin"); *end; end++) {
+		if (text_ends_with(lower, *end))
+			return false;
+	}
+	if (text_after(name, "--no-") || text_after(name, "--skip-") || text_equal(name, "PWD"))
 		return false;
-	/* As in --env=NAME=VALUE. */
-	if (strchr(equals + 1, '=') && !ends_in(name, credentials))
-		return is_safe_field(arena, equals + 1);
-	return is_safe_value(name, equals + 1);
+	for (const char *const *word = lookalikes; *word; word++)
+		rest = text_replace(arena, rest, *word, "-");
+	for (const char *const *word = credentials; *word; word++) {
+		if (strstr(rest, *word))
+			return true;
+	}
+	return text_equal(rest + strspn(rest, "-"), "pin");
+}
+
+/* Whether all of a value is a hole, or a shell's name for a variable that the target passes on. */
+static bool is_placeholder(const struct scan *scan, const char *value)
+{
+	const struct node *env = node_get(scan->target->node, "env");
+	size_t len = variable_length(value);
+
+	if (value[0] != '$')
+		return len ? text_equal(value + len, "}") : text_index(holes, value) >= 0;
+	for (size_t i = 0; env && i < (env->text ? 1 : env->items.len); i++) {
+		const char *given = env->text ? env->text : env->items.at[i].node->text;
+		int name = given ? (int)strcspn(given, "=") : 0;
+
+		if (name > 0 &&
+		    (text_equal(value, arena_printf(scan->arena, "$%.*s", name, given)) ||
+		     text_equal(value, arena_printf(scan->arena, "${%.*s}", name, given))))
+			return true;
+	}
+	return false;
+}
+
+/* Whether a credential's name may have this value. That of a header starts with its scheme. */
+static bool holds_no_secret(struct scan *scan, const char *name, const char *value)
+{
+	bool is_scheme = text_index(WORDS("Basic", "basic", "Bearer", "bearer", "Token", "token"),
+				    value) >= 0;
+
+	scan->awaits_value =
+		is_scheme || !value[0] || text_equal(value, ":") || text_equal(value, "=");
+	return scan->awaits_value || argument_is_switch(value) || is_placeholder(scan, value) ||
+	       (text_ends_with(name, "key") &&
+		(is_path(value) || text_after(value, "{work}/") || text_ends_with(value, ".pem")));
+}
+
+static const char *earlier(const struct scan *scan, size_t steps)
+{
+	return scan->before.len >= steps ? scan->before.at[scan->before.len - steps] : "";
 }
 
 /* Whether the fields before a field say that it is a credential. */
-static bool is_announced(const struct strs *before, const char *field)
+static bool is_announced(const struct scan *scan)
 {
-	const char *last = before->len > 0 ? before->at[before->len - 1] : "";
+	const char *last = earlier(scan, 1);
+	bool is_option = last[0] == '-' && !last[strspn(last, NAME)];
 
-	if (argument_is_switch(field) || is_reference(field) || field[0] == '-' ||
-	    text_index(WORDS("Basic", "Bearer"), field) >= 0)
-		return false;
-	if (text_index(WORDS("Basic", "Bearer"), last) >= 0)
-		return true;
-	if (text_index(WORDS("-u", "--user"), last) >= 0)
-		return strchr(field, ':') && !isdigit((unsigned char)field[0]) &&
-		       !is_reference(strchr(field, ':') + 1);
-	if (before->len > 1 && text_equal(before->at[before->len - 2], "--setenv"))
-		return !is_safe_value(last, field);
-	return (last[0] == '-' || text_ends_with(last, ":") || text_ends_with(last, "=")) &&
-	       !text_after(last, "--no-") && ends_in(last, credentials);
+	return scan->awaits_value ||
+	       (text_equal(last, "-p") && text_equal(earlier(scan, 2), "sshpass")) ||
+	       ((is_option || text_equal(earlier(scan, 2), "--setenv")) &&
+		is_credential(scan->arena, last));
 }
 
-static int check_word(struct arena *arena, const struct target *target, const struct node *word,
-		      struct strs *before, struct err *err)
+/* Looks at each NAME=VALUE and NAME:VALUE. In JSON, the name is the field before. */
+static bool spells_credential(struct scan *scan, const char *field)
 {
-	struct strs fields = text_split(arena, word->text, SEPARATORS);
+	if (is_announced(scan))
+		return !holds_no_secret(scan, earlier(scan, 1), field);
+	for (const char *at = field; *at; at += *at != '\0') {
+		const char *start = at, *name;
 
-	/* A lock would hold it cut short, and a reproduction would run something else. */
-	if (has_login(word->text))
-		return node_fail(word, err,
-				 "the login or query of this address may be a credential; put the "
-				 "address in a variable, and write {env:NAME} here");
-	VEC_EACH(field, &fields) {
-		bool is_name = before->len > 0 && is_variable_name(*field) &&
-			       text_index(WORDS("-e", "--env", "--setenv", "--unsetenv"),
-					  before->at[before->len - 1]) >= 0;
-
-		if (!is_name && !strs_has(&target->public, *field) &&
-		    !strs_has(&target->public, word->text) &&
-		    (is_announced(before, *field) || !is_safe_field(arena, *field)))
-			return node_fail(
-				word, err,
-				"what starts at character %zu may be a credential, and "
-				"locks and bundles would hold it; put it in a variable and "
-				"write {env:NAME} here, or if it is no secret, list it under "
-				"the target's key 'public'",
-				(size_t)(strstr(word->text, *field) - word->text) + 1);
-		strs_add(arena, before, *field);
+		at += strspn(at, NAME);
+		name = at == field ? earlier(scan, 1)
+				   : arena_copy(scan->arena, start, (size_t)(at - start));
+		/* The colon of a mount follows a path. */
+		if ((*at == '=' || (*at == ':' && (start == field || start[-1] != '/'))) &&
+		    is_credential(scan->arena, name))
+			return !holds_no_secret(scan, name, at + 1);
 	}
-	return 0;
+	scan->awaits_value = text_index(WORDS("Basic", "Bearer", "bearer"), field) >= 0;
+	return false;
+}
+
+/* --user takes USER:GROUP in one program, and USER:PASSWORD in another. */
+static bool spells_login(const struct scan *scan, const char *field)
+{
+	const char *last = earlier(scan, 1), *user = strcasestr(field, "user="), *second;
+
+	if (user)
+		user += strlen("user=");
+	else if (text_equal(last, "-u") || (last[0] == '-' && text_ends_with(last, "-user")))
+		user = field;
+	else
+		user = text_after(field, "-u");
+	second = user ? strchr(user + variable_length(user), ':') : NULL;
+	if (!second++ || !user[strspn(user, DIGITS ":")])
+		return false;
+	return text_index(groups, second) < 0 && !is_placeholder(scan, second) &&
+	       text_index(WORDS("", "$", "$GID", "${GID}"), second) < 0 &&
+	       !text_equal(second, arena_copy(scan->arena, user, (size_t)(second - user) - 1));
+}
+
+static void refuse(struct arena *arena, const struct node *word, size_t offset, struct strs *places)
+{
+	strs_add(arena, places,
+		 arena_printf(arena, "%s, character %zu", node_place(arena, word), offset + 1));
+}
+
+static void check_word(struct scan *scan, const struct node *word, struct strs *places)
+{
+	struct strs fields = text_split(scan->arena, word->text, SEPARATORS);
+	const struct strs *public = &scan->target->public;
+	const char *at = word->text;
+	size_t known = places->len;
+
+	scan->awaits_value = false;
+	VEC_EACH(field, &fields) {
+		bool is_name = is_variable_name(*field) &&
+			       text_index(WORDS("-e", "--env", "--setenv", "--unsetenv"),
+					  earlier(scan, 1)) >= 0;
+		bool is_refused = spells_credential(scan, *field) || spells_login(scan, *field) ||
+				  (!is_name && !has_safe_shape(*field));
+
+		at = strstr(at, *field);
+		if (is_refused && !strs_has(public, *field) && !strs_has(public, word->text))
+			refuse(scan->arena, word, (size_t)(at - word->text), places);
+		at += strlen(*field);
+		strs_add(scan->arena, &scan->before, *field);
+	}
+	/* A lock would hold it cut short, and a reproduction would run something else. */
+	if (places->len == known && has_login(word->text))
+		strs_add(scan->arena, places,
+			 arena_printf(scan->arena,
+				      "%s, an address's login or query, which cannot be public",
+				      node_place(scan->arena, word)));
 }
 
 /* Whether it is the name of a template's program, or of a variable to pass on. */
@@ -255,32 +357,39 @@ static bool is_only_a_name(const char *key, size_t index, const char *word)
 	return index == 0 && !text_equal(key, "flags") && !strpbrk(word, SEPARATORS "=");
 }
 
-static int check_words(const struct target *target, const char *key, struct err *err)
+static void check_words(struct arena *arena, const struct target *target, const char *key,
+			struct strs *places)
 {
-	AUTO(arena_free) struct arena arena = { 0 };
 	const struct node *node = node_get(target->node, key);
 	size_t count = !node ? 0 : node->text ? 1 : node->items.len;
-	struct strs before = { 0 };
+	struct scan scan = { .arena = arena, .target = target };
 
 	for (size_t i = 0; i < count; i++) {
 		const struct node *word = node->text ? node : node->items.at[i].node;
 
-		if (word->text && !is_only_a_name(key, i, word->text) &&
-		    check_word(&arena, target, word, &before, err) < 0)
-			return -1;
+		if (word->text && is_only_a_name(key, i, word->text))
+			strs_add(arena, &scan.before, word->text);
+		else if (word->text)
+			check_word(&scan, word, places);
 	}
-	return 0;
 }
 
 int arguments_check(const struct set *set, struct err *err)
 {
 	static const char *const keys[] = { "flags", "create", "put", "exec", "destroy", "env" };
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct strs places = { 0 };
 
 	VEC_EACH(target, &set->targets) {
-		ARRAY_EACH(key, keys) {
-			if (check_words(target, *key, err) < 0)
-				return -1;
-		}
+		ARRAY_EACH(key, keys)
+			check_words(&arena, target, *key, &places);
 	}
-	return 0;
+	if (places.len == 0)
+		return 0;
+	return err_set(
+		err, ERR_INPUT,
+		"locks and bundles would hold what may be a credential; put it in a variable "
+		"and write {env:NAME}, or if it is no secret, list it under the target's key "
+		"'public'. See %s",
+		strs_join(&arena, &places, "; "));
 }

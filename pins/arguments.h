@@ -9,7 +9,7 @@
 /* In such a word, {env:NAME} stands for one of the user's variables. */
 #define VARIABLE_HOLE "{env:"
 
-/* Fails on the first word that may be a credential, and does not repeat it. */
+/* Fails with the place of every word that may be a credential, and repeats none of them. */
 int arguments_check(const struct set *set, struct err *err);
 
 /* The length of the run of letters and digits that `text` starts with. */

@@ -7,9 +7,12 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/url.h"
 #include "db/header.h"
 #include "ledger/entry.h"
 #include "pins/set.h"
+
+static const char *const sections[] = { "artifacts", "engines", "images", "products", "targets" };
 
 static bool has_yaml_name(const char *path)
 {
@@ -40,6 +43,13 @@ static const char *yaml_kind(const char *path, const struct settings *settings)
 
 	if (set_load(&set, path, settings, &ignored) == 0)
 		return "a set";
+	/* One that is refused is still the user's work. */
+	ARRAY_EACH(name, sections) {
+		const struct node *section = node_get(set.root, *name);
+
+		if (section && section->type == NODE_MAP)
+			return "a set";
+	}
 	return set_load_recipe(&recipe, path, settings, &ignored) == 0 ? "a recipe" : NULL;
 }
 
@@ -49,6 +59,28 @@ static bool begins_with(const char *path, const char *text)
 	char head[64] = "";
 
 	return read(fd, head, sizeof head - 1) > 0 && text_after(head, text);
+}
+
+/* Of a file that does not parse, the first key tells. */
+static bool begins_like_set(const char *path)
+{
+	AUTO(close_fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char head[4096] = "", *key = head;
+	size_t len;
+
+	if (read(fd, head, sizeof head - 1) <= 0)
+		return false;
+	while (*(key += strspn(key, "-{\"' \t\r\n")) == '#')
+		key += strcspn(key, "\n");
+	len = strcspn(key, "\"' :");
+	if (key[len + strspn(key + len, "\"' ")] != ':')
+		return false;
+	key[len] = '\0';
+	ARRAY_EACH(name, sections) {
+		if (text_equal(key, *name))
+			return true;
+	}
+	return text_index(WORDS("as_of", "claims", "from", "frozen", "waivers"), key) >= 0;
 }
 
 /* The parser stops at the first byte that is not JSON, so a large image costs nothing. */
@@ -68,10 +100,14 @@ static const char *kind_of(const char *path, const struct settings *settings)
 	AUTO(json_release) json_t *json = load_json(path, settings);
 	const char *kind = yaml_kind(path, settings);
 
+	if (is_lock(json))
+		return "a lock";
 	if (kind)
 		return kind;
 	if (json)
-		return is_lock(json) ? "a lock" : is_advisory(json) ? "an advisory" : NULL;
+		return is_advisory(json) ? "an advisory" : NULL;
+	if (begins_like_set(path))
+		return "a set or a recipe";
 	if (db_is_ledger(path))
 		return "a ledger";
 	if (begins_with(path, "-----BEGIN PRIVATE KEY-----"))
@@ -182,12 +218,34 @@ static int check_apart(const struct outputs *outputs, const struct lab *lab, con
 	return 0;
 }
 
+/* What names no inputs is made from the ledger, and so from the files that were read into it. */
+static int check_recorded(const struct outputs *outputs, const struct lab *lab, const char *output,
+			  struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct rows rows;
+
+	if (outputs->inputs.len > 0 || !lab->db || !file_exists(output))
+		return 0;
+	if (db_select(lab->db, &arena, "download.own_addresses", NO_PARAMS, &rows, err) < 0)
+		return -1;
+	VEC_EACH(row, &rows) {
+		const char *path = url_local_path(rows_text(&rows, row, "address"));
+
+		if (path && path_is_in(path, output))
+			return err_set(err, ERR_INPUT,
+				       "%s is an input of this lab; choose another output", output);
+	}
+	return 0;
+}
+
 int outputs_check(const struct outputs *outputs, const struct lab *lab, struct err *err)
 {
 	VEC_EACH(output, &outputs->paths) {
 		if (lab_check_output(lab, *output, err) < 0 ||
 		    check_apart(outputs, lab, output, err) < 0 ||
-		    check_contents(outputs, lab, *output, err) < 0)
+		    check_contents(outputs, lab, *output, err) < 0 ||
+		    check_recorded(outputs, lab, *output, err) < 0)
 			return -1;
 	}
 	return 0;

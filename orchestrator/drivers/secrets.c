@@ -1,5 +1,6 @@
 #include "orchestrator/drivers/secrets.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -10,6 +11,7 @@
 enum {
 	SHORTEST_PIECE = 4, /* less than this is in any text by chance */
 	SHORTEST_IN_REPORT = 8,
+	SHORTEST_DUMP = 12, /* in letters and digits, if it has fewer terms than a piece */
 };
 
 static bool is_public(const char *name, const char *value)
@@ -67,13 +69,46 @@ static bool is_safe(const struct secrets *secrets, const char *term, size_t len)
 	return argument_term_is_plain(term, len);
 }
 
+/* Whether a term may be a few bytes of a secret, as numbers or as they are. */
+static bool is_crumb(const struct secrets *secrets, const char *term, size_t len)
+{
+	size_t prefix = text_after(term, "0x") ? 2 : strchr("xu", term[0]) != NULL;
+
+	if (len == 1 || prefix + strspn(term + prefix, "0123456789abcdefABCDEF") == len)
+		return true;
+	if (len >= SHORTEST_PIECE)
+		return false;
+	VEC_EACH(value, &secrets->values) {
+		if (memmem(*value, strlen(*value), term, len))
+			return true;
+	}
+	return strspn(term, "abcdefghijklmnopqrstuvwxyz") < len;
+}
+
+/* The length of the row of crumbs that `text` starts with, if it is long enough to tell a piece. */
+static size_t dump_length(const struct secrets *secrets, const char *text)
+{
+	const char *at = text, *end = text;
+	size_t count = 0, size = 0;
+
+	for (size_t len; (len = argument_term_length(at)) > 0 && is_crumb(secrets, at, len);
+	     count++) {
+		size += len;
+		end = at += len;
+		while (*at && !isalnum((unsigned char)*at) && isascii(*at))
+			at++;
+	}
+	return count >= SHORTEST_PIECE || size >= SHORTEST_DUMP ? (size_t)(end - text) : 0;
+}
+
 static void add_safe_part(const struct secrets *secrets, const char *text, struct buf *out)
 {
 	while (*text) {
-		size_t whole = whole_length(secrets, text), term = argument_term_length(text);
-		size_t len = whole ? whole : term ? term : 1;
+		size_t whole = whole_length(secrets, text), dump = dump_length(secrets, text);
+		size_t hidden = whole > dump ? whole : dump, term = argument_term_length(text);
+		size_t len = hidden ? hidden : term ? term : 1;
 
-		if (whole || (term && !is_safe(secrets, text, term)))
+		if (hidden || (term && !is_safe(secrets, text, term)))
 			buf_puts(out, HIDDEN_SECRET);
 		else
 			buf_add(out, text, len);
@@ -123,6 +158,7 @@ const char *secrets_hide_in_report(struct arena *arena, const struct secrets *se
 				   const char *text)
 {
 	AUTO(buf_free) struct buf out = { 0 };
+	const char *other = text; /* a dump may span lines, so those are taken together */
 
 	for (size_t len; *text; text += len) {
 		AUTO(arena_free) struct arena brief = { 0 };
@@ -131,8 +167,13 @@ const char *secrets_hide_in_report(struct arena *arena, const struct secrets *se
 		len = strcspn(text, "\n");
 		len += text[len] == '\n';
 		line = arena_copy(&brief, text, len);
-		buf_puts(&out, is_the_probes(line) ? without_long_values(&brief, secrets, line)
-						   : secrets_hide(&brief, secrets, line));
+		if (!is_the_probes(line))
+			continue;
+		buf_puts(&out, secrets_hide(&brief, secrets,
+					    arena_copy(&brief, other, (size_t)(text - other))));
+		buf_puts(&out, without_long_values(&brief, secrets, line));
+		other = text + len;
 	}
+	buf_puts(&out, secrets_hide(arena, secrets, other));
 	return without_key(arena, secrets, buf_text(&out));
 }

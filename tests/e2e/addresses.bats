@@ -235,3 +235,13 @@ nothing_leaked() {
 	pinlab fetch my.yaml
 	cmp tool:1 ".pinlab/store/$(sha tool:1)"
 }
+
+@test "a mistyped address leaks no token" {
+	mkdir sets
+	for address in {,https:/,https//}'example.invalid/tool?token=HUNTER2' HUNTER2@example.invalid/tool; do
+		echo "artifacts: {tool: {url: '$address'}}" >sets/my.yaml
+		pinlab lock "$PWD/sets/my.yaml" --offline >said 2>&1 || true
+		has "$(cat said)" example.invalid
+		run -1 grep -r --exclude=my.yaml HUNTER2 said sets .pinlab
+	done
+}

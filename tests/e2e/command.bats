@@ -114,7 +114,7 @@ nothing_holds() {
 @test "a set that spells a credential out is refused, without repeating it, unless it is called public" {
 	client 'true --frob=Qz7jXk2v; "$@"'
 	for command in lock run lag; do
-		fails 2 "my.yaml:8: targets.mine.exec[2]: what starts at character 6 may be a credential" "$command" my.yaml
+		fails 2 "my.yaml:8: targets.mine.exec[2], character 6" "$command" my.yaml
 		[[ $stderr != *Qz7j* && ! -e my.lock.json ]]
 	done
 	echo '    public: [--frob=Qz7jXk2v]' >>my.yaml

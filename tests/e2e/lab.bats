@@ -97,7 +97,8 @@ read_all() {
 	openssl genpkey -algorithm X25519 -out private/keys/private.pem
 	sqlite3 database/ledger.db 'CREATE TABLE accounts (name)'
 	echo mine >journal/ledger.db-journal
-	for dir in public private database journal; do
+	mkdir -p ignore/keys file && echo '*.bak' >ignore/keys/.gitignore && echo mine >file/tmp
+	for dir in public private database journal ignore file; do
 		before=$(state "$dir")
 		fails 2 "another directory with --lab" lock my.yaml --lab "$dir"
 		same "$(state "$dir")" "$before"

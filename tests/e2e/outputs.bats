@@ -62,12 +62,22 @@ write_with() {
 	none_writes "is a private key" key
 }
 
+@test "no bundle or report replaces a local artifact" {
+	echo mine >tool && ln -s tool soft
+	echo '{artifacts: {tool: {url: ./tool}}, targets: {none: {driver: none}}}' >my.yaml
+	pinlab run my.yaml --pass leakage
+	fails 2 "an input of this lab" export 1 --inputs -o tool
+	fails 2 "an input of this lab" report -o soft
+	same "$(cat tool)" mine
+}
+
 @test "no output replaces a set, a recipe, a lock or an advisory, whatever it is called" {
 	prepare
 	cp my.yaml copy && ln my.yaml hard && ln -s my.lock.json soft && cp my.lock.json old
 	echo 'targets: {' >broken.yml && echo '<<<<<<<' >merged.lock.json && echo 'from: [root]' >recipe
 	echo '{"id": "CVE-2020-1", "affected": []}' >advisory.json
-	none_writes "a set" my.yaml copy hard broken.yml
+	echo '{"typo": 1, "targets": {"t": {}}}' >refused.json && echo '{"targets": {' >cut.json
+	none_writes "a set" my.yaml copy hard broken.yml refused.json cut.json
 	none_writes "a lock" my.lock.json soft old merged.lock.json
 	none_writes "a recipe" recipe
 	none_writes "an advisory" advisory.json

@@ -29,6 +29,8 @@ as_on_ubuntu() {
 	has "$output" "Rootless: none ran without root"
 	has "$(./pinlab report -o -)" "Rootless: none" "host, rootless"
 	has "$(./pinlab runs)" "(rootless)"
+	./pinlab export 1 --attestation -o envelope
+	jq -e '.payload | @base64d | fromjson | .predicate.buildDefinition.internalParameters.rootless' envelope
 	same "$("${nobody[@]}" ./pinlab run my.yaml --pass leakage --json | jq -c '[.rootless, .setups[].rootless]')" "[true,1]"
 }
 

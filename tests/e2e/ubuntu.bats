@@ -83,7 +83,7 @@ pinned() {
 	same "$(pinned)" 1.2
 }
 
-@test "a third party that is down stops only what it is known to carry" {
+@test "a third party that is down stops all but what an earlier index shows that it lacks" {
 	noble
 	deb ubuntu noble engine 1
 	deb docker noble engine 2
@@ -101,6 +101,19 @@ pinned() {
 	fails 3 "a source that has engine was not read" lock engine.yaml --lab cold
 	rm lists/*_*
 	fails 3 "a source that has engine was not read" lock engine.yaml
+	fails 3 "docker noble/main amd64 Packages was never read" lock engine.yaml --lab new
+	has "$stderr" "repair or remove that apt source"
+}
+
+@test "a third party's suite that is named after the release is not Ubuntu's" {
+	noble
+	deb docker noble-pgdg postgresql 1
+	release docker noble-pgdg apt.postgresql.org
+	sed -i 's/ noble / noble-pgdg /' $sources/docker.list
+	pinlab lock my.yaml
+	stop "$docker_server"
+	pinlab lock my.yaml --update packages
+	same "$(pinned)" 1.1
 }
 
 @test "no option of a source locks an unsigned package from another machine's plain HTTP" {
