@@ -55,7 +55,7 @@ refuses() {
 
 @test "a lock from a newer pinlab, or a broken one, is refused and kept" {
 	control --pass leakage
-	sed -i 's/"format": 1/"format": 99/' my.lock.json
+	sed -i 's/"format": [0-9]*/"format": 99/' my.lock.json
 	fails 2 "use a newer pinlab" lock my.yaml
 	echo '<<<<<<< merge' >my.lock.json
 	fails 2 "not valid JSON" up my.yaml
