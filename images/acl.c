@@ -32,6 +32,8 @@ struct acl {
 
 struct settling {
 	struct tree *tree;
+	bool keeps_names;
+	bool lacks_id;	/* for a name in the list at hand */
 	struct map ids; /* by "FILE:NAME", as text */
 };
 
@@ -136,6 +138,10 @@ static int find_id(struct settling *settling, const struct tag *tag, const char 
 		number =
 			map_get(&settling->ids, arena_printf(&arena, "%s:%s", tag->accounts, name));
 	}
+	if (!number && settling->keeps_names) {
+		settling->lacks_id = true;
+		return 0;
+	}
 	if (!number || !text_to_count(number, &value) || value >= UINT32_MAX)
 		return err_set(err, ERR_INPUT,
 			       "its access control list names the %s '%.100s', for which the "
@@ -231,9 +237,11 @@ static int settle_list(struct settling *settling, const struct acl_kind *kind, s
 
 	if (!text)
 		return 0;
+	settling->lacks_id = false;
 	if (!attribute && parse(settling, &arena, text, &acl, err) < 0)
 		return -1;
-	inode_remove_xattr(inode, text);
+	if (!settling->lacks_id)
+		inode_remove_xattr(inode, text);
 	if (acl.len == 0 || S_ISLNK(inode->mode))
 		return 0;
 	made = encode(&settling->tree->arena, kind->name, &acl);
@@ -243,7 +251,7 @@ static int settle_list(struct settling *settling, const struct acl_kind *kind, s
 	if (is_access)
 		inode->mode = mode_with(inode->mode, &acl);
 	/* Linux keeps no list that says only what the mode does. */
-	if (!is_access || acl.len > 3)
+	if (!settling->lacks_id && (!is_access || acl.len > 3))
 		inode_set_xattr(&settling->tree->arena, inode, &made);
 	return 0;
 }
@@ -254,10 +262,10 @@ bool acl_is_pending(const struct inode *inode)
 	       inode_xattr(inode, acl_kinds[1].text_name);
 }
 
-int acl_settle(struct tree *tree, struct err *err)
+int acl_settle(struct tree *tree, bool keeps_names, struct err *err)
 {
 	struct listing listing = tree_list(tree);
-	struct settling settling = { tree };
+	struct settling settling = { tree, keeps_names };
 
 	VEC_EACH(item, &listing) {
 		ARRAY_EACH(kind, acl_kinds) {

@@ -230,7 +230,8 @@ int builder_inventory(const struct lab *lab, const char *words, const char *plat
 {
 	AUTO(making_free)
 	struct making making = { lab,
-				 &(struct order){ .inputs = { &words, 1 }, .platform = platform } };
+				 &(struct order){ .inputs = { &words, 1 }, .platform = platform },
+				 { .is_listed = true } };
 	struct arena *arena = &making.stack.arena;
 	struct listing listing;
 	struct digest digest;

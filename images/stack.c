@@ -111,7 +111,7 @@ int stack_settle(struct stack *stack, struct err *err)
 	VEC_EACH(ref, &stack->layers) {
 		VEC_EACH(member, &ref->layer->members) {
 			if (acl_is_pending(&member->inode))
-				return acl_settle(&stack->tree, err);
+				return acl_settle(&stack->tree, stack->is_listed, err);
 		}
 	}
 	return 0;

@@ -13,6 +13,7 @@ struct layer_ref {
 struct stack {
 	bool uses_cache; /* keep decoded layers in the lab, and take them from there */
 	size_t threads;	 /* 0 for one to a processor */
+	bool is_listed;	 /* no image is written, so names of users need no ids */
 
 	struct arena arena;
 	const char *spools;

@@ -148,6 +148,7 @@ acl_tree() {
 	mkdir tree && touch tree/file && setfacl -m u:daemon:rw tree/file
 	tar -cf in.tar --acls -C tree .
 	fails 2 "in.tar: file: its access control list names the user 'daemon'" image build --format tar -o out in.tar
+	has "$(pinlab image ls in.tar)" file
 	echo '{from: [in.tar], users: {daemon: {uid: 4321}}}' >recipe.yaml
 	build dir out --recipe recipe.yaml
 	has "$(getfacl -n out/file)" user:4321:rw-
