@@ -1,6 +1,8 @@
 /* Records in CVE JSON 5. */
+#include <ctype.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "pins/advisories/prose.h"
 #include "pins/version.h"
 
@@ -170,16 +172,33 @@ struct product {
 	bool is_distributed; /* it is the engine as a distribution ships it, by other versions */
 };
 
-static bool has_upstream_versions(const json_t *json)
+/* As in 1.1.12-0ubuntu3. A Go pseudo-version has "-0." or starts with 0.0.0. */
+static bool has_revision(const char *bound)
 {
-	const json_t *versions = json_object_get(json, "versions"), *version;
+	const char *dash = bound ? strchr(bound, '-') : NULL;
+
+	return dash && isdigit((unsigned char)dash[1]) && !text_after(dash, "-0.20") &&
+	       !strstr(bound, "0.0.0-");
+}
+
+static bool has_packagers_versions(const json_t *json, bool by_revision)
+{
+	const json_t *version;
 	size_t i;
 
-	json_array_foreach(versions, i, version) {
-		if (is_word(json_get_text(version, "versionType"), WORDS("rpm", "deb", "dpkg")))
-			return false;
+	json_array_foreach(json_object_get(json, "versions"), i, version) {
+		if (is_word(json_get_text(version, "versionType"), WORDS("rpm", "deb", "dpkg")) ||
+		    (by_revision && (has_revision(json_get_text(version, "version")) ||
+				     has_revision(json_get_text(version, "lessThan")) ||
+				     has_revision(json_get_text(version, "lessThanOrEqual")))))
+			return true;
 	}
-	return json_array_size(versions) > 0;
+	return false;
+}
+
+static bool is_distribution(const char *name)
+{
+	return package_is_distributed(&(struct named_package){ name });
 }
 
 static enum package_match match_name(const struct package_filter *filter,
@@ -202,29 +221,50 @@ static enum package_match match_name(const struct package_filter *filter,
 	return match > as_linux ? match : as_linux;
 }
 
+/* The entry's `collectionURL` may be the engine's repository, and its package a part of that. */
+static const char *repository_of(struct arena *arena, const struct package_filter *filter,
+				 const json_t *json)
+{
+	const char *repository = meant(member(arena, json, "repo"));
+
+	return package_link_is_home(filter, repository) ||
+			       package_link_is_home(filter, member(arena, json, "collectionURL"))
+		       ? filter->home
+		       : repository;
+}
+
 static struct product product_of(struct arena *arena, const struct package_filter *filter,
 				 const json_t *json)
 {
+	struct named_package purl = package_of_purl(arena, member(arena, json, "packageURL"));
 	const char *title = meant(member(arena, json, "product"));
-	const char *name = meant(member(arena, json, "packageName"));
+	const char *given = meant(member(arena, json, "packageName"));
+	const char *name = given || title ? given : purl.name;
 	const char *vendor = meant(member(arena, json, "vendor"));
-	const char *repository = meant(member(arena, json, "repo"));
+	const char *repository = repository_of(arena, filter, json);
 	enum package_match by_repository =
 		repository ? package_match_repository(filter, repository) : PACKAGE_OTHER;
-	struct named_package package = { ecosystem_of(json_get_text(json, "collectionURL")),
+	struct named_package package = { given || title ? ecosystem_of(json_get_text(
+								  json, "collectionURL"))
+							: purl.ecosystem,
 					 name ? name : title, by_repository == PACKAGE_ENGINE };
 	enum package_match by_title = match_name(filter, package, title, vendor);
 	enum package_match by_name = match_name(filter, package, name, vendor);
+	/* Red Hat's product is its distribution, and its package may be "virt:rhel/qemu-kvm". */
+	bool is_bundled = title && name && by_title != PACKAGE_ENGINE;
 	struct product product = { package.name ? package_describe(arena, &package) : repository,
-				   by_title > by_name ? by_title : by_name };
+				   by_title > by_name ? by_title : by_name,
+				   (by_title != PACKAGE_ENGINE && is_distribution(title)) ||
+					   has_packagers_versions(
+						   json, is_bundled || is_distribution(vendor)) };
 
 	if (!product.name || (by_repository != PACKAGE_OTHER && !package.ecosystem)) {
 		product.match = product.name ? by_repository : PACKAGE_ENGINE;
 		return product;
 	}
-	/* Red Hat's product is its distribution, and its package may be "virt:rhel/qemu-kvm". */
-	product.is_distributed =
-		title && name && by_title != PACKAGE_ENGINE && !has_upstream_versions(json);
+	product.is_distributed |=
+		is_bundled && (is_distribution(vendor) ||
+			       json_array_size(json_object_get(json, "versions")) == 0);
 	if (product.match == PACKAGE_OTHER && !package.ecosystem &&
 	    (name ? product.is_distributed && package_is_mentioned(filter, name, "/-")
 		  : package_is_mentioned(filter, title, " ,()")))
@@ -270,38 +310,112 @@ static void defer_clear_spans(struct arena *arena, struct record *record, size_t
 		*VEC_PUSH(arena, &later->spans) = record->spans.at[i];
 }
 
+/* The entries about one product on one platform, such as one for each branch. */
+struct part {
+	struct product product;
+	struct record read, later;
+	const char *stated;
+};
+
+struct parts {
+	struct part *at;
+	size_t len;
+};
+
+static const char *subject_of(struct arena *arena, const json_t *json,
+			      const struct product *product)
+{
+	struct strs platforms = json_to_strs(arena, json_object_get(json, "platforms"));
+	struct strs modules = json_to_strs(arena, json_object_get(json, "modules"));
+
+	return arena_printf(arena, "%d %s\n%s\n%s", product->match,
+			    product->name ? product->name : "", strs_join(arena, &platforms, ","),
+			    strs_join(arena, &modules, ","));
+}
+
+static void read_entry(struct arena *arena, const json_t *json, const struct package_filter *filter,
+		       struct part *part)
+{
+	size_t first = part->read.spans.len;
+
+	if (!part->stated || verdict_of(part->stated) == VERDICT_CLEAR)
+		part->stated = json_get_text(json, "defaultStatus");
+	read_versions(arena, filter, json_object_get(json, "versions"), &part->read);
+	/* What one entry is clear of, the next may still have. */
+	defer_clear_spans(arena, &part->read, first, &part->later);
+}
+
+/* False if the part says only that it is unaffected, which adds nothing to the others. */
+static bool finish_part(struct arena *arena, struct part *part)
+{
+	struct record *read = &part->read;
+	bool says_more = read->spans.len > 0 || read->problem ||
+			 (part->stated ? verdict_of(part->stated) != VERDICT_CLEAR
+				       : part->later.spans.len == 0);
+
+	VEC_EACH(span, &part->later.spans)
+		*VEC_PUSH(arena, &read->spans) = *span;
+	record_keep_branch_fixes(arena, read, 0);
+	settle_default(read, part->stated);
+	if (read->otherwise != VERDICT_AFFECTED)
+		record_doubt_series(arena, read, 0);
+	return says_more;
+}
+
+static void join_parts(struct arena *arena, const struct parts *parts, struct record *record)
+{
+	bool is_first = true;
+
+	VEC_EACH(part, parts) {
+		if (part->product.match != PACKAGE_ENGINE || !finish_part(arena, part))
+			continue;
+		if (is_first) {
+			record->spans = part->read.spans;
+			record->otherwise = part->read.otherwise;
+			record->problem = part->read.problem;
+		} else {
+			record_add_part(arena, record, &part->read, NULL);
+		}
+		is_first = false;
+	}
+	VEC_EACH(part, parts) {
+		if (!is_first && part->product.match == PACKAGE_DOUBTFUL &&
+		    finish_part(arena, part))
+			record_add_part(arena, record, &part->read, part->product.name);
+	}
+}
+
 static void read_affected(struct arena *arena, const json_t *all,
 			  const struct package_filter *filter, struct record *record)
 {
 	struct product best = { .match = json_array_size(all) ? PACKAGE_OTHER : PACKAGE_ENGINE };
-	struct record later = { 0 };
-	const char *stated = NULL;
-	bool any_read = false;
+	struct parts parts = { arena_alloc(arena, json_array_size(all) * sizeof *parts.at) };
+	struct map by_subject = { 0 };
 	const json_t *json;
 	size_t i;
 
 	json_array_foreach(all, i, json) {
 		struct product product = product_of(arena, filter, json);
-		size_t first = record->spans.len;
+		const char *subject = subject_of(arena, json, &product);
+		struct part *part = map_get(&by_subject, subject);
 
-		if (i == 0 || product.match > best.match)
+		if (i == 0 || product.match > best.match ||
+		    (product.match == best.match && best.is_distributed))
 			best = product;
-		if (product.match != PACKAGE_ENGINE || product.is_distributed)
+		if (product.match == PACKAGE_OTHER || product.is_distributed)
 			continue;
-		any_read = true;
-		if (!stated || verdict_of(stated) == VERDICT_CLEAR)
-			stated = json_get_text(json, "defaultStatus");
-		read_versions(arena, filter, json_object_get(json, "versions"), record);
-		/* What one product or platform is clear of, the next may still have. */
-		defer_clear_spans(arena, record, first, &later);
+		if (!part) {
+			part = &parts.at[parts.len++];
+			part->product = product;
+			map_put(arena, &by_subject, subject, part);
+		}
+		read_entry(arena, json, filter, part);
 	}
-	VEC_EACH(span, &later.spans)
-		*VEC_PUSH(arena, &record->spans) = *span;
-	record_keep_branch_fixes(arena, record, 0);
-	if (best.is_distributed && !any_read)
+	record->otherwise = VERDICT_UNKNOWN;
+	join_parts(arena, &parts, record);
+	if (best.is_distributed)
 		record->problem = "it gives only the versions of a distribution's packages";
 	record_note_package(arena, record, best.match, best.name);
-	settle_default(record, stated);
 }
 
 /* GitHub's records name their own advisory, or else link it before those of related bugs. */

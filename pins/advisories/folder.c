@@ -28,6 +28,18 @@ bool folder_is_yaml(const char *name)
 	return matches_any(name, WORDS("*.yaml", "*.yml"));
 }
 
+bool folder_looks_like_record(const char *name, const char *text)
+{
+	const char *start = text + strspn(text, "\xef\xbb\xbf \t\r\n[-");
+
+	if (*start == '{' && (strstr(text, "\"affected\"") || strstr(text, "\"modified\"") ||
+			      strstr(text, "\"cveId\"")))
+		return true;
+	return (folder_is_yaml(name) || text_after(start, "id:") ||
+		text_after(start, "schema_version:")) &&
+	       strstr(text, "id:") && strstr(text, "affected:");
+}
+
 /* Only what is known to be no record. All else is read, and refused if it is none. */
 static bool is_no_record(const char *name, const char *path)
 {
@@ -40,14 +52,15 @@ static bool is_no_record(const char *name, const char *path)
 				       "CHANGELOG*", "CONTRIBUTING*", "SECURITY.md", "CODEOWNERS"));
 }
 
-static int list_below(struct listing *listing, const char *below, struct err *err)
+static int list_below(struct listing *listing, const char *below, bool is_aside, struct err *err)
 {
 	struct arena *arena = listing->arena;
 	const char *path = *below ? path_join(arena, listing->root, below) : listing->root;
 	const char *resolved = path_resolve(arena, path);
 	struct strs names;
 
-	if (*below && is_no_record(path_base(below), path)) {
+	is_aside |= *below && is_no_record(path_base(below), path);
+	if (is_aside && (!file_is_dir(path) || text_equal(path_base(below), ".git"))) {
 		strs_add(arena, &listing->folder->others, below);
 		return 0;
 	}
@@ -67,7 +80,7 @@ static int list_below(struct listing *listing, const char *below, struct err *er
 	if (dir_list(arena, path, &names, err) < 0)
 		return err_blame_input(err);
 	VEC_EACH(name, &names) {
-		if (list_below(listing, path_join(arena, below, *name), err) < 0)
+		if (list_below(listing, path_join(arena, below, *name), is_aside, err) < 0)
 			return -1;
 	}
 	return interrupt_check(err);
@@ -78,5 +91,5 @@ int folder_list(struct arena *arena, const char *path, struct folder *folder, st
 	struct listing listing = { arena, path, folder };
 
 	*folder = (struct folder){ 0 };
-	return list_below(&listing, "", err);
+	return list_below(&listing, "", false, err);
 }

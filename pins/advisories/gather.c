@@ -28,7 +28,8 @@ struct gathering {
 	struct arena *arena;
 	const struct lab *lab;
 	VEC(struct document) documents;
-	bool is_folder;
+	struct strs pages;	/* the files that are answers with more to come */
+	struct strs last_pages; /* the folders that have an answer with no more */
 };
 
 static void gathering_free(struct gathering *gathering)
@@ -111,23 +112,46 @@ static json_t *parse(const struct lab *lab, const char *name, const char *where,
 	return json;
 }
 
+static const char *folder_of(struct arena *arena, const char *path)
+{
+	return arena_copy(arena, path,
+			  strrchr(path, '/') ? (size_t)(strrchr(path, '/') - path) : 0);
+}
+
+/* A page does not say which one it follows, so only the lack of a last one shows. */
+static int check_pages(const struct gathering *gathering, struct err *err)
+{
+	VEC_EACH(page, &gathering->pages) {
+		if (!strs_has(&gathering->last_pages, folder_of(gathering->arena, *page)))
+			return err_set(err, ERR_INPUT,
+				       "%s is one page of a longer answer; save all its pages in a "
+				       "folder, "
+				       "or use osv:ECOSYSTEM/PACKAGE",
+				       *page);
+	}
+	return 0;
+}
+
 /* A file holds one record, a list of them, or a saved answer of the OSV API. */
 static int add_file(struct gathering *gathering, const char *where, const char *file,
 		    const struct buf *text, struct err *err)
 {
 	AUTO(json_release) json_t *json = parse(gathering->lab, where, where, text, err);
 	const json_t *list = json_is_array(json) ? json : json_object_get(json, "vulns");
+	const json_t *token = json_object_get(json, "next_page_token");
+	bool is_answer =
+		json_is_object(json) && (list || json_object_size(json) == (token != NULL));
 
 	if (!json)
 		return -1;
-	if (json_string_length(json_object_get(json, "next_page_token")) > 0 &&
-	    !gathering->is_folder)
-		return err_set(err, ERR_INPUT,
-			       "%s is one page of a longer answer; save all its pages in a folder, "
-			       "or use osv:ECOSYSTEM/PACKAGE",
-			       where);
-	if ((list ? add_list(gathering, file, list, err)
-		  : add_document(gathering, file, json, text, err)) < 0)
+	if (json_string_length(token) > 0)
+		strs_add(gathering->arena, &gathering->pages,
+			 arena_strdup(gathering->arena, where));
+	else if (is_answer)
+		strs_add_unique(gathering->arena, &gathering->last_pages,
+				folder_of(gathering->arena, where));
+	if ((list || is_answer ? add_list(gathering, file, list, err)
+			       : add_document(gathering, file, json, text, err)) < 0)
 		return err_wrap(err, "%s", where);
 	return 0;
 }
@@ -142,6 +166,30 @@ static int read_file(struct gathering *gathering, const char *path, const char *
 	return add_file(gathering, path, file, &text, err);
 }
 
+/* Moves to the records those of the others that only have the name or the place of none. */
+static int find_stray_records(const struct gathering *gathering, const char *path,
+			      struct folder *folder, struct err *err)
+{
+	struct arena *arena = gathering->arena;
+	struct strs others = { 0 };
+
+	VEC_EACH(file, &folder->others) {
+		const char *whole = path_join(arena, path, *file);
+		AUTO(buf_free) struct buf text = { 0 };
+
+		if (file_is_regular(whole) &&
+		    file_read(whole, &gathering->lab->settings->limits[LIMIT_FILE_SIZE], &text,
+			      err) < 0)
+			return err_blame_input(err);
+		strs_add(arena,
+			 folder_looks_like_record(*file, buf_text(&text)) ? &folder->records
+									  : &others,
+			 *file);
+	}
+	folder->others = others;
+	return 0;
+}
+
 static int read_local(struct gathering *gathering, const char *path, struct err *err)
 {
 	struct arena *arena = gathering->arena;
@@ -149,9 +197,9 @@ static int read_local(struct gathering *gathering, const char *path, struct err 
 
 	if (!file_is_dir(path))
 		return read_file(gathering, path, path_base(path), err);
-	if (folder_list(arena, path, &folder, err) < 0)
+	if (folder_list(arena, path, &folder, err) < 0 ||
+	    find_stray_records(gathering, path, &folder, err) < 0)
 		return -1;
-	gathering->is_folder = true;
 	VEC_EACH(file, &folder.records) {
 		if (read_file(gathering, path_join(arena, path, *file), *file, err) < 0)
 			return err->kind != ERR_INPUT ? -1
@@ -303,7 +351,8 @@ int records_gather(struct arena *arena, const struct lab *lab, const struct set 
 	else
 		result = read_url(&gathering, address, err);
 	source = url_redact(arena, source);
-	if (result < 0 || record_artifacts(&gathering, source, err) < 0)
+	if (result < 0 || check_pages(&gathering, err) < 0 ||
+	    record_artifacts(&gathering, source, err) < 0)
 		return err_wrap(err, "%s", node_place(arena, node_get(engine->node, "advisories")));
 	VEC_EACH(document, &gathering.documents)
 		*VEC_PUSH(arena, records) = decode(arena, filter, source, document);

@@ -1,6 +1,7 @@
 /* Records in the Open Source Vulnerability format. */
 #include <string.h>
 
+#include "base/date.h"
 #include "pins/advisories/prose.h"
 #include "pins/version.h"
 
@@ -84,6 +85,14 @@ static void read_version_range(struct arena *arena, struct range *range, struct 
 	VEC_EACH(event, &range->events) {
 		struct span ended = span;
 
+		/* With no range before it to end, a fix ends the one that starts at its version. */
+		if (!is_open && event->kind == EVENT_FIXED &&
+		    event + 1 < range->events.at + range->events.len &&
+		    event[1].kind == EVENT_INTRODUCED &&
+		    text_equal(version_in(event->bound), version_in(event[1].bound))) {
+			event[0].kind = EVENT_INTRODUCED;
+			event[1].kind = EVENT_FIXED;
+		}
 		if (event->kind == EVENT_INTRODUCED) {
 			span.from = is_open ? span.from : event->bound;
 			is_open = true;
@@ -147,15 +156,19 @@ static bool is_by_commit(const json_t *range)
 	return type && strcasecmp(type, "GIT") == 0;
 }
 
-static struct entry entry_of(const struct package_filter *filter, const json_t *json,
-			     bool links_engine)
+static struct entry entry_of(struct arena *arena, const struct package_filter *filter,
+			     const json_t *json, bool links_engine)
 {
 	const json_t *package = json_object_get(json, "package"), *range;
 	struct entry entry = { json,
-			       { json_get_text(package, "ecosystem"),
-				 json_get_text(package, "name"), links_engine } };
+			       {
+				       json_get_text(package, "ecosystem"),
+				       json_get_text(package, "name"),
+			       } };
 	size_t i;
 
+	if (!entry.package.name)
+		entry.package = package_of_purl(arena, json_get_text(package, "purl"));
 	json_array_foreach(json_object_get(json, "ranges"), i, range) {
 		const char *repository = json_get_text(range, "repo");
 		enum package_match match =
@@ -166,7 +179,7 @@ static struct entry entry_of(const struct package_filter *filter, const json_t *
 			entry.by_repository = match;
 		}
 	}
-	entry.package.links_engine |= entry.by_repository == PACKAGE_ENGINE;
+	entry.package.links_engine = links_engine || entry.by_repository == PACKAGE_ENGINE;
 	if (entry.package.name)
 		entry.by_package = package_match(filter, &entry.package);
 	else
@@ -225,6 +238,8 @@ static void read_listed(struct arena *arena, const struct package_filter *filter
 		if (entry->repository)
 			record->problem = problem;
 	}
+	record_keep_branch_fixes(arena, record, end);
+	record_doubt_series(arena, record, end);
 }
 
 static void read_entry(struct arena *arena, const struct package_filter *filter,
@@ -269,6 +284,59 @@ static bool links_engine(const struct package_filter *filter, const json_t *json
 	return false;
 }
 
+static enum package_match match_of(const struct entry *entry)
+{
+	return entry->by_package > entry->by_repository ? entry->by_package : entry->by_repository;
+}
+
+static const char *name_of(struct arena *arena, const struct entry *entry)
+{
+	return entry->package.name ? package_describe(arena, &entry->package) : entry->repository;
+}
+
+static enum verdict default_of(const struct record *record)
+{
+	return record->spans.len > 0 && !record->problem ? VERDICT_CLEAR : VERDICT_UNKNOWN;
+}
+
+/* A module whose own repository is linked beside the engine's is another project. */
+static bool links_package(const json_t *json, const struct named_package *package)
+{
+	const json_t *link;
+	size_t i;
+
+	json_array_foreach(json_object_get(json, "references"), i, link) {
+		if (package_link_is_own(package, json_get_text(link, "url")))
+			return true;
+	}
+	return false;
+}
+
+/* Beside the engine's entries, each that may be the engine's leaves its own ranges in doubt. */
+static void read_doubtful(struct arena *arena, const json_t *json,
+			  const struct package_filter *filter, struct record *record)
+{
+	bool is_linked = links_engine(filter, json);
+	struct package_filter any = *filter;
+	const json_t *item;
+	size_t i;
+
+	any.take_all = true;
+	json_array_foreach(json_object_get(json, "affected"), i, item) {
+		struct entry entry = entry_of(arena, filter, item, is_linked);
+		struct record part = { 0 };
+
+		if (match_of(&entry) == PACKAGE_DOUBTFUL && links_package(json, &entry.package))
+			entry = entry_of(arena, filter, item, false);
+		if (match_of(&entry) != PACKAGE_DOUBTFUL)
+			continue;
+		entry = entry_of(arena, &any, item, false);
+		read_entry(arena, &any, &entry, &part);
+		part.otherwise = default_of(&part);
+		record_add_part(arena, record, &part, name_of(arena, &entry));
+	}
+}
+
 static void read_affected(struct arena *arena, const json_t *json,
 			  const struct package_filter *filter, struct record *record)
 {
@@ -279,19 +347,19 @@ static void read_affected(struct arena *arena, const json_t *json,
 	size_t i;
 
 	json_array_foreach(all, i, item) {
-		struct entry entry = entry_of(filter, item, is_linked);
-		enum package_match match = entry.by_package > entry.by_repository
-						   ? entry.by_package
-						   : entry.by_repository;
+		struct entry entry = entry_of(arena, filter, item, is_linked);
+		enum package_match match = match_of(&entry);
 
 		if (!nearest || match > best)
-			nearest = entry.package.name ? package_describe(arena, &entry.package)
-						     : entry.repository;
+			nearest = name_of(arena, &entry);
 		best = match > best ? match : best;
 		if (match == PACKAGE_ENGINE && !package_is_distributed(&entry.package))
 			read_entry(arena, filter, &entry, record);
 	}
 	record_note_package(arena, record, best, nearest);
+	record->otherwise = default_of(record);
+	if (best == PACKAGE_ENGINE)
+		read_doubtful(arena, json, filter, record);
 }
 
 static const char *impact_of(struct arena *arena, const json_t *json)
@@ -311,6 +379,7 @@ void record_read_osv(struct arena *arena, const json_t *json, const struct packa
 		     struct record *record)
 {
 	const json_t *link;
+	int64_t withdrawn;
 	size_t i;
 
 	record->id = json_copy_text(arena, json, "id");
@@ -323,8 +392,8 @@ void record_read_osv(struct arena *arena, const json_t *json, const struct packa
 		if (record->spans.len == 0 && text_equal(json_get_text(link, "type"), "FIX"))
 			record_note_fix(arena, record, filter, json_get_text(link, "url"));
 	}
-	record->otherwise =
-		record->spans.len > 0 && !record->problem ? VERDICT_CLEAR : VERDICT_UNKNOWN;
-	if (json_get_text(json, "withdrawn") && !record->skipped)
+	/* Go writes the year 1 for a time that is not set. */
+	if (json_get_stamp(json, "withdrawn", &withdrawn) && withdrawn >= SECONDS_PER_DAY &&
+	    withdrawn <= date_now() && !record->skipped)
 		record->skipped = "withdrawn";
 }

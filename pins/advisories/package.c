@@ -73,10 +73,12 @@ struct package_filter package_filter_of(struct arena *arena, const struct engine
 bool package_is_distributed(const struct named_package *package)
 {
 	static const char *const names[] = {
-		"AlmaLinux",  "Alpaquita",  "Alpine",	 "Azure Linux",	    "BellSoft", "Bitnami",
-		"Chainguard", "CleanStart", "Debian",	 "Docker Hardened", "Echo",	"FreeBSD",
-		"Mageia",     "MinimOS",    "openEuler", "openSUSE",	    "Photon",	"Red Hat",
-		"Rocky",      "Root",	    "SUSE",	 "TuxCare",	    "Ubuntu",	"Wolfi",
+		"AlmaLinux", "Alpaquita",  "Alpine",	 "Azure Linux", "BellSoft",
+		"Bitnami",   "Chainguard", "CleanStart", "Debian",	"Docker Hardened",
+		"Echo",	     "FreeBSD",	   "Mageia",	 "MinimOS",	"openEuler",
+		"openSUSE",  "Photon",	   "Red Hat",	 "Rocky",	"Root",
+		"SUSE",	     "TuxCare",	   "Ubuntu",	 "Wolfi",	"Amazon Linux",
+		"Canonical", "CentOS",	   "Fedora",	 "Gentoo",	"Oracle Linux",
 	};
 
 	ARRAY_EACH(name, names) {
@@ -113,6 +115,33 @@ const char *package_describe(struct arena *arena, const struct named_package *pa
 				  : arena_strdup(arena, package->name);
 }
 
+struct named_package package_of_purl(struct arena *arena, const char *purl)
+{
+	static const struct {
+		const char *start, *ecosystem, *host;
+	} types[] = {
+		{ "golang/", "Go" },	{ "cargo/", "crates.io" },
+		{ "gem/", "RubyGems" }, { "composer/", "Packagist" },
+		{ "deb/", "Debian" },	{ "rpm/", "Red Hat" },
+		{ "apk/", "Alpine" },	{ "github/", "GIT", "github.com" },
+		{ "generic/" },
+	};
+	const char *path = purl ? text_after(purl, "pkg:") : NULL, *name;
+
+	if (!path || !(name = strchr(path, '/')) || !*++name)
+		return (struct named_package){ NULL, purl };
+	name = arena_copy(arena, name, 1 + strcspn(name + 1, "@?#"));
+	name = text_replace(arena, text_replace(arena, name, "%2F", "/"), "%40", "@");
+	ARRAY_EACH(type, types) {
+		if (text_after(path, type->start))
+			return (struct named_package){
+				type->ecosystem,
+				type->host ? arena_printf(arena, "%s/%s", type->host, name) : name
+			};
+	}
+	return (struct named_package){ first_part(arena, path), name };
+}
+
 static bool is_below(const char *path, const char *folder)
 {
 	const char *rest = folder ? text_after(path, folder) : NULL;
@@ -125,6 +154,14 @@ bool package_link_is_home(const struct package_filter *filter, const char *url)
 	AUTO(arena_free) struct arena arena = { 0 };
 
 	return url && is_below(plain(&arena, url), filter->home);
+}
+
+bool package_link_is_own(const struct named_package *package, const char *url)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+
+	return url && package_module(package) &&
+	       is_below(plain(&arena, url), plain(&arena, package->name));
 }
 
 bool package_is_mentioned(const struct package_filter *filter, const char *text,

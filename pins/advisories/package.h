@@ -37,6 +37,10 @@ bool package_link_is_home(const struct package_filter *filter, const char *url);
 bool package_is_mentioned(const struct package_filter *filter, const char *text,
 			  const char *separators);
 
+/* The package that a purl such as "pkg:npm/left-pad@1.0" names; one with no name for NULL. */
+struct named_package package_of_purl(struct arena *arena, const char *purl);
+/* Whether a link leads to the repository that a Go module's path names, or to a page below it. */
+bool package_link_is_own(const struct named_package *package, const char *url);
 /* Its versions are a distribution's own, and say nothing about upstream's. */
 bool package_is_distributed(const struct named_package *package);
 /* N for a Go module that ends in /vN, and 1 for any other; 0 for no Go module. */

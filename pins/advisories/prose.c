@@ -11,7 +11,6 @@ enum role {
 	ABOVE,
 	BELOW,
 	THROUGH,
-	AND_EARLIER, /* as THROUGH, but "1.2" may mean all of 1.2.x */
 };
 
 /* Each "V" is a version. Where one phrase starts another, the longer comes first. */
@@ -31,14 +30,14 @@ static const struct phrase {
 	{ "up to excluding V", BELOW },
 	{ "<= V", THROUGH },
 	{ "≤ V", THROUGH },
-	{ "through V", AND_EARLIER },
-	{ "up to V", AND_EARLIER },
-	{ "up to and including V", AND_EARLIER },
-	{ "prior to and including V", AND_EARLIER },
-	{ "before and including V", AND_EARLIER },
-	{ "to V", AND_EARLIER },
-	{ "- V", AND_EARLIER },
-	{ "V and|or earlier|prior|below|before|older|lower|previous", AND_EARLIER },
+	{ "through V", THROUGH },
+	{ "up to V", THROUGH },
+	{ "up to and including V", THROUGH },
+	{ "prior to and including V", THROUGH },
+	{ "before and including V", THROUGH },
+	{ "to V", THROUGH },
+	{ "- V", THROUGH },
+	{ "V and|or earlier|prior|below|before|older|lower|previous", THROUGH },
 	{ ">= V", FROM },
 	{ "≥ V", FROM },
 	{ "from|since V", FROM },
@@ -48,12 +47,22 @@ static const struct phrase {
 	{ "after V", ABOVE },
 	{ "next of V", ABOVE },
 	{ "=|== V", EXACTLY },
+	{ "[ V ]", EXACTLY },
+	{ "[ V , )|]", FROM },
+	{ "( V , )|]", ABOVE },
+	{ "(|[ , V )", BELOW },
+	{ "(|[ , V ]", THROUGH },
+	{ "[ V ,", FROM },
+	{ "( V ,", ABOVE },
+	{ "V )", BELOW },
+	{ "V ]", THROUGH },
 	{ "V", EXACTLY },
 };
 
 struct clause {
 	enum role role;
 	const char *version;
+	bool is_led; /* words or a sign come before the version */
 };
 
 static bool is_filler(const struct package_filter *filter, const char *word)
@@ -70,9 +79,11 @@ static size_t word_length(const char *text)
 		return strspn(text, "<>=");
 	if (strchr(",;&|", *text))
 		return strspn(text, (char[]){ *text, '\0' });
+	if (strchr("()[]", *text))
+		return 1;
 	if (text_after(text, "≤") || text_after(text, "≥"))
 		return strlen("≤");
-	return strcspn(text, " \t\r\n<>=,;&|");
+	return strcspn(text, " \t\r\n<>=,;&|()[]");
 }
 
 /* Signs, separators, versions, and other words in lower case, less those that add nothing. */
@@ -81,7 +92,7 @@ static struct strs words_of(struct arena *arena, const struct package_filter *fi
 {
 	struct strs words = { 0 };
 
-	text = text_replace(arena, text, "\u00a0", " ");
+	text = text_replace(arena, text_replace(arena, text, "\u00a0", " "), "–", " - ");
 	while (*(text += strspn(text, " \t\r\n"))) {
 		size_t len = word_length(text);
 		bool ends_sentence = len > 1 && text[len - 1] == '.';
@@ -121,6 +132,7 @@ static size_t match_phrase(struct arena *arena, const struct package_filter *fil
 	struct strs wanted = text_split(arena, phrase->words, " ");
 
 	clause->role = phrase->role;
+	clause->is_led = phrase->words[0] != 'V';
 	for (size_t i = 0; i < wanted.len; i++) {
 		struct strs choices = text_split(arena, wanted.at[i], "|");
 		bool wants_version = text_equal(wanted.at[i], "V");
@@ -172,6 +184,43 @@ static bool completes(const struct interval *interval, const struct clause *clau
 	       compare_bounds(clause->version, interval->high.version) < 0;
 }
 
+/* Reads an "(inclusive)" or the like after a clause, and returns the number of its words. */
+static size_t read_qualifier(const char *const words[], struct clause *clause)
+{
+	bool is_enclosed = text_equal(words[0], "(") && words[1] && text_equal(words[2], ")");
+	int found = text_index(
+		WORDS("inclusive", "exclusive", "including", "excluding", "included", "excluded"),
+		words[is_enclosed]);
+
+	if (found < 0 || (found > 1 && !is_enclosed))
+		return 0;
+	if (is_upper(clause))
+		clause->role = found % 2 ? BELOW : THROUGH;
+	else if (clause->role != EXACTLY || found % 2)
+		clause->role = found % 2 ? ABOVE : FROM;
+	return is_enclosed ? 3 : 1;
+}
+
+/* In "before 1.2.8 and 1.3.3", the words hold for both. False if there is no telling. */
+static bool share_words(struct arena *arena, const struct interval *before, struct interval *next,
+			enum verdict verdict)
+{
+	const char *version = next->low.version, *end = before->high.version;
+
+	if (next->high.version || next->low.role != EXACTLY || next->low.is_led ||
+	    version_wildcard_stem(arena, version))
+		return true;
+	if (!end)
+		return before->low.role == EXACTLY;
+	if (verdict != VERDICT_AFFECTED || !before->high.is_led ||
+	    (before->low.version && before->high.role != BELOW))
+		return true;
+	*next = *before;
+	next->high.version = version;
+	return version_in(version) && version_in(end) &&
+	       !version_shares_branch(version_in(version), version_in(end));
+}
+
 static void add_interval(struct arena *arena, const struct interval *interval, struct span span,
 			 struct record *record)
 {
@@ -189,13 +238,6 @@ static void add_interval(struct arena *arena, const struct interval *interval, s
 			span.kind = SPAN_LISTED;
 	}
 	record_add_span(arena, record, span);
-	if (high && interval->high.role == AND_EARLIER && version_in(high) &&
-	    !version_wildcard_stem(arena, high) && version_may_name_series(version_in(high))) {
-		struct span rest = { SPAN_VERSIONS, VERDICT_UNKNOWN, .above = high };
-
-		strs_add(arena, &rest.last, arena_printf(arena, "%s.x", high));
-		record_add_span(arena, record, rest);
-	}
 }
 
 static bool read_intervals(struct arena *arena, const struct package_filter *filter,
@@ -203,7 +245,7 @@ static bool read_intervals(struct arena *arena, const struct package_filter *fil
 			   struct record *record)
 {
 	VEC(struct interval) intervals = { 0 };
-	bool is_apart = false, is_over = true;
+	bool is_apart = false, is_alternative = false, is_over = true;
 
 	while (words && *words) {
 		struct interval *last = is_over ? NULL : &intervals.at[intervals.len - 1];
@@ -216,25 +258,72 @@ static bool read_intervals(struct arena *arena, const struct package_filter *fil
 			if (!divides && text_index(WORDS(",", "and", "&", "&&"), *words) < 0)
 				return false;
 			is_over |= divides;
+			is_alternative = **words == '|';
 			is_apart = true;
 			words++;
 			continue;
 		}
+		len += read_qualifier(words + len, &clause);
+		clause.is_led |= is_alternative;
 		if (!last || !completes(last, &clause, is_apart))
 			last = VEC_PUSH(arena, &intervals);
 		*(is_upper(&clause) ? &last->high : &last->low) = clause;
-		is_apart = is_over = false;
+		is_apart = is_alternative = is_over = false;
 		words += len;
+	}
+	for (size_t i = 1; i < intervals.len; i++) {
+		if (!share_words(arena, &intervals.at[i - 1], &intervals.at[i], like->verdict))
+			return false;
 	}
 	VEC_EACH(interval, &intervals)
 		add_interval(arena, interval, *like, record);
 	return intervals.len > 0;
 }
 
+/* The dash of "1.2.0-1.2.7", but not that of a pre-release or of a packager's revision; or NULL. */
+static const char *range_dash(const char *word)
+{
+	const char *start = word + strcspn(word, "0123456789");
+	size_t width = strspn(start, "0123456789");
+
+	for (const char *dash = start; start[width] == '.' && (dash = strchr(dash + 1, '-'));) {
+		const char *end = dash + 1 + (dash[1] == 'v');
+		size_t len = strspn(end, "0123456789");
+
+		if (len > 0 && len <= width + 1 && end[len] == '.' &&
+		    strspn(end + len + 1, "0123456789x*") > 0 && !strchr(end, '-') &&
+		    compare_bounds(start, end) < 0)
+			return dash;
+	}
+	return NULL;
+}
+
+/* Writes "between A and B" and "A-B" as "A to B". */
+static struct strs spell_out(struct arena *arena, struct strs words)
+{
+	struct strs plain = { 0 };
+
+	for (size_t i = 0; i < words.len; i++) {
+		const char *word = words.at[i], *dash = range_dash(word);
+
+		if (text_equal(word, "between") && i + 2 < words.len &&
+		    text_equal(words.at[i + 2], "and"))
+			words.at[i + 2] = "to";
+		else if (dash && (i == 0 || text_index(WORDS(",", ";", "and", "or", "||", "from"),
+						       words.at[i - 1]) >= 0))
+			strs_add_all(arena, &plain,
+				     WORDS(arena_copy(arena, word, (size_t)(dash - word)), "to",
+					   dash + 1));
+		else
+			strs_add(arena, &plain, word);
+	}
+	return plain;
+}
+
 void prose_add_range(struct arena *arena, const struct package_filter *filter, const char *text,
 		     const struct span *like, struct record *record)
 {
-	struct strs words = words_of(arena, filter, text);
+	struct strs words = spell_out(arena, words_of(arena, filter, text));
 
 	if (words.len == 0 ? strcasestr(text, "all") != NULL
 			   : words.len == 1 && text_equal(words.at[0], "*")) {
@@ -242,7 +331,7 @@ void prose_add_range(struct arena *arena, const struct package_filter *filter, c
 		return;
 	}
 	/* Of what is affected, "fixed in 1.2" says "before 1.2". */
-	if (like->verdict == VERDICT_AFFECTED && words.len == 3 &&
+	if (like->verdict == VERDICT_AFFECTED && words.len >= 3 &&
 	    text_equal(words.at[0], "fixed") && text_equal(words.at[1], "in")) {
 		words.at[0] = "prior";
 		words.at[1] = "to";

@@ -7,7 +7,7 @@
 #include "pins/version.h"
 
 static const char *const verdict_names[] = { "affected", "clear", "unknown", NULL };
-static const char *const kind_names[] = { "versions", "commits", "listed", NULL };
+static const char *const kind_names[] = { "versions", "commits", "listed", "part", NULL };
 
 void record_note_date(struct arena *arena, struct record *record, const char *stamp)
 {
@@ -189,6 +189,39 @@ void record_keep_branch_fixes(struct arena *arena, struct record *record, size_t
 		}
 		*VEC_PUSH(arena, &record->spans) = rest;
 	}
+}
+
+void record_doubt_series(struct arena *arena, struct record *record, size_t first)
+{
+	for (size_t i = first, end = record->spans.len; i < end; i++) {
+		const struct span *span = &record->spans.at[i];
+		struct span rest = { SPAN_VERSIONS, VERDICT_UNKNOWN, .above = span_end(span) };
+
+		if (span->verdict != VERDICT_AFFECTED || span->kind == SPAN_COMMITS ||
+		    (span->kind == SPAN_LISTED && record->otherwise != VERDICT_CLEAR) ||
+		    span->last.len == 0 || !version_may_name_series(rest.above))
+			continue;
+		strs_add(arena, &rest.last, arena_printf(arena, "%s.x", rest.above));
+		record_add_span(arena, record, rest);
+	}
+}
+
+void record_add_part(struct arena *arena, struct record *record, const struct record *part,
+		     const char *doubtful)
+{
+	size_t first = record->spans.len;
+
+	*VEC_PUSH(arena, &record->spans) = (struct span){ SPAN_PART, part->otherwise };
+	VEC_EACH(span, &part->spans)
+		*VEC_PUSH(arena, &record->spans) = *span;
+	for (size_t i = first; doubtful && i < record->spans.len; i++) {
+		if (record->spans.at[i].verdict == VERDICT_AFFECTED)
+			record->spans.at[i].verdict = VERDICT_UNKNOWN;
+	}
+	if (doubtful)
+		record->package = url_redact(arena, doubtful);
+	if (!record->problem)
+		record->problem = part->problem;
 }
 
 static json_t *span_to_json(const struct span *span)

@@ -15,6 +15,7 @@ enum span_kind {
 	SPAN_VERSIONS,
 	SPAN_COMMITS,
 	SPAN_LISTED, /* one version, named by itself */
+	SPAN_PART,   /* no stretch: it starts a part, and its verdict is that part's `otherwise` */
 };
 
 /* A stretch of history. Its bounds are versions or commit ids; a missing one is open. */
@@ -43,9 +44,11 @@ struct record {
 	const char *published; /* a day; NULL if unknown */
 	struct strs aliases;
 	const char *skipped; /* why it does not count, if it does not */
-	const char *package; /* what it is about, if that is "another package" */
+	const char *package; /* what it is about, if that is or may be another package */
 
-	VEC(struct span) spans; /* the first that holds a version decides */
+	/* The first that holds a version decides. Each platform, and each package that may be the
+	 * engine, is a part that is judged by itself, and the worst verdict counts. */
+	VEC(struct span) spans;
 	enum verdict otherwise;
 	struct strs fixes;   /* commits that it marks as fixes, outside any range */
 	const char *problem; /* what could not be read, if anything */
@@ -73,7 +76,12 @@ void record_add_span(struct arena *arena, struct record *record, struct span spa
 /* Of "< 1.2.8" and "< 1.3.3", the second is not meant to take 1.2.8 and 1.2.9 back. This makes that
  * so for the spans from `first` on. */
 void record_keep_branch_fixes(struct arena *arena, struct record *record, size_t first);
-/* For a record with no part that is surely about the engine. `package` is the nearest to it. */
+/* "Up to 1.2" may mean all of 1.2.x. This leaves those in doubt, for the spans from `first` on. */
+void record_doubt_series(struct arena *arena, struct record *record, size_t first);
+/* Appends a part. If it is about the package `doubtful`, what it calls affected is unknown. */
+void record_add_part(struct arena *arena, struct record *record, const struct record *part,
+		     const char *doubtful);
+/* For a record with no entry that is surely about the engine. `package` is the nearest to it. */
 void record_note_package(struct arena *arena, struct record *record, enum package_match match,
 			 const char *package);
 

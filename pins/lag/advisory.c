@@ -256,6 +256,12 @@ static struct votes all_votes(const struct advisory *advisory, const struct poin
 static const char *why_unknown(struct arena *arena, const struct record *record,
 			       const char *version)
 {
+	if (record->package && !record->problem)
+		return arena_printf(
+			arena,
+			"%s leaves %s in doubt: it also names %.200s, which may be this engine; "
+			"list those that are in 'packages'",
+			record->id, version, record->package);
 	if (record->spans.len > 0 && !record->problem)
 		return arena_printf(arena, "%s gives %s, which leaves %s in doubt", record->id,
 				    range_describe(arena, record), version);

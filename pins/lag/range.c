@@ -119,14 +119,14 @@ static enum answer is_still_inside(const struct point *point, struct mark lacked
 	return is_later ? MAYBE : YES;
 }
 
-/* Likewise, a start that is the tag of one release branch is in none of the next. */
+/* Likewise, a start on one release branch is in none of the next, whether or not a fix is out. */
 static bool may_have_started(const struct point *point, const struct neighbours *near)
 {
 	struct mark start = near->start_below, end = near->end_above;
 
-	return is_tagged(start) && end.landmark && !release_holds(point, end.release, start) &&
-	       !(near->end_below.landmark && near->end_below.release >= start.release) &&
-	       !(near->start_above.landmark && near->start_above.release <= end.release);
+	return start.landmark && !release_holds(point, point->release, start) &&
+	       !(end.landmark && release_holds(point, end.release, start)) &&
+	       !(near->end_below.landmark && near->end_below.release >= start.release);
 }
 
 static enum answer is_inside_across_branches(const struct record *record, const struct point *point,
@@ -136,7 +136,7 @@ static enum answer is_inside_across_branches(const struct record *record, const 
 	struct neighbours near;
 
 	if (span->kind != SPAN_COMMITS || span->verdict != VERDICT_AFFECTED || !point->release ||
-	    !span_end(span) || span->limits.len > 0)
+	    span->limits.len > 0)
 		return inside;
 	near = neighbours_of(record, point);
 	if (inside == YES)
@@ -147,7 +147,11 @@ static enum answer is_inside_across_branches(const struct record *record, const 
 
 static bool has_version_ranges(const struct record *record)
 {
-	return record_count_spans(record, SPAN_VERSIONS) > 0;
+	VEC_EACH(span, &record->spans) {
+		if (span->kind == SPAN_VERSIONS && span->verdict != VERDICT_UNKNOWN)
+			return true;
+	}
+	return false;
 }
 
 bool range_names_fix(const struct record *record, const struct point *point)
@@ -238,7 +242,9 @@ static bool adds_to_versions(const struct record *record, const struct upstream 
 	return span_holds(record, &point, commits) == YES;
 }
 
-enum verdict range_judge(const struct record *record, const struct point *point)
+/* `record` is one part of `whole`, which alone knows all the Go modules that there are. */
+static enum verdict judge_part(const struct record *whole, const struct record *record,
+			       const struct point *point)
 {
 	/* Backports have other ids, so where a record gives versions too, they decide. */
 	bool by_version = has_version_ranges(record);
@@ -253,7 +259,8 @@ enum verdict range_judge(const struct record *record, const struct point *point)
 			by_version && span->kind == SPAN_COMMITS &&
 					!adds_to_versions(record, point->upstream, span)
 				? NO
-				: is_inside_across_branches(record, point, span);
+				: is_inside_across_branches(span->module ? whole : record, point,
+							    span);
 
 		if (inside == YES)
 			return span->verdict;
@@ -266,6 +273,29 @@ enum verdict range_judge(const struct record *record, const struct point *point)
 	    !record->problem && by_version && range_is_fixed_by(record, point))
 		return VERDICT_CLEAR;
 	return verdict;
+}
+
+enum verdict range_judge(const struct record *record, const struct point *point)
+{
+	enum verdict worst = VERDICT_CLEAR;
+	struct record part = *record;
+
+	for (size_t first = 0, end = 0; end <= record->spans.len; end++) {
+		enum verdict verdict;
+
+		if (end < record->spans.len && record->spans.at[end].kind != SPAN_PART)
+			continue;
+		if (first > 0) {
+			part.otherwise = record->spans.at[first - 1].verdict;
+			part.spans.at = record->spans.at + first;
+		}
+		part.spans.len = end - first;
+		verdict = judge_part(record, &part, point);
+		if (verdict != VERDICT_CLEAR && worst != VERDICT_AFFECTED)
+			worst = verdict;
+		first = end + 1;
+	}
+	return worst;
 }
 
 bool range_is_behind(const struct record *record, const struct point *point)
@@ -288,7 +318,8 @@ bool range_is_fixed_by(const struct record *record, const struct point *point)
 	VEC_EACH(span, &record->spans) {
 		bool past = span_is_behind(record, point, span) == YES;
 
-		if (span->verdict != VERDICT_AFFECTED || (by_version && span->kind == SPAN_COMMITS))
+		if (span->verdict != VERDICT_AFFECTED || span->kind == SPAN_PART ||
+		    (by_version && span->kind == SPAN_COMMITS))
 			continue;
 		past_all &= past;
 		past_own |= past && (span->kind == SPAN_COMMITS ||
@@ -318,7 +349,7 @@ const char *range_describe(struct arena *arena, const struct record *record)
 	VEC_EACH(span, &record->spans) {
 		struct strs words = { 0 };
 
-		if (span->verdict != VERDICT_AFFECTED ||
+		if (span->verdict != VERDICT_AFFECTED || span->kind == SPAN_PART ||
 		    (by_version && span->kind == SPAN_COMMITS) || ranges.len > 12)
 			continue;
 		describe_bound(arena, span, span->kind == SPAN_LISTED ? "=" : ">=", span->from,

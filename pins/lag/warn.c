@@ -33,7 +33,7 @@ static void warn_of_packages(struct lag *lag, const struct upstream *upstream)
 
 	VEC_EACH(record, &upstream->records) {
 		count += text_equal(record->skipped, "another package");
-		if (record->package && packages.len < PACKAGES_NAMED)
+		if (record->skipped && record->package && packages.len < PACKAGES_NAMED)
 			strs_add_unique(arena, &packages, record->package);
 	}
 	if (count > 0)

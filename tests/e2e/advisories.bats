@@ -295,3 +295,54 @@ branch_release() {
 	osv X-1 2025-03-05 'introduced:1.1.0'
 	same "$(states 1b20f3e 1.1.1-b2)" "u e"
 }
+
+@test "a start on a release branch leaves later branches in doubt while no fix is released" {
+	usual_engine
+	commit engine 04-02 a fixed
+	record X-1 "{ranges: [$(commits introduced:v1.0.1 fixed:main)]}"
+	record X-2 "{ranges: [$(commits introduced:v1.0.1)]}"
+	same "$(states v1.0.0 v1.0.1 v1.2.0 "$(id_of engine)")" "cc ee uu cu"
+}
+
+@test "beside the engine's entry, one that may be the engine's leaves its own range in doubt" {
+	usual_engine
+	record X-1 "$(package Go engine introduced:0 fixed:1.0.1), $(package crates.io engine introduced:0 fixed:1.2.0)"
+	cve CVE-2025-1 '{product: "engine for Linux", versions: [{version: "< 1.2.0", status: "affected"}]},
+		{product: "engine", versions: [{version: "< 1.0.1", status: "affected"}]}'
+	same "$(states v1.0.0 v1.1.0 v1.2.0)" "ee uu cc"
+	has "$(at 12-31 patch_lag reason)" "it also names crates.io/engine"
+}
+
+@test "a distribution's versions are not upstream's, and a purl names a package" {
+	usual_engine
+	below() { echo "versions: [{version: \"0\", lessThan: \"$1\", status: \"affected\"}]"; }
+	cve CVE-2025-1 "{vendor: \"SUSE\", product: \"SUSE Linux Enterprise Server 15\", packageName: \"engine\", $(below 1.0.1)}"
+	cve CVE-2025-2 "{vendor: \"Canonical\", product: \"engine\", $(below 1.0.1-0ubuntu3)}"
+	record X-1 '{package: {purl: "pkg:npm/left-pad"}, versions: ["1.2.0"]}'
+	record X-2 '{package: {purl: "pkg:golang/example.org/engine@v1"}, versions: ["1.2.0"]}'
+	same "$(states v1.2.0)" uue
+	has "$(<warnings)" npm/left-pad
+}
+
+@test "only a time that has come withdraws a record" {
+	usual_engine
+	for year in 0001 2025 2999; do
+		osv "X-$year" 2025-03-05 introduced:0 "withdrawn: \"$year-01-01T00:00:00Z\""
+	done
+	same "$(states v1.0.0)" ee
+}
+
+@test "a folder's records count under any name, and its answers need their last page" {
+	usual_engine
+	for n in 1 2 3; do osv "X-$n" 2025-03-05 introduced:0; done
+	mkdir advisories/.github
+	echo 'on: push' >advisories/.github/ci.yml
+	mv advisories/X-1.json advisories/.github
+	mv advisories/X-2.json advisories/NOTICE-2025-001
+	jq '{vulns: [.], next_page_token: "more"}' advisories/X-3.json >advisories/page1.json
+	rm advisories/X-3.json
+	pins 01-10 v1.0.0
+	fails 2 "page1.json is one page of a longer answer" lag my.yaml
+	echo '{}' >advisories/page2.json
+	same "$(states v1.0.0)" eee
+}

@@ -122,7 +122,7 @@ TEST(no_usable_range_is_never_read_as_clear)
 	assert_string_equal(verdicts(f, CVE(AFFECTED("< 1a30a8f3"), ""), "1.2.6"), "u");
 	assert_string_equal(verdicts(f, CVE(AFFECTED(">= 1.3.0, < 1.2.8"), ""), "1.2.6"), "u");
 	assert_string_equal(
-		verdicts(f, CVE(AFFECTED("1.0.0-1.2.7"), ",'defaultStatus':'unaffected'"), "1.2.6"),
+		verdicts(f, CVE(AFFECTED("1.2.7-1.0.0"), ",'defaultStatus':'unaffected'"), "1.2.6"),
 		"u");
 }
 
@@ -168,6 +168,7 @@ TEST(osv_ranges_follow_the_schema)
 		  "1.2.7 1.2.9 1.3.0 1.3.3", "acac" },
 		{ RANGE("{'introduced':'2'},{'fixed':'2'},{'introduced':'1'},{'fixed':'3'}"),
 		  "1 2 3", "aac" },
+		{ RANGE("{'introduced':'2'},{'fixed':'2'}"), "1 2 3", "ccc" },
 		{ RANGE("{'introduced':' v1.0 ','fixed':'1.1'}"), "0.9 1.0 1.1", "cac" },
 		{ RANGE("{'introduced':'0'},{'fixed':'1'}") "," RANGE(""), "0.5 1", "au" },
 		{ RANGE("{'introduced':'0'},{'fixed':'1.0+k3s2'}"), "1.0+k3s1 1.0+k3s2", "ac" },
@@ -218,6 +219,23 @@ TEST(untidy_ranges_are_read_if_they_are_plain)
 		{ "< 1.0 || >= 2.0", "accccca" },
 		{ "= 1.2.7", "uuuauuu" },
 		{ "1.2.7, 1.3.0", "uuuauau" },
+		{ "prior to 1.0.1 and 1.2.8", "aaaaccc" },
+		{ "< 1.2.7, 1.3.3", "aaaccac" },
+		{ "<= 1.2.7, 1.3.2", "aaaacac" },
+		{ ">= 1.0, < 1.2.8, 1.3.3", "caaacac" },
+		{ "fixed in 1.2.8 or 1.3.3", "aaaacac" },
+		{ "before 1.0.0, 1.2.0 before 1.2.8", "acaaccc" },
+		{ "< 1.0.0, = 1.3.0", "accccac" },
+		{ "< 1.2.7, 1.2.8", "uuuuuuu" },
+		{ "<= 1.2", "aaauucc" },
+		{ "[1.2.0, 1.2.8)", "ccaaccc" },
+		{ "(,1.0.0), (1.2.0,1.2.8], [2.0.0,)", "accaaca" },
+		{ "[1.2.0, 1.2.7, 1.3.0]", "uuuuuuu" },
+		{ "1.2.0-1.2.7", "ccaaccc" },
+		{ "between 1.2.0 and 1.2.7", "ccaaccc" },
+		{ "1.2.0 to 1.2.7 (inclusive)", "ccaaccc" },
+		{ "from 1.2.0 (excluding) up to 1.2.8 (excluding)", "cccaccc" },
+		{ "<= 1.2.8 excluding 1.2.7", "uuuuuuu" },
 		{ "all versions", "aaaaaaa" },
 		{ "pre-1.2", "uuuuuuu" },
 		{ "^1.2.0", "uuuuuuu" },
@@ -260,6 +278,60 @@ TEST(cve_bounds_are_read_as_their_authors_write_them)
 					"{'versions':[" AFFECTED(">= 1, < 2") "]}]}}}",
 			 "1.5 2"),
 		"ac");
+}
+
+TEST(a_short_last_version_leaves_its_series_in_doubt)
+{
+	assert_string_equal(
+		verdicts(f,
+			 CVE("{'status':'affected','version':'1.0','lessThanOrEqual':'1.2'}", ""),
+			 "1.2.0 1.2.7 1.3.0"),
+		"auc");
+	assert_string_equal(verdicts(f, CVE(AFFECTED("1.2"), ",'defaultStatus':'unaffected'"),
+				     "1.2.0 1.2.7 1.3.0"),
+			    "auc");
+}
+
+TEST(one_platform_does_not_clear_another)
+{
+	static const char *const cases[][4] = {
+		{ "'versions':[" AFFECTED("< 1.2.5") "]", "A",
+		  "'versions':[" AFFECTED("< 1.3.3") "]", "acac" },
+		{ "'versions':[" AFFECTED("< 1.2.5") "]", "B",
+		  "'versions':[" AFFECTED("< 1.3.3") "]", "aaac" },
+		{ "'defaultStatus':'unaffected'", "B", "'versions':[" AFFECTED("< 1.3.3") "]",
+		  "aaac" },
+		{ "'defaultStatus':'affected','versions':[{'status':'unaffected','version':'>= "
+		  "1.2.5'}]",
+		  "B",
+		  "'defaultStatus':'affected','versions':[{'status':'unaffected','version':'>= "
+		  "1.3.3'}]",
+		  "aaac" },
+	};
+
+	ARRAY_EACH(c, cases) {
+		const char *json = arena_printf(&f->arena,
+						"{'containers':{'cna':{'affected':[{'platforms':['"
+						"A'],%s},{'platforms':['%s'],%s}]}}}",
+						(*c)[0], (*c)[1], (*c)[2]);
+
+		assert_string_equal(verdicts(f, json, "1.2.4 1.2.7 1.3.0 1.3.3"), (*c)[3]);
+	}
+}
+
+TEST(a_collection_may_be_the_engines_repository)
+{
+	AUTO(json_release)
+	json_t *json = json_pack("{s{s{s[{ssssss}]}}}", "containers", "cna", "affected",
+				 "collectionURL", "https://github.com/org/engine", "packageName",
+				 "part", "defaultStatus", "affected");
+	struct engine engine = { "engine", .git = "https://github.com/org/engine" };
+	struct package_filter filter = package_filter_of(&f->arena, &engine);
+	struct record record = { 0 };
+
+	record_read_cve(&f->arena, json, &filter, &record);
+	assert_null(record.skipped);
+	assert_int_equal(record.otherwise, VERDICT_AFFECTED);
 }
 
 TEST(only_the_engines_packages_are_its_own)
@@ -337,6 +409,9 @@ int main(void)
 		   CASE(osv_ranges_follow_the_schema),
 		   CASE(untidy_ranges_are_read_if_they_are_plain),
 		   CASE(cve_bounds_are_read_as_their_authors_write_them),
+		   CASE(a_short_last_version_leaves_its_series_in_doubt),
+		   CASE(one_platform_does_not_clear_another),
+		   CASE(a_collection_may_be_the_engines_repository),
 		   CASE(only_the_engines_packages_are_its_own),
 		   CASE(a_locked_record_is_read_again_from_its_stored_bytes));
 }
