@@ -14,8 +14,8 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/keeper.h"
 #include "base/privilege.h"
+#include "base/reaper.h"
 
 enum {
 	QUOTED_LINES = 3,
@@ -137,7 +137,7 @@ static int check_time(const struct limit *limit, int64_t since, const char *faul
 	return err_wrap(err, "%s", fault);
 }
 
-static int collect(const struct child *child, const struct keeper *keeper, struct output *output,
+static int collect(const struct child *child, const struct reaper *reaper, struct output *output,
 		   struct err *err)
 {
 	const struct proc *proc = child->proc;
@@ -145,11 +145,12 @@ static int collect(const struct child *child, const struct keeper *keeper, struc
 	struct pollfd watched[] = {
 		{ .fd = child->ours[STDOUT_FILENO], .events = POLLIN },
 		{ .fd = child->ours[STDERR_FILENO], .events = POLLIN },
-		{ .fd = keeper->leash, .events = POLLIN },
+		{ .fd = reaper->control_fd, .events = POLLIN },
 	};
 
 	while (!proc->ready || !file_exists(proc->ready)) {
-		/* poll looks at the leash last, so output may have come since it saw the pipes. */
+		/* poll looks at the control socket last, so output may have come since it saw the
+		 * pipes. */
 		bool was_gone = watched[2].revents != 0;
 		int ready = poll(watched, ARRAY_LEN(watched), proc->watch ? 5 : 100);
 
@@ -197,26 +198,26 @@ static int explain_status(const struct output *output, struct err *err)
 int proc_run(const struct proc *proc, struct output *output, struct err *err)
 {
 	AUTO(close_streams) struct child child = { proc, { -1, -1, -1 }, { -1, -1, -1 } };
-	struct keeper keeper = { .lingers = proc->resident != NULL };
+	struct reaper reaper = { .lingers = proc->background != NULL };
 	int result;
 
 	/* It may be all that removes a sandbox that lives elsewhere. */
 	if (proc->is_cleanup && proc->time)
-		keeper.grace = (unsigned)proc->time->most;
+		reaper.grace = (unsigned)proc->time->most;
 	output_free(output);
 	if ((!proc->is_cleanup && interrupt_check(err) < 0) || open_streams(&child, err) < 0 ||
-	    keeper_start(&keeper, child_main, &child, err) < 0)
+	    reaper_start(&reaper, child_main, &child, err) < 0)
 		return -1;
 	for (int i = 0; i < 3; i++)
 		close_fd(&child.theirs[i]);
-	result = collect(&child, &keeper, output, err);
-	if (result == 0 && proc->resident &&
-	    (!keeper_peek(&keeper, &output->status) || output->status == 0)) {
-		*proc->resident = (struct resident){ keeper, { child.ours[1], child.ours[2] } };
+	result = collect(&child, &reaper, output, err);
+	if (result == 0 && proc->background &&
+	    (!reaper_peek(&reaper, &output->status) || output->status == 0)) {
+		*proc->background = (struct background){ reaper, { child.ours[1], child.ours[2] } };
 		child.ours[1] = child.ours[2] = -1;
 		return 0;
 	}
-	output->status = keeper_finish(&keeper);
+	output->status = reaper_finish(&reaper);
 	if (result < 0 && err->kind == ERR_INPUT)
 		err->kind = ERR_HOST; /* it is the program that broke a limit, not the user */
 	return result == 0 && output->status != 0 ? explain_status(output, err) : result;
@@ -238,22 +239,22 @@ void output_free(struct output *output)
 	output->status = 0;
 }
 
-void resident_read_log(const struct resident *resident, struct buf *log)
+void background_read_log(const struct background *background, struct buf *log)
 {
 	char block[FILE_BLOCK];
 	ssize_t got =
-		resident->keeper.pid > 0 ? read(resident->streams[1], block, sizeof block) : 0;
+		background->reaper.pid > 0 ? read(background->streams[1], block, sizeof block) : 0;
 
 	if (got > 0)
 		buf_add(log, block, (size_t)got);
 }
 
-void resident_end(struct resident *resident)
+void background_end(struct background *background)
 {
-	if (resident->keeper.pid <= 0)
+	if (background->reaper.pid <= 0)
 		return;
-	keeper_finish(&resident->keeper);
-	close_fd(&resident->streams[0]);
-	close_fd(&resident->streams[1]);
-	*resident = (struct resident){ 0 };
+	reaper_finish(&background->reaper);
+	close_fd(&background->streams[0]);
+	close_fd(&background->streams[1]);
+	*background = (struct background){ 0 };
 }

@@ -1,16 +1,16 @@
-/* The one place that runs other programs. Nothing outlives the call, but by `resident`. */
+/* The one place that runs other programs. Nothing outlives the call, but by `background`. */
 #pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
 
 #include "base/buf.h"
-#include "base/keeper.h"
 #include "base/limit.h"
+#include "base/reaper.h"
 
-/* What a program left running. Starts zeroed; end it with resident_end. */
-struct resident {
-	struct keeper keeper;
+/* What a program left running. Starts zeroed; end it with background_end. */
+struct background {
+	struct reaper reaper;
 	int streams[2]; /* kept open, or it would die of its next message */
 };
 
@@ -25,8 +25,9 @@ struct proc {
 	const struct limit *silence; /* optional: how long it may print nothing */
 	bool on_terminal;	     /* its stdin and stdout are a raw pseudo-terminal */
 	bool is_cleanup;	     /* it runs even after a signal, and outlasts pinlab */
-	struct resident *resident;   /* optional: takes over whatever still runs once it succeeds */
-	const char *ready;	     /* with `resident`: once this file exists, it has succeeded */
+	struct background
+		*background; /* optional: takes over whatever still runs once it succeeds */
+	const char *ready;   /* with `background`: once this file exists, it has succeeded */
 	/* Optional: runs in the child just before exec. */
 	int (*prepare)(const void *context, struct err *err);
 	const void *context;
@@ -50,11 +51,11 @@ struct output {
  */
 int proc_run(const struct proc *proc, struct output *output, struct err *err);
 /*
- * For a keeper's child, whose keeper ends the program: starts it with `stream` as its stdin and
+ * For a reaper's child, whose reaper ends the program: starts it with `stream` as its stdin and
  * stdout and `log` as its stderr, and does not wait. Of `proc`, the limits do not apply.
  */
 int proc_attach(const struct proc *proc, int stream, int log, struct err *err);
 void output_free(struct output *output);
-void resident_end(struct resident *resident);
+void background_end(struct background *background);
 /* Appends what it has written to its stderr since it was left. */
-void resident_read_log(const struct resident *resident, struct buf *log);
+void background_read_log(const struct background *background, struct buf *log);

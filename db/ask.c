@@ -38,8 +38,8 @@ static bool has_statement(struct db *db, const char *sql)
 	return sqlite3_prepare_v2(db->sqlite, sql, -1, &statement, NULL) != SQLITE_OK || statement;
 }
 
-static int run_guarded(struct db *db, struct arena *arena, const char *sql, struct params params,
-		       bool *refused, struct rows *out, struct err *err)
+static int run_hardened(struct db *db, struct arena *arena, const char *sql, struct params params,
+			bool *refused, struct rows *out, struct err *err)
 {
 	AUTO(db_finalize) sqlite3_stmt *statement = NULL;
 	const char *rest;
@@ -76,7 +76,7 @@ int db_ask(struct db *db, struct arena *arena, const char *sql, struct params pa
 
 	sqlite3_set_authorizer(db->sqlite, allow_reading, &refused);
 	sqlite3_progress_handler(db->sqlite, 10000, should_stop, &deadline);
-	result = run_guarded(db, arena, sql, params, &refused, out, err);
+	result = run_hardened(db, arena, sql, params, &refused, out, err);
 	sqlite3_progress_handler(db->sqlite, 0, NULL, NULL);
 	sqlite3_set_authorizer(db->sqlite, NULL, NULL);
 	if (interrupt_check(err) < 0)

@@ -1,4 +1,4 @@
-SOURCES += $(filter-out images/guest/%,$(wildcard images/*.c images/*/*.c))
+SOURCES += $(filter-out images/guest/%,$(wildcard images/*/*.c))
 ASSETS += $(BUILD)/images/guest/probe
 
 # The probe is part of every guest image, so its bytes must not depend on the checkout's path or

@@ -3,8 +3,8 @@
 #include <openssl/evp.h>
 #include <string.h>
 
-#include "ledger/basis.h"
 #include "ledger/bundle.h"
+#include "ledger/run_inputs.h"
 
 #define PAYLOAD_TYPE "application/vnd.in-toto+json"
 
@@ -23,7 +23,7 @@ static json_t *describe(const char *name, const struct digest *digest)
 }
 
 /* What the run made is a subject; what it took from elsewhere is a dependency. */
-static void add_item(const struct basis_item *item, json_t *subjects, json_t *definition,
+static void add_item(const struct run_input *item, json_t *subjects, json_t *definition,
 		     json_t *details)
 {
 	const char *const *made = WORDS("output", "baseline", "log", "observation", "transcript");
@@ -42,7 +42,7 @@ static void add_item(const struct basis_item *item, json_t *subjects, json_t *de
 }
 
 static json_t *statement_of(struct arena *arena, const struct rows *run,
-			    const struct digest *transcript, const struct basis *basis,
+			    const struct digest *transcript, const struct run_inputs *run_inputs,
 			    bool is_rootless)
 {
 	json_t *subjects = json_pack("[o]", describe("run.json", transcript));
@@ -71,7 +71,7 @@ static json_t *statement_of(struct arena *arena, const struct rows *run,
 		json_put_text(member->parent, member->key, rows_text(run, run->at, member->column));
 	json_put(json_child_object(definition, "internalParameters"), "rootless",
 		 json_boolean(is_rootless));
-	VEC_EACH(ref, &basis->items)
+	VEC_EACH(ref, &run_inputs->items)
 		add_item(ref->item, subjects, definition, details);
 	return json_pack("{ss so ss s{so so}}", "_type", "https://in-toto.io/Statement/v1",
 			 "subject", subjects, "predicateType", "https://slsa.dev/provenance/v1",
@@ -99,20 +99,20 @@ static int envelop(struct arena *arena, const struct lab *lab, const char *paylo
 
 int attest_run(const struct lab *lab, int64_t run, struct buf *out, struct err *err)
 {
-	AUTO(basis_free) struct basis basis = { 0 };
+	AUTO(run_inputs_free) struct run_inputs run_inputs = { 0 };
 	AUTO(buf_free) struct buf transcript = { 0 };
 	AUTO(json_release) json_t *statement = NULL;
-	struct arena *arena = &basis.arena;
+	struct arena *arena = &run_inputs.arena;
 	struct digest digest;
 	struct rows rows, rootless;
 
 	if (bundle_transcript(lab, run, &transcript, err) < 0 ||
-	    basis_load(&basis, lab->db, run, err) < 0 ||
+	    run_inputs_load(&run_inputs, lab->db, run, err) < 0 ||
 	    db_select(lab->db, arena, "run.header", PARAMS(value_integer(run)), &rows, err) < 0 ||
 	    db_select(lab->db, arena, "show.rootless", PARAMS(value_integer(run)), &rootless, err) <
 		    0)
 		return -1;
 	digest = digest_bytes(transcript.data, transcript.len);
-	statement = statement_of(arena, &rows, &digest, &basis, rootless.len > 0);
+	statement = statement_of(arena, &rows, &digest, &run_inputs, rootless.len > 0);
 	return envelop(arena, lab, json_line(arena, statement), out, err);
 }

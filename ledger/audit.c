@@ -88,11 +88,12 @@ static void check_origin(struct audit *audit, const struct transcript *ours)
 }
 
 /* gc keeps all that the lab's own runs used, but a bundle may bring only evidence. */
-static void check_basis(struct walk *walk, const struct basis *basis, bool is_imported)
+static void check_run_inputs(struct walk *walk, const struct run_inputs *run_inputs,
+			     bool is_imported)
 {
 	struct audit *audit = walk->audit;
 
-	VEC_EACH(ref, &basis->items) {
+	VEC_EACH(ref, &run_inputs->items) {
 		const struct artifact *artifact = &ref->item->artifact;
 
 		if (!ref->item->is_grounded && ref->item->role != ROLE_BUILT)
@@ -146,15 +147,15 @@ static void add_notices(struct walk *walk)
 static int check_run(struct walk *walk, const struct transcript *entry, int64_t run,
 		     struct err *err)
 {
-	AUTO(basis_free) struct basis basis = { 0 };
+	AUTO(run_inputs_free) struct run_inputs run_inputs = { 0 };
 	struct audit *audit = walk->audit;
-	struct judging judging = { audit->lab, entry, &audit->arena, &basis.pins };
+	struct judging judging = { audit->lab, entry, &audit->arena, &run_inputs.pins };
 
 	check_origin(audit, entry);
-	if (basis_load(&basis, audit->lab->db, run, err) < 0 ||
+	if (run_inputs_load(&run_inputs, audit->lab->db, run, err) < 0 ||
 	    audit->judge(audit->judge_context, &judging, err) < 0)
 		return -1;
-	check_basis(walk, &basis, tables_get(&entry->tables, "origin")->len > 0);
+	check_run_inputs(walk, &run_inputs, tables_get(&entry->tables, "origin")->len > 0);
 	note_judging(walk, &judging, run);
 	return 0;
 }

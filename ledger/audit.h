@@ -1,7 +1,7 @@
 /* Checking a whole lab: the schema, the chain, the store, and what each run rests on. */
 #pragma once
 
-#include "ledger/basis.h"
+#include "ledger/run_inputs.h"
 #include "ledger/transcript.h"
 
 struct judging {

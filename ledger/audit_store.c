@@ -10,20 +10,20 @@ struct stored {
 	bool is_needed, is_present;
 };
 
-struct shelf {
+struct source_lab {
 	const struct lab *lab;
 	VEC(struct stored) files;
 };
 
 static int check_file(void *context, size_t index, struct err *err)
 {
-	const struct shelf *shelf = context;
-	struct stored *file = &shelf->files.at[index];
+	const struct source_lab *source_lab = context;
+	struct stored *file = &source_lab->files.at[index];
 
-	file->is_present = store_has(shelf->lab, &file->artifact.digest);
+	file->is_present = store_has(source_lab->lab, &file->artifact.digest);
 	if (!file->is_present)
 		file->fault = file->is_needed ? "is missing from the store" : NULL;
-	else if (store_verify(shelf->lab, &file->artifact.digest, err) < 0)
+	else if (store_verify(source_lab->lab, &file->artifact.digest, err) < 0)
 		file->fault = err->kind == ERR_INTEGRITY ? "no longer matches its hash"
 							 : "cannot be read";
 	return interrupt_check(err);
@@ -54,17 +54,18 @@ static void note_strays(struct audit *audit, const struct rows *artifacts)
 int audit_store(struct audit *audit, const struct rows *rows, const struct map *needed,
 		struct err *err)
 {
-	struct shelf shelf = { audit->lab };
+	struct source_lab source_lab = { audit->lab };
 
 	VEC_EACH(row, rows)
-		*VEC_PUSH(&audit->arena, &shelf.files) = (struct stored){
+		*VEC_PUSH(&audit->arena, &source_lab.files) = (struct stored){
 			artifact_of_row(rows, row),
 			.is_needed = !rows_integer(rows, row, "may_be_absent") ||
 				     map_get(needed, rows_text(rows, row, "sha256")),
 		};
-	if (parallel_for(shelf.files.len, parallel_processors(), check_file, &shelf, err) < 0)
+	if (parallel_for(source_lab.files.len, parallel_processors(), check_file, &source_lab,
+			 err) < 0)
 		return -1;
-	VEC_EACH(file, &shelf.files) {
+	VEC_EACH(file, &source_lab.files) {
 		if (file->fault)
 			audit_complain(audit, "artifact %s (%s) %s", file->artifact.digest.hex,
 				       file->artifact.name, file->fault);

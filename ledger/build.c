@@ -15,9 +15,9 @@ static struct digest recipe_of(const struct build *build)
 
 int build_recall(struct build *build, const struct lab *lab, bool *found, struct err *err)
 {
-	struct digest recipe = recipe_of(build);
+	struct digest key = recipe_of(build);
 
-	if (ledger_recall(lab, "build.of_recipe", PARAMS(value_text(recipe.hex)), &build->result,
+	if (ledger_recall(lab, "build.of_recipe", PARAMS(value_text(key.hex)), &build->result,
 			  found, err) < 0)
 		return -1;
 	*found = *found && !lab->settings->rebuilds &&
@@ -30,23 +30,23 @@ int build_recall(struct build *build, const struct lab *lab, bool *found, struct
 int build_record(const struct build *build, const struct lab *lab, struct err *err)
 {
 	AUTO(entry_abandon) struct entry entry = { 0 };
-	struct digest recipe = recipe_of(build);
+	struct digest key = recipe_of(build);
 	struct artifact earlier;
 	bool found;
 
 	if (entry_begin(&entry, lab, "build", err) < 0 ||
-	    ledger_recall(lab, "build.of_recipe", PARAMS(value_text(recipe.hex)), &earlier, &found,
+	    ledger_recall(lab, "build.of_recipe", PARAMS(value_text(key.hex)), &earlier, &found,
 			  err) < 0)
 		return -1;
 	if (found && digest_equal(&earlier.digest, &build->result.digest))
 		return 0;
 	if (entry_add_artifact(&entry, &build->result, err) < 0 ||
 	    entry_add(&entry, err, "build.add", value_text(build->result.digest.hex),
-		      value_text(recipe.hex)) < 0)
+		      value_text(key.hex)) < 0)
 		return -1;
 	VEC_EACH(input, build->inputs) {
 		if (entry_add_artifact(&entry, input, err) < 0 ||
-		    entry_add(&entry, err, "build.add_input", value_text(recipe.hex),
+		    entry_add(&entry, err, "build.add_input", value_text(key.hex),
 			      value_integer(input - build->inputs->at + 1),
 			      value_text(input->digest.hex)) < 0)
 			return -1;

@@ -37,5 +37,5 @@ int bundle_write(const struct lab *lab, int64_t run, bool with_inputs, int fd, s
  */
 int bundle_open(struct bundle *bundle, const struct lab *lab, const char *path, struct err *err);
 /* Moves its files and its transcript into the store. */
-int bundle_stock(struct bundle *bundle, const struct lab *lab, struct err *err);
+int bundle_store_files(struct bundle *bundle, const struct lab *lab, struct err *err);
 void bundle_free(struct bundle *bundle);

@@ -196,21 +196,21 @@ int bundle_open(struct bundle *bundle, const struct lab *lab, const char *path, 
 	return err_wrap(err, "%s", path);
 }
 
-static int stock(struct bundle *bundle, const struct lab *lab, struct artifact *file,
-		 struct err *err)
+static int locked(struct bundle *bundle, const struct lab *lab, struct artifact *file,
+		  struct err *err)
 {
 	if (store_verify(lab, &file->digest, err) == 0)
 		return 0;
 	return store_adopt(lab, path_of(bundle, file->digest.hex), file, err);
 }
 
-int bundle_stock(struct bundle *bundle, const struct lab *lab, struct err *err)
+int bundle_store_files(struct bundle *bundle, const struct lab *lab, struct err *err)
 {
 	VEC_EACH(file, &bundle->files) {
-		if (stock(bundle, lab, file, err) < 0)
+		if (locked(bundle, lab, file, err) < 0)
 			return -1;
 	}
-	return stock(bundle, lab, &bundle->transcript, err);
+	return locked(bundle, lab, &bundle->transcript, err);
 }
 
 void bundle_free(struct bundle *bundle)

@@ -8,15 +8,15 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/log.h"
-#include "ledger/basis.h"
 #include "ledger/bundle.h"
+#include "ledger/run_inputs.h"
 
 const char *const bundle_context[] = { "download", "build", "build_input", NULL };
 
 struct packing {
 	struct arena arena;
 	const struct lab *lab;
-	struct basis basis;
+	struct run_inputs run_inputs;
 	struct buf transcript, index;
 	struct artifacts files;
 	struct archive *archive;
@@ -27,7 +27,7 @@ static void packing_free(struct packing *packing)
 	archive_write_free(packing->archive);
 	buf_free(&packing->transcript);
 	buf_free(&packing->index);
-	basis_free(&packing->basis);
+	run_inputs_free(&packing->run_inputs);
 	arena_free(&packing->arena);
 }
 
@@ -52,7 +52,7 @@ int bundle_transcript(const struct lab *lab, int64_t run, struct buf *out, struc
 
 static int choose_files(struct packing *packing, bool with_inputs, struct err *err)
 {
-	VEC_EACH(ref, &packing->basis.items) {
+	VEC_EACH(ref, &packing->run_inputs.items) {
 		const struct artifact *file = &ref->item->artifact;
 		bool is_input = ref->item->role == ROLE_INPUT;
 
@@ -75,8 +75,8 @@ static void add_row(struct arena *arena, struct table *table, struct params cell
 	memcpy(rows_add(arena, &table->rows), cells.at, cells.len * sizeof *cells.at);
 }
 
-/* The basis as rows, which the importer adds to tables of the same names. */
-static json_t *context_of(struct arena *arena, const struct basis *basis)
+/* The run's inputs as rows, which the importer adds to tables of the same names. */
+static json_t *context_of(struct arena *arena, const struct run_inputs *run_inputs)
 {
 	struct table all[] = { { "artifact" }, { "download" }, { "build" }, { "build_input" } };
 	struct table *artifacts = &all[0], *downloads = &all[1], *builds = &all[2],
@@ -86,8 +86,8 @@ static json_t *context_of(struct arena *arena, const struct basis *basis)
 	downloads->rows.columns = text_split(arena, "sha256 address commit_id", " ");
 	builds->rows.columns = text_split(arena, "sha256 recipe", " ");
 	inputs->rows.columns = text_split(arena, "recipe position sha256", " ");
-	VEC_EACH(ref, &basis->items) {
-		const struct basis_item *item = ref->item;
+	VEC_EACH(ref, &run_inputs->items) {
+		const struct run_input *item = ref->item;
 		struct value sha256 = value_text(item->artifact.digest.hex);
 
 		add_row(arena, artifacts,
@@ -95,11 +95,11 @@ static json_t *context_of(struct arena *arena, const struct basis *basis)
 			       value_text(item->artifact.kind), value_text(item->artifact.name)));
 		VEC_EACH(row, &item->downloads)
 			*VEC_PUSH(arena, &downloads->rows) = *row;
-		if (item->recipe)
-			add_row(arena, builds, PARAMS(sha256, value_text(item->recipe)));
+		if (item->build_key)
+			add_row(arena, builds, PARAMS(sha256, value_text(item->build_key)));
 		VEC_EACH(input, &item->inputs)
 			add_row(arena, inputs,
-				PARAMS(value_text(item->recipe),
+				PARAMS(value_text(item->build_key),
 				       value_integer(input - item->inputs.at + 1),
 				       value_text(input->item->artifact.digest.hex)));
 	}
@@ -114,7 +114,7 @@ static void make_index(struct packing *packing)
 	VEC_EACH(file, &packing->files)
 		json_push(json_object_get(index, "files"), json_text(file->digest.hex));
 	json_put_text(index, "run", transcript.hex);
-	json_put(index, "context", context_of(&packing->arena, &packing->basis));
+	json_put(index, "context", context_of(&packing->arena, &packing->run_inputs));
 	buf_printf(&packing->index, "%s\n", json_line(&packing->arena, index));
 }
 
@@ -187,7 +187,7 @@ int bundle_write(const struct lab *lab, int64_t run, bool with_inputs, int fd, s
 	struct signature signature;
 
 	if (bundle_transcript(lab, run, &packing.transcript, err) < 0 ||
-	    basis_load(&packing.basis, lab->db, run, err) < 0 ||
+	    run_inputs_load(&packing.run_inputs, lab->db, run, err) < 0 ||
 	    choose_files(&packing, with_inputs, err) < 0)
 		return -1;
 	make_index(&packing);

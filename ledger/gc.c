@@ -4,8 +4,8 @@
 #include "base/interrupt.h"
 #include "base/privilege.h"
 #include "ledger/audit.h"
-#include "ledger/basis.h"
 #include "ledger/entry.h"
+#include "ledger/run_inputs.h"
 
 static void keep(struct arena *arena, struct map *needed, const char *sha256)
 {
@@ -23,12 +23,12 @@ static int find_needed(struct arena *arena, struct db *db, struct map *needed, s
 	VEC_EACH(row, &others)
 		keep(arena, needed, row->cell[0].text);
 	VEC_EACH(row, &runs) {
-		AUTO(basis_free) struct basis basis = { 0 };
+		AUTO(run_inputs_free) struct run_inputs run_inputs = { 0 };
 
-		if (basis_load(&basis, db, row->cell[0].integer, err) < 0 ||
+		if (run_inputs_load(&run_inputs, db, row->cell[0].integer, err) < 0 ||
 		    interrupt_check(err) < 0)
 			return -1;
-		VEC_EACH(ref, &basis.items)
+		VEC_EACH(ref, &run_inputs.items)
 			keep(arena, needed, ref->item->artifact.digest.hex);
 	}
 	return 0;

@@ -1,15 +1,15 @@
 #include "ledger/import.h"
 
 #include "base/map.h"
-#include "ledger/basis.h"
 #include "ledger/entry.h"
+#include "ledger/run_inputs.h"
 
 struct importing {
 	struct arena arena;
 	const struct lab *lab;
 	struct bundle *bundle;
-	struct lab
-		shelf; /* the bundle's files lie as in a store, to be read before the lab has any */
+	struct lab source_lab; /* the bundle's files lie as in a store, to be read before the lab
+				  has any */
 	struct map files;
 	struct entry entry;
 };
@@ -105,7 +105,7 @@ static int add_pins(struct importing *importing, const struct import *import, st
 	VEC_EACH(row, &rows) {
 		struct digest pinset = rows_digest(&rows, row, "pinset");
 
-		if (import->add_pins(&importing->shelf, &pinset, &importing->entry, err) < 0)
+		if (import->add_pins(&importing->source_lab, &pinset, &importing->entry, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -125,13 +125,13 @@ static int add_run(struct importing *importing, struct import *import, struct er
 	return find_run(importing, &import->run, err);
 }
 
-static int check_basis(struct importing *importing, int64_t run, struct err *err)
+static int check_run_inputs(struct importing *importing, int64_t run, struct err *err)
 {
-	AUTO(basis_free) struct basis basis = { 0 };
+	AUTO(run_inputs_free) struct run_inputs run_inputs = { 0 };
 
-	if (basis_load(&basis, importing->lab->db, run, err) < 0)
+	if (run_inputs_load(&run_inputs, importing->lab->db, run, err) < 0)
 		return -1;
-	VEC_EACH(ref, &basis.items) {
+	VEC_EACH(ref, &run_inputs.items) {
 		const struct digest *digest = &ref->item->artifact.digest;
 
 		if (ref->item->role == ROLE_EVIDENCE && !map_get(&importing->files, digest->hex))
@@ -144,7 +144,7 @@ static int check_basis(struct importing *importing, int64_t run, struct err *err
 		VEC_EACH(row, &table->rows) {
 			const char *sha256 = rows_text(&table->rows, row, "sha256");
 
-			if (!sha256 || !map_get(&basis.by_digest, sha256))
+			if (!sha256 || !map_get(&run_inputs.by_digest, sha256))
 				return err_set(err, ERR_INPUT,
 					       "it describes a file that its run did not use");
 		}
@@ -156,7 +156,7 @@ static int check_basis(struct importing *importing, int64_t run, struct err *err
 static int check_run(struct importing *importing, struct import *import, struct err *err)
 {
 	const struct transcript *foreign = &importing->bundle->run;
-	struct judging judging = { &importing->shelf, foreign, &importing->bundle->arena };
+	struct judging judging = { &importing->source_lab, foreign, &importing->bundle->arena };
 	struct tables stored;
 	const char *table;
 
@@ -165,7 +165,7 @@ static int check_run(struct importing *importing, struct import *import, struct 
 		return -1;
 	if ((table = run_tables_differ(&stored, &foreign->tables)))
 		return err_set(err, ERR_INPUT, "its table %s has values of the wrong type", table);
-	if (check_basis(importing, import->run, err) < 0 ||
+	if (check_run_inputs(importing, import->run, err) < 0 ||
 	    import->judge(import->judge_context, &judging, err) < 0)
 		return -1;
 	import->differences = judging.differences;
@@ -178,7 +178,8 @@ int import_bundle(const struct lab *lab, struct bundle *bundle, struct import *i
 	AUTO(importing_free)
 	struct importing importing = { .lab = lab,
 				       .bundle = bundle,
-				       .shelf = { .settings = lab->settings, .dir = bundle->dir } };
+				       .source_lab = { .settings = lab->settings,
+						       .dir = bundle->dir } };
 
 	if (entry_begin(&importing.entry, lab, "import", err) < 0 ||
 	    find_run(&importing, &import->run, err) < 0)
@@ -186,7 +187,7 @@ int import_bundle(const struct lab *lab, struct bundle *bundle, struct import *i
 	import->is_new = import->run == 0;
 	if ((import->is_new &&
 	     (add_run(&importing, import, err) < 0 || check_run(&importing, import, err) < 0)) ||
-	    bundle_stock(bundle, lab, err) < 0)
+	    bundle_store_files(bundle, lab, err) < 0)
 		return -1;
 	return import->is_new ? entry_seal(&importing.entry, err) : 0;
 }

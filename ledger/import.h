@@ -5,9 +5,9 @@
 #include "ledger/bundle.h"
 #include "ledger/entry.h"
 
-/* Adds the pins of a lock in the store of `shelf` to the entry. */
-typedef int import_pins(const struct lab *shelf, const struct digest *pinset, struct entry *entry,
-			struct err *err);
+/* Adds the pins of a lock in the store of `source_lab` to the entry. */
+typedef int import_pins(const struct lab *source_lab, const struct digest *pinset,
+			struct entry *entry, struct err *err);
 
 struct import {
 	const char *label;     /* given, or NULL */

@@ -24,7 +24,7 @@ static char *random_name(struct arena *arena, const char *dir, const char *prefi
 }
 
 /* Locks tmp/ itself, so that no sweep sees a scratch directory before its owner has locked it. */
-static int guard_scratches(struct lab *lab, struct err *err)
+static int lock_scratches(struct lab *lab, struct err *err)
 {
 	int fd = file_open(path_join(&lab->arena, lab->dir, "tmp"), O_RDONLY | O_DIRECTORY, err);
 
@@ -43,9 +43,9 @@ static int open_scratch(struct lab *lab, struct err *err)
 {
 	const char *path = random_name(&lab->arena, path_join(&lab->arena, lab->dir, "tmp"),
 				       LAB_SCRATCH_PREFIX);
-	AUTO(close_fd) int guard = guard_scratches(lab, err);
+	AUTO(close_fd) int layer = lock_scratches(lab, err);
 
-	if (guard < 0 || dir_create(path, err) < 0)
+	if (layer < 0 || dir_create(path, err) < 0)
 		return -1;
 	lab->scratch = path;
 	lab->hook = (struct exit_hook){ drop_if_empty, path };
@@ -254,11 +254,11 @@ static void remove_outside(struct arena *arena, const char *scratch)
 int lab_sweep(struct lab *lab, lab_leftover *settle, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	AUTO(close_fd) int guard = guard_scratches(lab, err);
+	AUTO(close_fd) int layer = lock_scratches(lab, err);
 	const char *tmp = path_join(&arena, lab->dir, "tmp");
 	struct strs names;
 
-	if (guard < 0 || dir_list(&arena, tmp, &names, err) < 0)
+	if (layer < 0 || dir_list(&arena, tmp, &names, err) < 0)
 		return -1;
 	VEC_EACH(name, &names) {
 		const char *path = path_join(&arena, tmp, *name);

@@ -84,8 +84,9 @@ static int write_header(struct run *run, const char *finished_at, struct entry *
 		      value_text(run->as_of), value_text(run->started_at), value_text(finished_at),
 		      value_text(run->interrupted ? "interrupted" : "complete"),
 		      value_text(run->host), value_text(run->history), value_text(run->targets),
-		      value_text(run->axes), value_text(run->repeats), value_text(run->lenders),
-		      value_maybe(run->rules > 0, run->rules), value_text(run->probes)) < 0)
+		      value_text(run->axes), value_text(run->repeats),
+		      value_text(run->program_signers), value_maybe(run->rules > 0, run->rules),
+		      value_text(run->probes)) < 0)
 		return -1;
 	return find_number(run, entry->db, err);
 }

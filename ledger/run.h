@@ -66,12 +66,12 @@ struct pending_row {
 struct run {
 	struct arena arena;
 	const char *id, *command, *set_name, *as_of, *started_at, *host;
-	const char *history;	    /* where lag's history came from; NULL if it has none */
-	const char *targets, *axes; /* what it was to measure, with blanks between */
-	const char *repeats;	    /* the id of the run that it reproduces, or NULL */
-	const char *lenders;	    /* the keys of the labs whose programs it runs, or NULL */
-	int64_t rules;		    /* the version of the rules that judge it */
-	const char *probes;	    /* those that those rules have for its axes */
+	const char *history;	     /* where lag's history came from; NULL if it has none */
+	const char *targets, *axes;  /* what it was to measure, with blanks between */
+	const char *repeats;	     /* the id of the run that it reproduces, or NULL */
+	const char *program_signers; /* the keys of the labs whose programs it runs, or NULL */
+	int64_t rules;		     /* the version of the rules that judge it */
+	const char *probes;	     /* those that those rules have for its axes */
 	struct digest pinset;
 	struct host_facts facts;
 	struct artifacts artifacts;

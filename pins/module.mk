@@ -1,3 +1,3 @@
-SOURCES += $(wildcard pins/*.c pins/*/*.c)
-ASSETS += pins/apt.conf $(wildcard pins/*.yaml) $(wildcard pins/sets/*.*)
+SOURCES += $(wildcard pins/*/*.c)
+ASSETS += pins/apt/apt.conf pins/set/starter.yaml $(wildcard pins/sets/*.*)
 ASSETS += $(wildcard pins/advisories/catalogue/*.json pins/advisories/catalogue/*/*.json)

@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include "base/keeper.h"
 #include "base/privilege.h"
+#include "base/reaper.h"
 
 enum verdict {
 	GUEST_RAN,
@@ -53,16 +53,16 @@ static int run_guest(void *unused)
 
 const char *kvm_problem(const struct strs *cpu_flags)
 {
-	struct keeper keeper = { 0 };
+	struct reaper reaper = { 0 };
 	struct err ignored;
 	int status;
 
 	if (!strs_has(cpu_flags, "vmx") && !strs_has(cpu_flags, "svm"))
 		return "the CPU offers neither vmx nor svm";
-	if (keeper_start(&keeper, run_guest, NULL, &ignored) < 0)
+	if (reaper_start(&reaper, run_guest, NULL, &ignored) < 0)
 		return "a test guest could not be started";
-	poll(&(struct pollfd){ keeper.leash, POLLIN }, 1, PATIENCE_MS);
-	status = keeper_finish(&keeper);
+	poll(&(struct pollfd){ reaper.control_fd, POLLIN }, 1, PATIENCE_MS);
+	status = reaper_finish(&reaper);
 	switch (WIFEXITED(status) ? WEXITSTATUS(status) : GUEST_FAILED) {
 	case GUEST_RAN:
 		return NULL;

@@ -5,8 +5,8 @@
 
 #include "base/asset.h"
 #include "base/file.h"
-#include "pins/field.h"
-#include "pins/set.h"
+#include "pins/set/field.h"
+#include "pins/set/set.h"
 
 #define PROFILES "provision/profiles/"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "pins/doc.h"
+#include "pins/set/doc.h"
 
 #define PROFILE_SNAPSHOT_FILE "/etc/apt/apt.conf.d/50pinlab-snapshot"
 

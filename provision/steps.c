@@ -6,7 +6,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "images/dpkg.h"
+#include "images/assemble/dpkg.h"
 #include "provision/journal.h"
 
 static int inspect_file(const struct root *root, struct step *step, struct err *err)

@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "images/formats/format.h"
-#include "images/holes.h"
-#include "images/pax.h"
+#include "images/tree/holes.h"
+#include "images/tree/pax.h"
 
 enum {
 	ARCHIVE_BLOCK = 512,

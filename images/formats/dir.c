@@ -10,9 +10,9 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/privilege.h"
-#include "images/acl.h"
 #include "images/formats/format.h"
-#include "images/holes.h"
+#include "images/tree/acl.h"
+#include "images/tree/holes.h"
 
 enum loss {
 	LOST_OWNERS,
@@ -24,7 +24,7 @@ enum loss {
 struct writer {
 	const char *path;
 	int root;
-	bool is_tame;
+	bool is_unprivileged;
 	struct content content;
 	const char *first_lost[LOSS_KINDS];
 };
@@ -51,7 +51,7 @@ static int create(struct writer *writer, const struct item *item, struct err *er
 	const struct inode *inode = item->inode;
 	int root = writer->root, result = 0;
 
-	if (is_device(inode) && writer->is_tame)
+	if (is_device(inode) && writer->is_unprivileged)
 		return 0;
 	if (item_is_hard_link(item))
 		result = linkat(root, inode->first_path, root, item->path, 0);
@@ -104,14 +104,14 @@ static int finish(struct writer *writer, const struct item *item, struct err *er
 	if (item_is_hard_link(item) ||
 	    (is_device(inode) && fstatat(writer->root, item->path, &st, AT_SYMLINK_NOFOLLOW) < 0))
 		return 0;
-	if (writer->is_tame) {
+	if (writer->is_unprivileged) {
 		mode = (mode & 01777) | (S_ISDIR(inode->mode) ? S_IRWXU : S_IRUSR);
 	} else if (fchownat(writer->root, item->path, inode->uid, inode->gid, AT_SYMLINK_NOFOLLOW) <
 		   0) {
 		lose(writer, LOST_OWNERS, item->path);
 		mode &= 01777; /* it would grant the builder's rights, not the owner's */
 	}
-	if (!writer->is_tame)
+	if (!writer->is_unprivileged)
 		set_xattrs(writer, item);
 	if (utimensat(writer->root, item->path, times, AT_SYMLINK_NOFOLLOW) < 0 ||
 	    (!S_ISLNK(inode->mode) && fchmodat(writer->root, item->path, mode, 0) < 0))
@@ -140,7 +140,7 @@ static int write_all(struct writer *writer, const struct listing *listing, struc
 	return 0;
 }
 
-int format_write_tame(const struct listing *listing, const char *path, struct err *err)
+int format_write_unprivileged(const struct listing *listing, const char *path, struct err *err)
 {
 	AUTO(writer_free) struct writer writer = { path, -1, true };
 

@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "images/formats/format.h"
-#include "images/holes.h"
+#include "images/tree/holes.h"
 
 enum {
 	BLOCK = HOLE_BLOCK,

@@ -4,8 +4,8 @@
 
 #include "base/interrupt.h"
 #include "base/log.h"
-#include "images/acl.h"
-#include "images/holes.h"
+#include "images/tree/acl.h"
+#include "images/tree/holes.h"
 
 static const struct format *const formats[] = {
 	&format_tar, &format_cpio, &format_ext4, &format_squashfs, &format_oci, &format_dir,

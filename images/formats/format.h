@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
-#include "images/tree.h"
+#include "images/tree/tree.h"
 
 /* All that decides an image's bytes. */
 struct image {
@@ -40,7 +40,7 @@ int format_write_tree(const struct format *format, struct tree *tree, const char
  * Writes a directory for the lab's own use: the acting user owns all and can read and remove all,
  * and there are no devices, set-id bits or attributes.
  */
-int format_write_tame(const struct listing *listing, const char *path, struct err *err);
+int format_write_unprivileged(const struct listing *listing, const char *path, struct err *err);
 
 /* Steps for `trim`. Each returns whether it changed anything. */
 bool trim_xattrs(struct inode *inode, bool (*keeps)(const struct xattr *xattr));

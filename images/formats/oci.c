@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "images/formats/format.h"
-#include "images/pax.h"
+#include "images/tree/pax.h"
 
 #define MEDIA_TYPE(name) "application/vnd.oci.image." name
 

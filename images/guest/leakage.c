@@ -16,173 +16,175 @@
 #include <cpuid.h>
 #endif
 
+#include "images/guest/observation.h"
 #include "images/guest/protocol.h"
-#include "images/guest/sighting.h"
 
 static uint64_t leading_number(const char *text)
 {
 	return text ? strtoull(text, NULL, 10) : 0;
 }
 
-static const char *word(struct sight *sight, const char *line, size_t index)
+static const char *word(struct observer *observer, const char *line, size_t index)
 {
-	struct strs words = text_split(&sight->arena, line, " \t");
+	struct strs words = text_split(&observer->arena, line, " \t");
 
 	return index < words.len ? words.at[index] : "";
 }
 
-static void each_file(struct sight *sight)
+static void each_file(struct observer *observer)
 {
-	struct strs paths = sight_paths(sight);
+	struct strs paths = observer_paths(observer);
 
 	VEC_EACH(path, &paths)
-		saw(sight, sight_read(sight, *path));
+		observe(observer, observer_read(observer, *path));
 }
 
-static void all_files(struct sight *sight)
+static void all_files(struct observer *observer)
 {
-	struct strs paths = sight_paths(sight), list = { 0 };
+	struct strs paths = observer_paths(observer), list = { 0 };
 
 	VEC_EACH(path, &paths) {
-		const char *text = sight_read(sight, *path);
+		const char *text = observer_read(observer, *path);
 
 		if (text)
-			strs_add(&sight->arena, &list,
-				 arena_printf(&sight->arena, "%s %s", *path, text));
+			strs_add(&observer->arena, &list,
+				 arena_printf(&observer->arena, "%s %s", *path, text));
 	}
-	saw_list(sight, &list);
+	observe_list(observer, &list);
 }
 
-static void all_names(struct sight *sight)
+static void all_names(struct observer *observer)
 {
-	struct strs paths = sight_paths(sight);
+	struct strs paths = observer_paths(observer);
 
-	saw_list(sight, &paths);
+	observe_list(observer, &paths);
 }
 
-static void field(struct sight *sight)
+static void field(struct observer *observer)
 {
-	saw(sight, sight_field(sight, sight->detail));
+	observe(observer, observer_field(observer, observer->detail));
 }
 
-static void number_field(struct sight *sight)
+static void number_field(struct observer *observer)
 {
-	saw_number(sight, leading_number(sight_field(sight, sight->detail)));
+	observe_number(observer, leading_number(observer_field(observer, observer->detail)));
 }
 
 /* The rows of a table, cut down to the columns that the detail numbers. "-" skips a heading. */
-static void table(struct sight *sight)
+static void table(struct observer *observer)
 {
-	const char *columns = sight->detail;
-	struct strs lines = sight_lines(sight), rows = { 0 };
+	const char *columns = observer->detail;
+	struct strs lines = observer_lines(observer), rows = { 0 };
 
 	for (size_t i = columns[0] == '-'; i < lines.len; i++) {
 		struct strs cells = { 0 };
 
 		for (const char *column = columns + (columns[0] == '-'); *column; column++)
-			strs_add(&sight->arena, &cells,
-				 word(sight, lines.at[i], (size_t)(*column - '0')));
-		strs_add(&sight->arena, &rows, strs_join(&sight->arena, &cells, " "));
+			strs_add(&observer->arena, &cells,
+				 word(observer, lines.at[i], (size_t)(*column - '0')));
+		strs_add(&observer->arena, &rows, strs_join(&observer->arena, &cells, " "));
 	}
-	saw_list(sight, &rows);
+	observe_list(observer, &rows);
 }
 
 /* Each line of /proc/interrupts without its counts. */
-static void interrupt_names(struct sight *sight)
+static void interrupt_names(struct observer *observer)
 {
-	struct strs lines = sight_lines(sight), names = { 0 };
+	struct strs lines = observer_lines(observer), names = { 0 };
 
 	VEC_EACH(line, &lines) {
 		const char *colon = strchr(*line, ':');
 
 		if (colon)
-			strs_add(&sight->arena, &names,
-				 arena_printf(&sight->arena, "%.*s %s", (int)(colon - *line), *line,
-					      colon + strspn(colon, ": 0123456789")));
+			strs_add(&observer->arena, &names,
+				 arena_printf(&observer->arena, "%.*s %s", (int)(colon - *line),
+					      *line, colon + strspn(colon, ": 0123456789")));
 	}
-	saw_list(sight, &names);
+	observe_list(observer, &names);
 }
 
 /* Only root sees the addresses in /proc/iomem; the names are what both sides can compare. */
-static void region_names(struct sight *sight)
+static void region_names(struct observer *observer)
 {
-	struct strs lines = sight_lines(sight), names = { 0 };
+	struct strs lines = observer_lines(observer), names = { 0 };
 
 	VEC_EACH(line, &lines) {
 		if (strstr(*line, " : "))
-			strs_add(&sight->arena, &names, strstr(*line, " : ") + 3);
+			strs_add(&observer->arena, &names, strstr(*line, " : ") + 3);
 	}
-	saw_list(sight, &names);
+	observe_list(observer, &names);
 }
 
-static void from_uname(struct sight *sight)
+static void from_uname(struct observer *observer)
 {
 	struct utsname names;
 
 	if (uname(&names) == 0)
-		saw(sight, text_equal(sight->detail, "release")	  ? names.release
-			   : text_equal(sight->detail, "version") ? names.version
-								  : names.nodename);
+		observe(observer, text_equal(observer->detail, "release")   ? names.release
+				  : text_equal(observer->detail, "version") ? names.version
+									    : names.nodename);
 }
 
 /* "Linux version RELEASE (builder) (compiler) #BUILD" */
-static void from_banner(struct sight *sight)
+static void from_banner(struct observer *observer)
 {
-	const char *banner = sight_read(sight, sight->source);
+	const char *banner = observer_read(observer, observer->source);
 
 	if (banner)
-		saw(sight, text_equal(sight->detail, "release") ? word(sight, banner, 2)
-								: strchr(banner, '#'));
+		observe(observer, text_equal(observer->detail, "release")
+					  ? word(observer, banner, 2)
+					  : strchr(banner, '#'));
 }
 
-static void from_sysinfo(struct sight *sight)
+static void from_sysinfo(struct observer *observer)
 {
 	struct sysinfo info;
 
 	if (sysinfo(&info) < 0)
 		return;
-	if (text_equal(sight->detail, "uptime"))
-		saw_number(sight, (uint64_t)(time(NULL) - info.uptime));
+	if (text_equal(observer->detail, "uptime"))
+		observe_number(observer, (uint64_t)(time(NULL) - info.uptime));
 	else
-		saw_number(sight,
-			   (text_equal(sight->detail, "ram") ? info.totalram : info.totalswap) *
-				   info.mem_unit / 1024);
+		observe_number(observer, (text_equal(observer->detail, "ram") ? info.totalram
+									      : info.totalswap) *
+						 info.mem_unit / 1024);
 }
 
-static void from_uptime(struct sight *sight)
+static void from_uptime(struct observer *observer)
 {
-	const char *uptime = sight_read(sight, sight->source);
+	const char *uptime = observer_read(observer, observer->source);
 
 	if (uptime)
-		saw_number(sight, (uint64_t)time(NULL) - leading_number(uptime));
+		observe_number(observer, (uint64_t)time(NULL) - leading_number(uptime));
 }
 
-static void find_markers(struct sight *sight, const char *text)
+static void find_markers(struct observer *observer, const char *text)
 {
 	size_t prefix = strlen(PATH_MARKER);
 
 	for (const char *at = text; at && (at = strstr(at, PATH_MARKER)); at += prefix) {
 		if (strspn(at + prefix, "0123456789abcdef") == PATH_MARKER_DIGITS) {
-			saw(sight, arena_copy(&sight->arena, at, prefix + PATH_MARKER_DIGITS));
+			observe(observer,
+				arena_copy(&observer->arena, at, prefix + PATH_MARKER_DIGITS));
 			return;
 		}
 	}
 }
 
-static void marker_in_file(struct sight *sight)
+static void marker_in_file(struct observer *observer)
 {
-	find_markers(sight, slurp(&sight->arena, sight->source));
+	find_markers(observer, slurp(&observer->arena, observer->source));
 }
 
-static void marker_in_link(struct sight *sight)
+static void marker_in_link(struct observer *observer)
 {
 	char target[4096] = "";
 
-	if (readlink(sight->source, target, sizeof target - 1) > 0)
-		find_markers(sight, target);
+	if (readlink(observer->source, target, sizeof target - 1) > 0)
+		find_markers(observer, target);
 }
 
-static void from_cpuid(struct sight *sight)
+static void from_cpuid(struct observer *observer)
 {
 	unsigned brand[13] = { 0 };
 
@@ -191,48 +193,48 @@ static void from_cpuid(struct sight *sight)
 		__get_cpuid(0x80000002 + (unsigned)i, &brand[4 * i], &brand[4 * i + 1],
 			    &brand[4 * i + 2], &brand[4 * i + 3]);
 #endif
-	saw(sight, (const char *)brand);
+	observe(observer, (const char *)brand);
 }
 
-static void count_lines(struct sight *sight)
+static void count_lines(struct observer *observer)
 {
-	struct strs lines = sight_lines(sight);
+	struct strs lines = observer_lines(observer);
 	uint64_t count = 0;
 
 	VEC_EACH(line, &lines)
-		count += text_after(*line, sight->detail) != NULL;
-	saw_number(sight, count);
+		count += text_after(*line, observer->detail) != NULL;
+	observe_number(observer, count);
 }
 
-static void count_paths(struct sight *sight)
+static void count_paths(struct observer *observer)
 {
-	saw_number(sight, sight_paths(sight).len);
+	observe_number(observer, observer_paths(observer).len);
 }
 
-static void from_affinity(struct sight *sight)
+static void from_affinity(struct observer *observer)
 {
 	cpu_set_t cpus;
 
 	if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
-		saw_number(sight, (uint64_t)CPU_COUNT(&cpus));
+		observe_number(observer, (uint64_t)CPU_COUNT(&cpus));
 }
 
 /* Loopback and idle tunnels have the same address of zeros everywhere. */
-static void saw_address(struct sight *sight, const char *address)
+static void observe_address(struct observer *observer, const char *address)
 {
 	if (address && address[strspn(address, "0:\n")])
-		saw(sight, address);
+		observe(observer, address);
 }
 
-static void each_address(struct sight *sight)
+static void each_address(struct observer *observer)
 {
-	struct strs paths = sight_paths(sight);
+	struct strs paths = observer_paths(observer);
 
 	VEC_EACH(path, &paths)
-		saw_address(sight, sight_read(sight, *path));
+		observe_address(observer, observer_read(observer, *path));
 }
 
-static void from_interfaces(struct sight *sight)
+static void from_interfaces(struct observer *observer)
 {
 	struct ifaddrs *all;
 
@@ -242,11 +244,12 @@ static void from_interfaces(struct sight *sight)
 		const struct sockaddr_ll *link = (const void *)one->ifa_addr;
 
 		if (link && link->sll_family == AF_PACKET && link->sll_halen == 6)
-			saw_address(sight,
-				    arena_printf(&sight->arena, "%02x:%02x:%02x:%02x:%02x:%02x",
-						 link->sll_addr[0], link->sll_addr[1],
-						 link->sll_addr[2], link->sll_addr[3],
-						 link->sll_addr[4], link->sll_addr[5]));
+			observe_address(observer,
+					arena_printf(&observer->arena,
+						     "%02x:%02x:%02x:%02x:%02x:%02x",
+						     link->sll_addr[0], link->sll_addr[1],
+						     link->sll_addr[2], link->sll_addr[3],
+						     link->sll_addr[4], link->sll_addr[5]));
 	}
 	freeifaddrs(all);
 }
@@ -263,7 +266,7 @@ static const struct source {
 	const char *probe;
 	bool is_private;
 	const char *name;
-	void (*read)(struct sight *sight);
+	void (*read)(struct observer *observer);
 	const char *detail;
 } sources[] = {
 	{ "kernel.release", PUBLIC, "uname", from_uname, "release" },
@@ -348,14 +351,14 @@ int probe_leakage(void)
 	}
 	report_coverage();
 	ARRAY_EACH(source, sources) {
-		struct sight sight = { .key = key,
-				       .probe = source->probe,
-				       .source = source->name,
-				       .detail = source->detail,
-				       .is_private = source->is_private };
+		struct observer observer = { .key = key,
+					     .probe = source->probe,
+					     .source = source->name,
+					     .detail = source->detail,
+					     .is_private = source->is_private };
 
-		source->read(&sight);
-		arena_free(&sight.arena);
+		source->read(&observer);
+		arena_free(&observer.arena);
 	}
 	return 0;
 }

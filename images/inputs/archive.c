@@ -4,16 +4,16 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "images/acl.h"
 #include "images/inputs/decode.h"
-#include "images/pax.h"
+#include "images/tree/acl.h"
+#include "images/tree/pax.h"
 
 enum {
 	LARGEST_CONTROL = 1 << 20
 };
 
 struct reader {
-	struct spool *spool;
+	struct layer_cache *cache;
 	bool is_pinned;
 	struct err *err;
 };
@@ -80,7 +80,7 @@ static int open_first(struct cursor *cursor, struct stream *packed, const struct
 
 static const struct limit *limit_of(const struct reader *reader, enum limit_id id)
 {
-	return &reader->spool->budget->limits[id];
+	return &reader->cache->budget->limits[id];
 }
 
 static int read_inode(struct arena *arena, const struct cursor *tar, struct inode *inode,
@@ -115,8 +115,9 @@ static int read_bytes(const struct reader *reader, struct archive *tar)
 
 	while ((code = archive_read_data_block(tar, &bytes, &size, &offset)) == ARCHIVE_OK &&
 	       offset >= written) {
-		if (spool_write(reader->spool, NULL, (size_t)(offset - written), reader->err) < 0 ||
-		    (size > 0 && spool_write(reader->spool, bytes, size, reader->err) < 0))
+		if (layer_cache_write(reader->cache, NULL, (size_t)(offset - written),
+				      reader->err) < 0 ||
+		    (size > 0 && layer_cache_write(reader->cache, bytes, size, reader->err) < 0))
 			return -1;
 		written = offset + (la_int64_t)size;
 	}
@@ -130,11 +131,12 @@ static int read_member(const struct reader *reader, const struct cursor *tar)
 				 archive_entry_hardlink(tar->entry) };
 
 	if (read_inode(&arena, tar, &member.inode, reader->err) < 0 ||
-	    spool_add(reader->spool, &member, reader->err) < 0)
+	    layer_cache_add(reader->cache, &member, reader->err) < 0)
 		return -1;
 	if (archive_entry_acl_types(tar->entry) && !acl_is_pending(&member.inode))
-		spool_lose(reader->spool, "access control lists of NFSv4 or Solaris", member.path);
-	if (member.link || !S_ISREG(member.inode.mode) || reader->spool->is_survey)
+		layer_cache_lose(reader->cache, "access control lists of NFSv4 or Solaris",
+				 member.path);
+	if (member.link || !S_ISREG(member.inode.mode) || reader->cache->is_survey)
 		return limit_check(limit_of(reader, LIMIT_IMAGE_SIZE), member.inode.size,
 				   reader->err);
 	return read_bytes(reader, tar->archive);
@@ -182,7 +184,7 @@ static int read_tar(const struct reader *reader, struct cursor *tar)
 
 static int read_control(const struct reader *reader, struct cursor *tar)
 {
-	struct spool *spool = reader->spool;
+	struct layer_cache *cache = reader->cache;
 	uint64_t size = 0;
 
 	while (tar->entry) {
@@ -194,11 +196,11 @@ static int read_control(const struct reader *reader, struct cursor *tar)
 		if (limit_check(limit_of(reader, LIMIT_IMAGE_SIZE), size, reader->err) < 0)
 			return err_wrap(reader->err, "its control files");
 		if (text_index(WORDS("preinst", "postinst"), name) >= 0 &&
-		    !strstr(buf_text(&spool->scripts), name))
-			buf_printf(&spool->scripts, "%s%s", spool->scripts.len ? " " : "", name);
-		while (strcmp(name, "control") == 0 && spool->control.len < LARGEST_CONTROL &&
+		    !strstr(buf_text(&cache->scripts), name))
+			buf_printf(&cache->scripts, "%s%s", cache->scripts.len ? " " : "", name);
+		while (strcmp(name, "control") == 0 && cache->control.len < LARGEST_CONTROL &&
 		       (got = archive_read_data(tar->archive, block, sizeof block)) > 0)
-			buf_add(&spool->control, block, (size_t)got);
+			buf_add(&cache->control, block, (size_t)got);
 		if (got != 0 || advance(tar) < 0)
 			return stream_fail(tar->archive, reader->err);
 	}
@@ -217,7 +219,7 @@ static int read_deb_part(const struct reader *reader, const struct cursor *deb, 
 
 static int read_deb(const struct reader *reader, struct cursor *deb)
 {
-	reader->spool->rules = RULES_DPKG;
+	reader->cache->rules = RULES_DPKG;
 	while (deb->entry) {
 		const char *name = archive_entry_pathname(deb->entry);
 
@@ -230,13 +232,14 @@ static int read_deb(const struct reader *reader, struct cursor *deb)
 	return err_set(reader->err, ERR_INPUT, "truncated, or not a .deb: it has no data.tar");
 }
 
-int decode_archive(const struct blob *blob, bool is_pinned, struct spool *spool, struct err *err)
+int decode_archive(const struct blob *blob, bool is_pinned, struct layer_cache *cache,
+		   struct err *err)
 {
-	struct reader reader = { spool, is_pinned, err };
+	struct reader reader = { cache, is_pinned, err };
 	AUTO(cursor_close) struct cursor cursor = { 0 };
 
 	err->kind = ERR_NONE;
-	spool->rules = RULES_OCI;
+	cache->rules = RULES_OCI;
 	if (open_first(&cursor, stream_of_blob(blob, err), limit_of(&reader, LIMIT_FILE_SIZE),
 		       is_pinned) < 0)
 		return -1;

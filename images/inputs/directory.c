@@ -16,7 +16,7 @@
 struct scan {
 	struct arena arena;
 	const char *root, *except;
-	struct spool *spool;
+	struct layer_cache *cache;
 	struct map first_names; /* of files with several, by device and inode */
 	char names[XATTR_LIST_MAX], block[XATTR_SIZE_MAX];
 };
@@ -54,7 +54,7 @@ static int copy_bytes(struct scan *scan, const char *path, uint64_t size, struct
 
 		if (got <= 0)
 			return err_set(err, ERR_HOST, "cannot read all of %s", path);
-		if (spool_write(scan->spool, scan->block, (size_t)got, err) < 0 ||
+		if (layer_cache_write(scan->cache, scan->block, (size_t)got, err) < 0 ||
 		    interrupt_check(err) < 0)
 			return -1;
 		size -= (uint64_t)got;
@@ -85,7 +85,8 @@ static int visit(struct scan *scan, const char *name, struct err *err)
 	if (lstat(path, &st) < 0)
 		return err_sys(err, "cannot read %s", path);
 	if (S_ISSOCK(st.st_mode) || text_equal(path, scan->except)) {
-		spool_lose(scan->spool, S_ISSOCK(st.st_mode) ? "sockets" : "the lab itself", name);
+		layer_cache_lose(scan->cache, S_ISSOCK(st.st_mode) ? "sockets" : "the lab itself",
+				 name);
 		return 0;
 	}
 	member.link = earlier_name(scan, &st, name);
@@ -102,8 +103,8 @@ static int visit(struct scan *scan, const char *name, struct err *err)
 		member.inode.target = arena_copy(&arena, scan->block, len < 0 ? 0 : (size_t)len);
 	}
 	if (read_xattrs(scan, &arena, path, &member.inode, err) < 0 ||
-	    spool_add(scan->spool, &member, err) < 0 ||
-	    (S_ISREG(st.st_mode) && !member.link && !scan->spool->is_survey &&
+	    layer_cache_add(scan->cache, &member, err) < 0 ||
+	    (S_ISREG(st.st_mode) && !member.link && !scan->cache->is_survey &&
 	     copy_bytes(scan, path, member.inode.size, err) < 0))
 		return -1;
 	if (S_ISDIR(st.st_mode) && dir_list(&arena, path, &names, err) < 0)
@@ -115,7 +116,8 @@ static int visit(struct scan *scan, const char *name, struct err *err)
 	return interrupt_check(err);
 }
 
-int decode_directory(const char *path, const char *except, struct spool *spool, struct err *err)
+int decode_directory(const char *path, const char *except, struct layer_cache *cache,
+		     struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	struct scan *scan = ARENA_NEW(&arena, struct scan);
@@ -123,7 +125,7 @@ int decode_directory(const char *path, const char *except, struct spool *spool, 
 
 	scan->root = path_resolve(&arena, path);
 	scan->except = except;
-	scan->spool = spool;
+	scan->cache = cache;
 	result = scan->root ? visit(scan, ".", err) : err_sys(err, "cannot open %s", path);
 	arena_free(&scan->arena);
 	return result;

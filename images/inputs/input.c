@@ -6,7 +6,7 @@
 #include "base/home.h"
 #include "images/inputs/container.h"
 #include "images/inputs/decode.h"
-#include "pins/download.h"
+#include "pins/fetch/download.h"
 #include "pins/git/repo.h"
 
 int blob_of_file(const char *path, struct blob *blob, struct err *err)

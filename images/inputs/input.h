@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/json.h"
-#include "images/layer.h"
-#include "images/stream.h"
+#include "images/tree/layer.h"
+#include "images/tree/stream.h"
 #include "ledger/store.h"
 
 #define DEFAULT_PLATFORM "linux/amd64"
@@ -56,7 +56,7 @@ void inputs_add_stored(struct arena *arena, const struct lab *lab, const struct 
 		       struct inputs *inputs);
 
 /* Whether a tar that was spooled as a layer is really a saved container image. */
-int saved_image_is(const char *spool, bool *is_image, struct err *err);
-/* Appends the layers inside one. They lie in its spool. */
-int saved_image_expand(struct sourcing *sourcing, const struct input *input, const char *spool,
+int saved_image_is(const char *cache, bool *is_image, struct err *err);
+/* Appends the layers inside one. They lie in its layer cache. */
+int saved_image_expand(struct sourcing *sourcing, const struct input *input, const char *cache,
 		       struct inputs *inputs, struct err *err);

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "images/inputs/container.h"
-#include "pins/download.h"
+#include "pins/fetch/download.h"
 
 static const char accept_manifests[] = "Accept: application/vnd.oci.image.index.v1+json, "
 				       "application/vnd.oci.image.manifest.v1+json, "

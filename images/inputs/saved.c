@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "images/inputs/container.h"
-#include "images/spool.h"
-#include "images/tree.h"
+#include "images/tree/layer_cache.h"
+#include "images/tree/tree.h"
 
 enum {
 	MOST_LINKS_FOLLOWED = 8
@@ -30,11 +30,11 @@ static int note_signs(void *context, const struct member *member, struct err *er
 	return 0;
 }
 
-int saved_image_is(const char *spool, bool *is_image, struct err *err)
+int saved_image_is(const char *cache, bool *is_image, struct err *err)
 {
 	struct signs signs = { 0 };
 
-	if (!spool_is_package(spool) && spool_each(spool, note_signs, &signs, err) < 0)
+	if (!layer_cache_is_package(cache) && layer_cache_each(cache, note_signs, &signs, err) < 0)
 		return -1;
 	*is_image =
 		(signs.has_layout && signs.has_index) || (signs.has_manifest && signs.has_layers);
@@ -79,7 +79,7 @@ static int look_for(const struct blob_source *source, const char *path, struct b
 
 		if (tree_clean_path(path, search.path, err) < 0)
 			return err_wrap(err, "%.300s", path);
-		if (spool_each(source->context, match, &search, err) < 0)
+		if (layer_cache_each(source->context, match, &search, err) < 0)
 			return -1;
 		*blob = search.blob;
 		path = search.sends_to;
@@ -170,11 +170,11 @@ static int add_docker_layers(struct blob_source *source, const struct blob *mani
 	return 0;
 }
 
-int saved_image_expand(struct sourcing *sourcing, const struct input *input, const char *spool,
+int saved_image_expand(struct sourcing *sourcing, const struct input *input, const char *cache,
 		       struct inputs *inputs, struct err *err)
 {
 	struct blob_source source = { sourcing, input->name, find_in_archive,
-				      arena_strdup(sourcing->arena, spool) };
+				      arena_strdup(sourcing->arena, cache) };
 	struct blob top;
 
 	if (look_for(&source, "manifest.json", &top, err) < 0)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "orchestrator/cli/command.h"
-#include "orchestrator/proof/rejudge.h"
+#include "orchestrator/verify/rejudge.h"
 
 enum {
 	SHORTEST_HEAD = 32 /* a forger could search for a seal that starts like a shorter one */

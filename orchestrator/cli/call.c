@@ -9,8 +9,8 @@
 #include "base/home.h"
 #include "ledger/run.h"
 #include "orchestrator/cli/command.h"
-#include "orchestrator/measure.h"
 #include "orchestrator/report/table.h"
+#include "orchestrator/run/measure.h"
 #include "orchestrator/vm/vm.h"
 
 /* A run that a signal cut off while it was being sealed need not wait for the next command. */
@@ -80,7 +80,7 @@ int call_place(struct call *call, struct plan *plan, struct err *err)
 		return 0;
 	plan->vm = text_equal(host, "vm") ? "" : text_after(host, "vm:");
 	if (plan->vm)
-		return vm_check_recipe(plan->vm, &call->settings, err);
+		return vm_check_spec(plan->vm, &call->settings, err);
 	return text_equal(host, "here")
 		       ? 0
 		       : err_set(err, ERR_INPUT,

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "ledger/import.h"
 #include "orchestrator/cli/outputs.h"
-#include "orchestrator/plan.h"
+#include "orchestrator/plan/plan.h"
 
 enum {
 	SHORTEST_PREFIX = 4 /* of a hash */

@@ -5,9 +5,9 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/log.h"
-#include "images/builder.h"
+#include "images/assemble/builder.h"
+#include "images/assemble/inventory.h"
 #include "images/inputs/input.h"
-#include "images/inventory.h"
 #include "orchestrator/cli/command.h"
 #include "orchestrator/report/table.h"
 
@@ -111,7 +111,7 @@ static int load_recipe(struct call *call, struct set *set, const char *path, str
 	strs_add(arena, inputs, path);
 	strs_add(arena, inputs,
 		 path_join(arena, set->dir, arena_printf(arena, "%s.lock.json", set->name)));
-	VEC_EACH(source, &set->sources) {
+	VEC_EACH(source, &set->inputs) {
 		if (source->suite.keyring)
 			strs_add(arena, inputs,
 				 home_locate(arena, set->dir, source->suite.keyring));

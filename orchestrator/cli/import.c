@@ -5,8 +5,8 @@
 
 #include "base/log.h"
 #include "orchestrator/cli/command.h"
-#include "orchestrator/proof/rejudge.h"
-#include "orchestrator/rules.h"
+#include "orchestrator/plan/rules.h"
+#include "orchestrator/verify/rejudge.h"
 
 int call_import(struct call *call, struct bundle *bundle, const char *path, struct import *import,
 		struct err *err)

@@ -15,7 +15,7 @@ static int run(struct call *call, struct err *err)
 	struct arena *arena = &call->arena;
 	const char *path = call->operands.len ? call->operands.at[0] : "pins.yaml";
 	const char *from = call_value(call, "from");
-	struct copy copies[] = { { asset_find("pins/starter.yaml"), path }, { 0 } };
+	struct copy copies[] = { { asset_find("pins/set/starter.yaml"), path }, { 0 } };
 	struct strs *written = &call->outputs.paths;
 
 	if (from) {

@@ -4,9 +4,9 @@
 #include "base/date.h"
 #include "base/log.h"
 #include "orchestrator/cli/command.h"
-#include "orchestrator/measure.h"
 #include "orchestrator/report/gate.h"
 #include "orchestrator/report/json.h"
+#include "orchestrator/run/measure.h"
 
 /* Loads the set, plans a run with no target, and opens the lab. */
 static int prepare(struct call *call, struct set *set, struct plan *plan, struct err *err)

@@ -3,7 +3,7 @@
 
 #include "base/date.h"
 #include "orchestrator/cli/command.h"
-#include "orchestrator/plan.h"
+#include "orchestrator/plan/plan.h"
 #include "orchestrator/report/table.h"
 
 static int check(struct call *call, const struct set *set, struct err *err)
@@ -48,10 +48,10 @@ static void print_lock(struct call *call, const struct lock *lock)
 		if (!timeline->product->rolling)
 			add_tip(arena, timeline->product->name, &timeline->tip, &rows);
 	}
-	VEC_EACH(pinned, &lock->artifacts) {
+	VEC_EACH(pinned, &lock->inputs) {
 		struct value *cells = rows_add(arena, &rows);
 
-		cells[0] = value_text(pinned->source->name);
+		cells[0] = value_text(pinned->input->name);
 		cells[1] = value_text(pinned_describe(arena, pinned));
 		cells[2] = value_maybe(!pinned->unresolved,
 				       pinned->packages.len ? (int64_t)pinned->packages.len : 1);
@@ -86,9 +86,9 @@ static int run(struct call *call, struct err *err)
 	if (lock_obtain(&lock, &set, &call->lab, &update, err) < 0)
 		return -1;
 	print_lock(call, &lock);
-	VEC_EACH(pinned, &lock.artifacts) {
+	VEC_EACH(pinned, &lock.inputs) {
 		if (pinned->unresolved)
-			return err_set(err, ERR_HOST, "cannot resolve %s: %s", pinned->source->name,
+			return err_set(err, ERR_HOST, "cannot resolve %s: %s", pinned->input->name,
 				       pinned->unresolved);
 	}
 	return 0;

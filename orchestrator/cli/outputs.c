@@ -10,7 +10,7 @@
 #include "base/url.h"
 #include "db/header.h"
 #include "ledger/entry.h"
-#include "pins/set.h"
+#include "pins/set/set.h"
 
 static const char *const sections[] = { "artifacts", "engines", "images", "products", "targets" };
 

@@ -5,9 +5,9 @@
 #include "base/file.h"
 #include "ledger/import.h"
 #include "orchestrator/cli/command.h"
-#include "orchestrator/measure.h"
-#include "orchestrator/proof/compare.h"
-#include "orchestrator/proof/rerun.h"
+#include "orchestrator/run/measure.h"
+#include "orchestrator/verify/compare.h"
+#include "orchestrator/verify/rerun.h"
 
 static int print_comparison(struct call *call, int64_t a, int64_t b, struct err *err)
 {

@@ -4,10 +4,10 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "orchestrator/cli/command.h"
-#include "orchestrator/measure.h"
 #include "orchestrator/report/json.h"
 #include "orchestrator/report/lag.h"
 #include "orchestrator/report/summary.h"
+#include "orchestrator/run/measure.h"
 
 static int print_run(struct call *call, const struct plan *plan, int64_t run, struct err *err)
 {

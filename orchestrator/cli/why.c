@@ -1,11 +1,11 @@
 /* pinlab why */
-#include "orchestrator/proof/why.h"
+#include "orchestrator/verify/why.h"
 
 #include <inttypes.h>
 
 #include "base/log.h"
 #include "orchestrator/cli/command.h"
-#include "orchestrator/rules.h"
+#include "orchestrator/plan/rules.h"
 
 /* Leaves `sha256` NULL if `thing` is the start of no hash. */
 static int find_hash(struct call *call, const char *thing, const char **sha256, struct err *err)

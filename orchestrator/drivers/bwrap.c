@@ -1,6 +1,6 @@
 /* bubblewrap. It has no defaults, so this is the least that its manual suggests for a sandbox. */
-#include "orchestrator/drivers/engine.h"
-#include "orchestrator/drivers/sandbox.h"
+#include "orchestrator/launch/program.h"
+#include "orchestrator/launch/sandbox.h"
 
 static int exec(struct sandbox *box, const struct request *request, struct output *output,
 		struct err *err)
@@ -15,21 +15,21 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 			   "/dev", "--tmpfs", "/tmp", "--chdir", "/"));
 	if (target->hostname)
 		strs_add_all(arena, &words, WORDS("--hostname", target->hostname));
-	guard_take(box, GUARD_USER_NAMESPACE); /* --unshare-all has it */
-	if (guard_take(box, GUARD_CAP_DROP))
+	hardening_take(box, HARDENING_USER_NAMESPACE); /* --unshare-all has it */
+	if (hardening_take(box, HARDENING_CAP_DROP))
 		strs_add_all(arena, &words, WORDS("--cap-drop", "ALL"));
 	sandbox_note_hostname(box, target->hostname);
 	strs_add_all(arena, &words, target->flags.at);
 	strs_add(arena, &words, "--");
 	strs_add_all(arena, &words, request->argv);
-	return engine_run(box, words.at, request->input, output, err);
+	return program_run(box, words.at, request->input, output, err);
 }
 
 const struct driver driver_bwrap = {
 	.name = "bwrap",
-	.form = { "bwrap", &format_tar },
+	.needs = { "bwrap", &format_tar },
 	.kernel = KERNEL_HOST,
-	.front = "probe",
+	.guest_process = "probe",
 	.needs_own_root = true,
 	.required = WORDS("runtime", "image"),
 	.optional = WORDS("hostname", "flags"),

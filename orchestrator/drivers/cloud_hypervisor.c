@@ -24,9 +24,9 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 
 const struct driver driver_cloud_hypervisor = {
 	.name = "cloud-hypervisor",
-	.form = { "cloud-hypervisor", &format_ext4, .elf_kernel = true },
+	.needs = { "cloud-hypervisor", &format_ext4, .elf_kernel = true },
 	.kernel = KERNEL_GUEST,
-	.is_deaf = true, /* its serial port reads only from a terminal */
+	.no_stdin = true, /* its serial port reads only from a terminal */
 	.required = WORDS("runtime", "image", "kernel"),
 	.optional = WORDS("cpus", "memory_mib", "modules", "flags"),
 	.start = machine_need_kvm,

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "orchestrator/drivers/engine.h"
-#include "orchestrator/drivers/sandbox.h"
+#include "orchestrator/launch/program.h"
+#include "orchestrator/launch/sandbox.h"
 
 static const char *const holes[] = { "id",	"work",	   "probe", "image", "rootfs",
 				     "created", "command", "input", NULL };
@@ -50,11 +50,11 @@ static int adapt(struct arena *arena, const struct target *target, struct driver
 	if (!strstr(strs_join(arena, &target->exec, " "), "{command}"))
 		return node_fail(node_get(target->node, "exec"), err,
 				 "it must run the probe with {command} as its argument");
-	driver->form.program = target->exec.at[0];
+	driver->needs.program = target->exec.at[0];
 	driver->needs_own_root = target->runtime.len > 0;
 	/* A client is the user's own, and needs root only if it is an engine too. */
 	driver->is_client = target->runtime.len == 0 && !target->privileged;
-	driver->front = target->front ? target->front : "";
+	driver->guest_process = target->guest_process ? target->guest_process : "";
 	driver->kernel = kernel_kind_of(target->answered_by);
 	return 0;
 }
@@ -91,7 +91,7 @@ static int expand(struct sandbox *box, const struct request *request, const stru
 			       "create printed nothing to put in the place of {created}");
 	for (size_t i = 1; i < template->len; i++)
 		strs_add(&box->arena, words, fill(box, request, template->at[i]));
-	return engine_locate(box, template->at[0], err);
+	return program_locate(box, template->at[0], err);
 }
 
 static int start(struct sandbox *box, struct err *err)
@@ -100,20 +100,20 @@ static int start(struct sandbox *box, struct err *err)
 	bool has_path = false;
 
 	box->as_root &= !box->driver->is_client;
-	box->guards_taken = ~0U;
+	box->hardening_taken = ~0U;
 	VEC_EACH(word, &box->target->env) {
 		has_path |= text_after(*word, "PATH=") || text_equal(*word, "PATH");
 		if (strchr(*word, '='))
 			strs_add(arena, &box->env, fill(box, NULL, *word));
 		else if (getenv(*word))
-			sandbox_lend_variable(box, *word, getenv(*word));
+			sandbox_pass_variable(box, *word, getenv(*word));
 	}
 	if (!has_path)
-		strs_add(arena, &box->env, engine_search_path(box));
-	if (box->target->image && (sandbox_copy_in(box, &box->kit->image, "image.tar", err) < 0 ||
+		strs_add(arena, &box->env, program_search_path(box));
+	if (box->target->image && (sandbox_copy_in(box, &box->files->image, "image.tar", err) < 0 ||
 				   sandbox_unpack_image(box, err) < 0))
 		return -1;
-	return sandbox_copy_in(box, &box->kit->probe, "probe", err);
+	return sandbox_copy_in(box, &box->files->probe, "probe", err);
 }
 
 static int create(struct sandbox *box, const struct request *request, struct output *output,
@@ -124,7 +124,7 @@ static int create(struct sandbox *box, const struct request *request, struct out
 
 	if (expand(box, request, &box->target->create, &words, err) < 0)
 		return -1;
-	result = engine_reside(box, words.at, NULL, output, err);
+	result = program_run_in_background(box, words.at, NULL, output, err);
 	lines = text_split(&box->arena, buf_text(&output->out), "\n");
 	/* Even one that fails may leave something to destroy. */
 	box->created = lines.len ? lines.at[lines.len - 1] : "";
@@ -140,11 +140,11 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 	if (target->create.len > 0 && create(box, request, output, err) < 0)
 		return -1;
 	if (target->put.len > 0 && (expand(box, request, &target->put, &words, err) < 0 ||
-				    engine_run(box, words.at, "", output, err) < 0))
+				    program_run(box, words.at, "", output, err) < 0))
 		return err_wrap(err, "put");
 	if (expand(box, request, &target->exec, &words, err) < 0)
 		return -1;
-	return engine_run(box, words.at, request->input, output, err);
+	return program_run(box, words.at, request->input, output, err);
 }
 
 static void stop(struct sandbox *box)
@@ -155,19 +155,20 @@ static void stop(struct sandbox *box)
 	if (box->target->destroy.len == 0 || (box->target->create.len > 0 && !box->created))
 		return;
 	if (expand(box, NULL, &box->target->destroy, &words, &err) < 0 ||
-	    engine_clean_up(box, words.at, &err) < 0)
+	    program_clean_up(box, words.at, &err) < 0)
 		log_warning("%s: its sandbox may still be there: %s", box->target->name,
 			    sandbox_scrub(&box->arena, box, err.text));
 }
 
 const struct driver driver_command = {
 	.name = "command",
-	.form = { .format = &format_tar },
-	.is_deaf = true,
+	.needs = { .format = &format_tar },
+	.no_stdin = true,
 	.has_fixed_layers = true,
 	.required = WORDS("exec", "answered_by"),
 	.optional =
 		WORDS("create", "put", "destroy", "env", "runtime", "image", "front", "privileged"),
+	.uses_host_program = true,
 	.adapt = adapt,
 	.start = start,
 	.exec = exec,

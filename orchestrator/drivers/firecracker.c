@@ -1,7 +1,7 @@
 /* Firecracker, from a configuration file: no API, no jailer, and its built-in filter. */
-#include "orchestrator/drivers/engine.h"
 #include "orchestrator/drivers/machine.h"
-#include "orchestrator/drivers/sandbox.h"
+#include "orchestrator/launch/program.h"
+#include "orchestrator/launch/sandbox.h"
 
 static int exec(struct sandbox *box, const struct request *request, struct output *output,
 		struct err *err)
@@ -24,7 +24,7 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 	json_put(box->settings, "config", config);
 	if (sandbox_write_json(box, "machine.json", config, err) < 0)
 		return -1;
-	guard_take(box, GUARD_SECCOMP); /* it is on unless a flag turns it off */
+	hardening_take(box, HARDENING_SECCOMP); /* it is on unless a flag turns it off */
 	strs_add_all(&box->arena, &words,
 		     WORDS("--no-api", "--config-file", sandbox_path(box, "machine.json")));
 	strs_add_all(&box->arena, &words, box->target->flags.at);
@@ -33,7 +33,7 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 
 const struct driver driver_firecracker = {
 	.name = "firecracker",
-	.form = { "firecracker", &format_ext4, .elf_kernel = true },
+	.needs = { "firecracker", &format_ext4, .elf_kernel = true },
 	.kernel = KERNEL_GUEST,
 	.required = WORDS("runtime", "image", "kernel"),
 	.optional = WORDS("cpus", "memory_mib", "modules", "flags"),

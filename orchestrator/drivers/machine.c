@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "orchestrator/drivers/engine.h"
-#include "orchestrator/drivers/sandbox.h"
+#include "orchestrator/launch/program.h"
+#include "orchestrator/launch/sandbox.h"
 
 enum {
 	DEFAULT_MEMORY_MIB = 256
@@ -47,7 +47,7 @@ static int write_request(struct sandbox *box, const struct request *request, con
 	strs_add_all(&layer.arena, &argv, request->argv);
 	json_put(box->settings, "guest_argv", json_texts(&argv));
 	add_file(&layer, GUEST_ARGV, strs_join(&layer.arena, &argv, "\n"));
-	if (request->input || box->driver->is_deaf)
+	if (request->input || box->driver->no_stdin)
 		add_file(&layer, GUEST_STDIN, request->input);
 	return tree_apply(&tree, &layer, err) < 0
 		       ? -1
@@ -57,20 +57,20 @@ static int write_request(struct sandbox *box, const struct request *request, con
 int machine_prepare(struct sandbox *box, const struct request *request, struct machine *machine,
 		    struct err *err)
 {
-	const struct kit *kit = box->kit;
-	const char *image = store_path(&box->arena, box->lab, &kit->image.digest);
+	const struct launch_files *files = box->files;
+	const char *image = store_path(&box->arena, box->lab, &files->image.digest);
 	const char *tail = sandbox_path(box, "request.cpio");
 	AUTO(close_fd) int fd = -1;
 
-	*machine = (struct machine){ store_path(&box->arena, box->lab, &kit->kernel.digest),
+	*machine = (struct machine){ store_path(&box->arena, box->lab, &files->kernel.digest),
 				     sandbox_path(box, "initramfs"),
-				     kit->initramfs.name ? image : NULL };
+				     files->initramfs.name ? image : NULL };
 	machine_size(box, machine);
 	chmod(box->dir, 0700); /* the input may be a key */
 	if (write_request(box, request, tail, err) < 0 ||
 	    (fd = file_open(machine->initramfs, O_WRONLY | O_CREAT | O_TRUNC, err)) < 0 ||
 	    file_append(fd,
-			machine->disk ? store_path(&box->arena, box->lab, &kit->initramfs.digest)
+			machine->disk ? store_path(&box->arena, box->lab, &files->initramfs.digest)
 				      : image,
 			err) < 0)
 		return -1;
@@ -111,7 +111,7 @@ int machine_run(struct sandbox *box, const char *const words[], struct output *o
 {
 	struct err ignored;
 
-	if (engine_run(box, words, NULL, output, err) == 0)
+	if (program_run(box, words, NULL, output, err) == 0)
 		return machine_read_console(output, err);
 	machine_read_console(output, &ignored);
 	return -1;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "images/guest/protocol.h"
-#include "orchestrator/drivers/driver.h"
+#include "orchestrator/launch/driver.h"
 
 /* These go last. A panic and a finished command both end in a reset. */
 #define MACHINE_KERNEL_ARGS "console=ttyS0 loglevel=1 panic=-1 rdinit=" GUEST_PROBE " -- init"

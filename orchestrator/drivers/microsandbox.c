@@ -1,7 +1,7 @@
 /* microsandbox's own program, on a directory. Its guest kernel is inside its libkrunfw. */
-#include "orchestrator/drivers/engine.h"
 #include "orchestrator/drivers/machine.h"
-#include "orchestrator/drivers/sandbox.h"
+#include "orchestrator/launch/program.h"
+#include "orchestrator/launch/sandbox.h"
 
 static int start(struct sandbox *box, struct err *err)
 {
@@ -9,7 +9,7 @@ static int start(struct sandbox *box, struct err *err)
 		return -1;
 	box->is_offline = true;
 	strs_add(&box->arena, &box->env, arena_printf(&box->arena, "HOME=%s", box->seen_dir));
-	strs_add(&box->arena, &box->env, engine_search_path(box));
+	strs_add(&box->arena, &box->env, program_search_path(box));
 	return sandbox_unpack_image(box, err);
 }
 
@@ -28,12 +28,12 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 	strs_add_all(arena, &words, box->target->flags.at);
 	strs_add_all(arena, &words, WORDS(sandbox_seen_path(box, "rootfs"), "--"));
 	strs_add_all(arena, &words, request->argv);
-	return engine_run(box, words.at, request->input, output, err);
+	return program_run(box, words.at, request->input, output, err);
 }
 
 const struct driver driver_microsandbox = {
 	.name = "microsandbox",
-	.form = { "msb", &format_tar },
+	.needs = { "msb", &format_tar },
 	.kernel = KERNEL_GUEST,
 	.needs_own_root = true, /* it starts itself again */
 	.needs_terminal = true,

@@ -1,8 +1,8 @@
 #include "orchestrator/drivers/oci.h"
 
 #include "base/file.h"
-#include "orchestrator/drivers/engine.h"
-#include "orchestrator/drivers/sandbox.h"
+#include "orchestrator/launch/program.h"
+#include "orchestrator/launch/sandbox.h"
 
 static void add_namespace(json_t *config, const char *type)
 {
@@ -17,41 +17,42 @@ static void add_namespace(json_t *config, const char *type)
 	json_put_text(json_push(namespaces, json_object()), "type", type);
 }
 
-json_t *oci_stock_filter(struct sandbox *box)
+json_t *oci_default_filter(struct sandbox *box)
 {
 	struct strs denied = { 0 };
 
-	strs_add_all(&box->arena, &denied, guard_denied_calls);
+	strs_add_all(&box->arena, &denied, hardening_denied_calls);
 	return json_pack("{ss s[{so ss}]}", "defaultAction", "SCMP_ACT_ALLOW", "syscalls", "names",
 			 json_texts(&denied), "action", "SCMP_ACT_ERRNO");
 }
 
-static void add_guards(struct sandbox *box, json_t *config)
+static void add_hardening(struct sandbox *box, json_t *config)
 {
 	json_t *process = json_child_object(config, "process"),
 	       *on_linux = json_child_object(config, "linux");
 
-	if (guard_take(box, GUARD_SECCOMP))
-		json_put(on_linux, "seccomp", oci_stock_filter(box));
-	if (guard_take(box, GUARD_APPARMOR))
+	if (hardening_take(box, HARDENING_SECCOMP))
+		json_put(on_linux, "seccomp", oci_default_filter(box));
+	if (hardening_take(box, HARDENING_APPARMOR))
 		json_put_text(process, "apparmorProfile", box->id);
-	if (guard_take(box, GUARD_SELINUX))
-		json_put_text(process, "selinuxLabel", GUARD_SELINUX_LABEL);
-	if (guard_take(box, GUARD_USER_NAMESPACE) && !json_object_get(on_linux, "uidMappings")) {
-		json_t *map = json_pack("[{si si si}]", "containerID", 0, "hostID", GUARD_FIRST_ID,
-					"size", GUARD_ID_COUNT);
+	if (hardening_take(box, HARDENING_SELINUX))
+		json_put_text(process, "selinuxLabel", HARDENING_SELINUX_LABEL);
+	if (hardening_take(box, HARDENING_USER_NAMESPACE) &&
+	    !json_object_get(on_linux, "uidMappings")) {
+		json_t *map = json_pack("[{si si si}]", "containerID", 0, "hostID",
+					HARDENING_FIRST_ID, "size", HARDENING_ID_COUNT);
 
 		add_namespace(config, "user");
 		json_put(on_linux, "uidMappings", json_incref(map));
 		json_put(on_linux, "gidMappings", map);
 	}
-	if (guard_take(box, GUARD_CAP_DROP))
+	if (hardening_take(box, HARDENING_CAP_DROP))
 		json_put(process, "capabilities", json_object());
-	if (guard_take(box, GUARD_NO_NEW_PRIVS))
+	if (hardening_take(box, HARDENING_NO_NEW_PRIVS))
 		json_put(process, "noNewPrivileges", json_true());
-	if (guard_take(box, GUARD_PIDS_LIMIT))
+	if (hardening_take(box, HARDENING_PIDS_LIMIT))
 		json_put(json_child_object(on_linux, "resources"), "pids",
-			 json_pack("{si}", "limit", GUARD_MOST_PIDS));
+			 json_pack("{si}", "limit", HARDENING_MOST_PIDS));
 }
 
 int oci_start(struct sandbox *box, const char *const spec_command[], struct err *err)
@@ -60,9 +61,9 @@ int oci_start(struct sandbox *box, const char *const spec_command[], struct err 
 	AUTO(buf_free) struct buf text = { 0 };
 	json_t *config;
 
-	box->guards_taken = ~0U; /* the configuration has a place for each */
+	box->hardening_taken = ~0U; /* the configuration has a place for each */
 	if (sandbox_unpack_image(box, err) < 0 ||
-	    engine_run(box, spec_command, "", &output, err) < 0)
+	    program_run(box, spec_command, "", &output, err) < 0)
 		return -1;
 	if (file_read(sandbox_path(box, "config.json"),
 		      &box->lab->settings->limits[LIMIT_FILE_SIZE], &text, err) < 0 ||
@@ -76,7 +77,7 @@ int oci_start(struct sandbox *box, const char *const spec_command[], struct err 
 	sandbox_note_hostname(box, json_get_text(config, "hostname"));
 	/* A guest gets no network, and a rootless configuration would share the host's. */
 	add_namespace(config, "network");
-	add_guards(box, config);
+	add_hardening(box, config);
 	return 0;
 }
 
@@ -97,5 +98,5 @@ int oci_exec(struct sandbox *box, const char *const flags[], const struct reques
 	strs_add_all(arena, &words, flags);
 	strs_add_all(arena, &words, box->target->flags.at);
 	strs_add_all(arena, &words, WORDS("run", "--bundle", box->seen_dir, box->id));
-	return engine_run(box, words.at, request->input, output, err);
+	return program_run(box, words.at, request->input, output, err);
 }

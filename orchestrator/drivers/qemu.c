@@ -2,15 +2,15 @@
 #include "orchestrator/drivers/qemu.h"
 
 #include "base/file.h"
-#include "orchestrator/drivers/engine.h"
 #include "orchestrator/drivers/machine.h"
+#include "orchestrator/launch/program.h"
 
 /* On a busy host, an emulated kernel fails to time its own clock and then never boots. */
 #define EMULATED_CLOCK "tsc_early_khz=2500000 "
 
 static const char *in_runtime(struct sandbox *box, const char *path)
 {
-	return path_join(&box->arena, box->kit->runtime.dir, path);
+	return path_join(&box->arena, box->files->runtime.dir, path);
 }
 
 const char *qemu_quote(struct sandbox *box, const char *path)
@@ -57,7 +57,7 @@ static int start(struct sandbox *box, struct err *err)
 	/* KVM that runs one instruction may still not run a kernel. */
 	box->may_retry = !box->emulated && text_equal(accel, "auto");
 	/* Some layers take root to set up. */
-	box->as_root &= !box->emulated || box->guards || box->guards_left_out;
+	box->as_root &= !box->emulated || box->hardening || box->hardening_left_out;
 	return 0;
 }
 
@@ -67,7 +67,7 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 	struct strs words = { 0 };
 
 	strs_add_all(&box->arena, &words, WORDS("-M", "microvm"));
-	if (guard_take(box, GUARD_SECCOMP))
+	if (hardening_take(box, HARDENING_SECCOMP))
 		strs_add_all(&box->arena, &words,
 			     WORDS("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,"
 					       "resourcecontrol=deny"));
@@ -78,7 +78,7 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 
 const struct driver driver_qemu = {
 	.name = "qemu",
-	.form = { "qemu-system-x86_64", &format_cpio },
+	.needs = { "qemu-system-x86_64", &format_cpio },
 	.kernel = KERNEL_GUEST,
 	.required = WORDS("runtime", "image", "kernel"),
 	.optional = WORDS("accel", "cpu", "cpus", "memory_mib", "flags"),

@@ -14,9 +14,9 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 
 const struct driver driver_runc = {
 	.name = "runc",
-	.form = { "runc", &format_tar },
+	.needs = { "runc", &format_tar },
 	.kernel = KERNEL_HOST,
-	.front = "probe",
+	.guest_process = "probe",
 	.needs_own_root = true,
 	.required = WORDS("runtime", "image"),
 	.optional = WORDS("hostname", "flags"),

@@ -17,9 +17,9 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 
 const struct driver driver_runsc = {
 	.name = "runsc",
-	.form = { "runsc", &format_tar },
+	.needs = { "runsc", &format_tar },
 	.kernel = KERNEL_USERSPACE,
-	.front = "runsc-sandbox",
+	.guest_process = "runsc-sandbox",
 	.needs_own_root = true,
 	.required = WORDS("runtime", "image"),
 	.optional = WORDS("hostname", "flags"),

@@ -1,7 +1,7 @@
 /* The gate's judgement, for a reader and for a program. */
 #pragma once
 
-#include "orchestrator/gate.h"
+#include "orchestrator/verdicts/gate.h"
 
 void gate_text(const struct gate *gate, const char *set, const char *as_of, struct buf *out);
 json_t *gate_json(const struct gate *gate, int64_t run, const char *as_of);

@@ -1,7 +1,7 @@
 #include "orchestrator/report/report.h"
 
+#include "orchestrator/plan/rules.h"
 #include "orchestrator/report/chart.h"
-#include "orchestrator/rules.h"
 
 /* A section without rows is left out. Its statement takes the run, and the axis if it has one. */
 static const struct section {

@@ -148,7 +148,7 @@ static void add_totals(struct summary *summary, const struct plan *plan, struct 
 			cells[5] = value_text(text_equal(rows_text(rows, row, "accel"), "tcg")
 						      ? "guest, emulated"
 						      : kernel);
-			cells[6] = value_text(planned->driver == &driver_none
+			cells[6] = value_text(planned->driver->is_control
 						      ? "(the control)"
 						      : rows_text(rows, row, "engine"));
 		}

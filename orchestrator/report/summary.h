@@ -1,7 +1,7 @@
 /* A run as it is shown when it ends, read back from the ledger. */
 #pragma once
 
-#include "orchestrator/plan.h"
+#include "orchestrator/plan/plan.h"
 
 /* The plan gives the order of targets and probes. */
 int summary_text(const struct lab *lab, const struct plan *plan, int64_t run, struct buf *out,

@@ -1,13 +1,13 @@
 /*
  * From the run that was sealed inside the lab VM to the outer one. The engines in there ran as
- * root, so what comes back may say anything, but only about the subjects that were sent in.
+ * root, so what comes back may say anything, but only about the targets that were sent in.
  */
 #include "orchestrator/vm/internal.h"
 
 struct adoption {
 	struct run *run;
 	const struct tables *tables;
-	const struct subjects *subjects;
+	const struct target_runs *target_runs;
 	int64_t before; /* the outer run's launches */
 };
 
@@ -17,13 +17,13 @@ static const char *copy(const struct adoption *adoption, const struct rows *rows
 	return arena_strdup(&adoption->run->arena, rows_text(rows, row, column));
 }
 
-/* The subject's own name, or NULL if no such subject was sent in. */
+/* The target's own name, or NULL if no such target was sent in. */
 static const char *target_of(const struct adoption *adoption, const struct rows *rows,
 			     const struct row *row)
 {
-	VEC_EACH(subject, adoption->subjects) {
-		if (text_equal(subject->target->name, rows_text(rows, row, "target")))
-			return subject->target->name;
+	VEC_EACH(target_run, adoption->target_runs) {
+		if (text_equal(target_run->target->name, rows_text(rows, row, "target")))
+			return target_run->target->name;
 	}
 	return NULL;
 }
@@ -122,15 +122,15 @@ static void adopt_facts(const struct adoption *adoption, bool replaces)
 	}
 }
 
-int vm_adopt(const struct vm *vm, struct bundle *bundle, const struct subjects *subjects,
+int vm_adopt(const struct vm *vm, struct bundle *bundle, const struct target_runs *target_runs,
 	     int64_t inside, struct err *err)
 {
 	struct run *run = vm->run;
-	struct adoption adoption = { run, &bundle->run.tables, subjects,
+	struct adoption adoption = { run, &bundle->run.tables, target_runs,
 				     (int64_t)run->launches.len };
 	const struct rows *rows = tables_get(&bundle->context, "artifact");
 
-	if (bundle_stock(bundle, vm->lab, err) < 0)
+	if (bundle_store_files(bundle, vm->lab, err) < 0)
 		return -1;
 	VEC_EACH(file, &bundle->files) {
 		VEC_EACH(row, rows) {

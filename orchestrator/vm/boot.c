@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "images/guest/protocol.h"
 #include "orchestrator/drivers/qemu.h"
-#include "orchestrator/drivers/sandbox.h"
+#include "orchestrator/launch/sandbox.h"
 #include "orchestrator/vm/internal.h"
 
 /* No real machine has these, so a guest that shows one has it from this host. */
@@ -20,9 +20,9 @@ enum {
 	RESULT_DISK_MIB = 256
 };
 
-struct voyage {
+struct vm_boot {
 	const struct vm *vm;
-	const struct subjects *subjects;
+	const struct target_runs *target_runs;
 	struct bundle *result;
 	size_t shown; /* of the console */
 };
@@ -55,7 +55,7 @@ static int start(struct sandbox *box, struct err *err)
 	box->as_root &= !box->emulated;
 	box->time = &limits[LIMIT_VM_TIME];
 	box->silence = &limits[LIMIT_STALL_TIME];
-	log_step(box->lab->settings, "vm", "booting %s%s", box->kit->kernel_pin,
+	log_step(box->lab->settings, "vm", "booting %s%s", box->files->kernel_pin,
 		 box->emulated ? ", emulated" : " on KVM");
 	return 0;
 }
@@ -94,7 +94,7 @@ static void add_disk(struct sandbox *box, const char *id, const char *path, cons
 static int exec(struct sandbox *box, const struct request *unused, struct output *output,
 		struct err *err)
 {
-	const struct voyage *voyage = box->context;
+	const struct vm_boot *vm_boot = box->context;
 	const char *work = sandbox_path(box, "work.ext4"), *result = sandbox_path(box, "result");
 	struct request request = { guest_command(box).at,
 				   asset_find("orchestrator/vm/init.sh")->data };
@@ -104,7 +104,7 @@ static int exec(struct sandbox *box, const struct request *unused, struct output
 	int outcome;
 
 	(void)unused;
-	if (fd < 0 || vm_write_disk(box, voyage->vm, voyage->subjects, work, err) < 0)
+	if (fd < 0 || vm_write_disk(box, vm_boot->vm, vm_boot->target_runs, work, err) < 0)
 		return -1;
 	if (ftruncate(fd, (off_t)RESULT_DISK_MIB << 20) < 0)
 		return err_sys(err, "cannot create %s", result);
@@ -120,7 +120,7 @@ static int exec(struct sandbox *box, const struct request *unused, struct output
 			   "product,serial=" PLANTED "serial,uuid=" PLANTED_UUID,
 			   "-smbios",
 			   "type=2,manufacturer=" PLANTED "vendor,serial=" PLANTED "board"));
-	add_disk(box, "root", store_path(&box->arena, box->lab, &box->kit->image.digest),
+	add_disk(box, "root", store_path(&box->arena, box->lab, &box->files->image.digest),
 		 "readonly=on", &words);
 	add_disk(box, "work", work, "cache=unsafe", &words);
 	add_disk(box, "back", result, "cache=writeback", &words);
@@ -128,12 +128,12 @@ static int exec(struct sandbox *box, const struct request *unused, struct output
 	/* All of it is console, and is kept as the log. */
 	buf_puts(&output->log, buf_text(&output->out));
 	buf_free(&output->out);
-	return outcome < 0 ? -1 : bundle_open(voyage->result, box->lab, result, err);
+	return outcome < 0 ? -1 : bundle_open(vm_boot->result, box->lab, result, err);
 }
 
 static const struct driver driver_lab_vm = {
 	.name = "lab-vm",
-	.form = { "qemu-system-x86_64" },
+	.needs = { "qemu-system-x86_64" },
 	.kernel = KERNEL_GUEST,
 	.start = start,
 	.exec = exec,
@@ -141,21 +141,21 @@ static const struct driver driver_lab_vm = {
 
 static void rewind_console(void *context)
 {
-	((struct voyage *)context)->shown = 0;
+	((struct vm_boot *)context)->shown = 0;
 }
 
 static void show_progress(void *context, const struct buf *printed)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	struct voyage *voyage = context;
+	struct vm_boot *vm_boot = context;
 	const char *text = buf_text(printed), *end;
 
-	for (; (end = memchr(text + voyage->shown, '\n', printed->len - voyage->shown));
-	     voyage->shown = (size_t)(end - text) + 1) {
-		const char *line = text_after(text + voyage->shown, CONSOLE_OUTPUT);
+	for (; (end = memchr(text + vm_boot->shown, '\n', printed->len - vm_boot->shown));
+	     vm_boot->shown = (size_t)(end - text) + 1) {
+		const char *line = text_after(text + vm_boot->shown, CONSOLE_OUTPUT);
 
 		if (line)
-			log_step(voyage->vm->lab->settings, "vm", "%s",
+			log_step(vm_boot->vm->lab->settings, "vm", "%s",
 				 arena_copy(&arena, line, strcspn(line, "\r\n")));
 	}
 }
@@ -166,14 +166,14 @@ static void add_fact(struct run *run, const char *name, const char *value)
 		(struct host_fact){ name, arena_strdup(&run->arena, value) };
 }
 
-static void describe(const struct vm *vm, const struct subject *machine, const char *outer)
+static void describe(const struct vm *vm, const struct target_run *machine, const char *outer)
 {
 	struct run *run = vm->run;
 	bool emulated = strstr(run->launches.at[machine->last_launch - 1].settings, "\"tcg\"");
 
-	add_fact(run, "vm.recipe", vm->recipe.name);
+	add_fact(run, "vm.recipe", vm->spec.name);
 	add_fact(run, "vm.pinset", vm->lock.pinset.hex);
-	add_fact(run, "vm.image", machine->kit.image.digest.hex);
+	add_fact(run, "vm.image", machine->files.image.digest.hex);
 	add_fact(run, "vm.accel", emulated ? "emulated" : "kvm");
 	if (!vm->plan->vm || machine->failure)
 		return;
@@ -182,34 +182,34 @@ static void describe(const struct vm *vm, const struct subject *machine, const c
 				 emulated ? ", emulated" : "");
 }
 
-int vm_measure(struct vm *vm, const struct host *host, const struct subjects *subjects,
+int vm_measure(struct vm *vm, const struct host *host, const struct target_runs *target_runs,
 	       struct err *err)
 {
 	AUTO(bundle_free) struct bundle result = { 0 };
 	struct run *run = vm->run;
-	struct subject machine = { vm->lab, host, run, .driver = &driver_lab_vm };
-	struct voyage voyage = { vm, subjects, &result };
-	struct watcher watcher = { &voyage, rewind_console, show_progress };
+	struct target_run machine = { vm->lab, host, run, .driver = &driver_lab_vm };
+	struct vm_boot vm_boot = { vm, target_runs, &result };
+	struct watcher watcher = { &vm_boot, rewind_console, show_progress };
 	const char *outer = run->host;
 	struct launch *launch;
 	struct target target;
 	struct sample sample;
 	int outcome;
 
-	if (vm_equip(vm, &machine, err) < 0)
+	if (vm_prepare(vm, &machine, err) < 0)
 		return err_wrap(err, "the lab VM");
 	target = *machine.target;
 	target.name = "(lab VM)"; /* which no target can be called */
 	machine.target = &target;
-	outcome =
-		subject_probe(&machine, &(struct errand){ .watcher = &watcher, .context = &voyage },
-			      &sample, err);
+	outcome = target_run_probe(
+		&machine, &(struct probe_request){ .watcher = &watcher, .context = &vm_boot },
+		&sample, err);
 	if (machine.last_launch == 0)
 		return -1;
 	launch = &run->launches.at[machine.last_launch - 1];
 	*VEC_PUSH(&run->arena, &launch->inputs) =
-		(struct launch_input){ "lock", vm->recipe.name, vm->lock.pinset };
-	if (outcome == 0 && vm_adopt(vm, &result, subjects, machine.last_launch, err) < 0)
+		(struct launch_input){ "lock", vm->spec.name, vm->lock.pinset };
+	if (outcome == 0 && vm_adopt(vm, &result, target_runs, machine.last_launch, err) < 0)
 		return -1;
 	describe(vm, &machine, outer);
 	if (outcome == 0 || err->kind == ERR_INTERRUPTED)

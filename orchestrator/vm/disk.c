@@ -93,27 +93,28 @@ static int add_stored(struct loading *loading, const struct lab *lab, const stru
 			path_join(arena, "lab/store", digest->hex), true, err);
 }
 
-static int add_kit(struct loading *loading, const struct lab *lab, struct kit kit, struct err *err)
+static int add_files(struct loading *loading, const struct lab *lab, struct launch_files files,
+		     struct err *err)
 {
-	struct kit_parts parts = kit_parts(&kit);
+	struct launch_file_list parts = launch_files_list(&files);
 
 	ARRAY_EACH(part, parts.at) {
 		if (part->artifact->name &&
 		    add_stored(loading, lab, &part->artifact->digest, err) < 0)
 			return -1;
 	}
-	if (!kit.runtime.dir)
+	if (!files.runtime.dir)
 		return 0;
-	return add_copy(loading, kit.runtime.dir,
-			lab_runtime(&loading->layer.arena, "lab", &kit.runtime.manifest.digest),
+	return add_copy(loading, files.runtime.dir,
+			lab_runtime(&loading->layer.arena, "lab", &files.runtime.manifest.digest),
 			true, err);
 }
 
-int vm_write_disk(struct sandbox *box, const struct vm *vm, const struct subjects *subjects,
+int vm_write_disk(struct sandbox *box, const struct vm *vm, const struct target_runs *target_runs,
 		  const char *path, struct err *err)
 {
 	AUTO(loading_free) struct loading loading = { .layer.name = "the work disk" };
-	AUTO(json_release) json_t *job = vm_job(vm, subjects);
+	AUTO(json_release) json_t *job = vm_job(vm, target_runs);
 	AUTO(tree_free) struct tree tree = { 0 };
 	const char *text = json_line(&box->arena, job);
 	struct image image = { 0 };
@@ -122,8 +123,8 @@ int vm_write_disk(struct sandbox *box, const struct vm *vm, const struct subject
 	if (add_self(&loading, box, err) < 0 ||
 	    add_stored(&loading, vm->lab, &vm->run->pinset, err) < 0)
 		return -1;
-	VEC_EACH(subject, subjects) {
-		if (add_kit(&loading, vm->lab, subject->kit, err) < 0)
+	VEC_EACH(target_run, target_runs) {
+		if (add_files(&loading, vm->lab, target_run->files, err) < 0)
 			return -1;
 	}
 	if (tree_apply(&tree, &loading.layer, err) < 0)

@@ -5,14 +5,15 @@
 #include "orchestrator/vm/vm.h"
 
 /* Locks the recipe and builds what `machine` boots. */
-int vm_equip(struct vm *vm, struct subject *machine, struct err *err);
+int vm_prepare(struct vm *vm, struct target_run *machine, struct err *err);
 
 /* What the pinlab inside is to do, which it finds as job.json in its lab. */
-json_t *vm_job(const struct vm *vm, const struct subjects *subjects);
-/* Writes the work disk: this pinlab with its libraries, and a lab with the job and the kits. */
-int vm_write_disk(struct sandbox *box, const struct vm *vm, const struct subjects *subjects,
+json_t *vm_job(const struct vm *vm, const struct target_runs *target_runs);
+/* Writes the work disk: this pinlab with its libraries, and a lab with the job and the launch
+ * files. */
+int vm_write_disk(struct sandbox *box, const struct vm *vm, const struct target_runs *target_runs,
 		  const char *path, struct err *err);
 
 /* Adds the inner run's launches and findings to the outer, as made inside the launch `inside`. */
-int vm_adopt(const struct vm *vm, struct bundle *bundle, const struct subjects *subjects,
+int vm_adopt(const struct vm *vm, struct bundle *bundle, const struct target_runs *target_runs,
 	     int64_t inside, struct err *err);

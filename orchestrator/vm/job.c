@@ -3,21 +3,20 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "orchestrator/live.h"
 #include "orchestrator/vm/internal.h"
 
-json_t *vm_job(const struct vm *vm, const struct subjects *subjects)
+json_t *vm_job(const struct vm *vm, const struct target_runs *target_runs)
 {
 	json_t *job = json_pack("{ss ss ss}", "pinset", vm->run->pinset.hex, "as_of",
 				vm->run->as_of, "axes", vm->run->axes);
 
-	VEC_EACH(subject, subjects) {
+	VEC_EACH(target_run, target_runs) {
 		json_t *entry = json_push(json_child_array(job, "targets"), json_object());
-		struct kit kit = subject->kit;
-		struct kit_parts parts = kit_parts(&kit);
+		struct launch_files files = target_run->files;
+		struct launch_file_list parts = launch_files_list(&files);
 
-		json_put_text(entry, "name", subject->target->name);
-		json_put_text(entry, "engine", kit.engine_pin);
+		json_put_text(entry, "name", target_run->target->name);
+		json_put_text(entry, "engine", files.runtime_pin);
 		ARRAY_EACH(part, parts.at) {
 			if (part->artifact->name)
 				json_put(entry, part->role,
@@ -49,11 +48,11 @@ static void serving_free(struct serving *serving)
 }
 
 /* The files were verified outside, moments ago, and came on a disk that nothing else can reach. */
-static void read_kit(struct serving *serving, const json_t *entry, struct kit *kit)
+static void read_files(struct serving *serving, const json_t *entry, struct launch_files *files)
 {
-	struct kit_parts parts = kit_parts(kit);
+	struct launch_file_list parts = launch_files_list(files);
 
-	kit->engine_pin = json_get_text(entry, "engine");
+	files->runtime_pin = json_get_text(entry, "engine");
 	ARRAY_EACH(part, parts.at) {
 		const json_t *file = json_object_get(entry, part->role);
 
@@ -64,9 +63,9 @@ static void read_kit(struct serving *serving, const json_t *entry, struct kit *k
 		if (part->artifact->name)
 			*VEC_PUSH(&serving->run.arena, &serving->run.artifacts) = *part->artifact;
 	}
-	if (kit->runtime.manifest.name)
-		kit->runtime.dir = lab_runtime(&serving->run.arena, serving->lab->dir,
-					       &kit->runtime.manifest.digest);
+	if (files->runtime.manifest.name)
+		files->runtime.dir = lab_runtime(&serving->run.arena, serving->lab->dir,
+						 &files->runtime.manifest.digest);
 }
 
 static int begin(struct serving *serving, struct err *err)
@@ -106,19 +105,20 @@ int vm_serve(const struct lab *lab, const char *result, struct err *err)
 	AUTO(serving_free) struct serving serving = { lab };
 	AUTO(entry_abandon) struct entry entry = { 0 };
 	AUTO(close_fd) int fd = -1;
-	const json_t *kits;
+	const json_t *launch_files;
 
 	if (begin(&serving, err) < 0)
 		return -1;
-	kits = json_object_get(serving.job, "targets");
+	launch_files = json_object_get(serving.job, "targets");
 	VEC_EACH(planned, &serving.plan.targets) {
-		struct subject subject = { lab, &serving.host, &serving.run, planned->target,
-					   planned->driver };
+		struct target_run target_run = { lab, &serving.host, &serving.run, planned->target,
+						 planned->driver };
 
-		read_kit(&serving,
-			 json_array_get(kits, (size_t)(planned - serving.plan.targets.at)),
-			 &subject.kit);
-		if (live_apply(&serving.plan, &subject, err) < 0)
+		read_files(
+			&serving,
+			json_array_get(launch_files, (size_t)(planned - serving.plan.targets.at)),
+			&target_run.files);
+		if (plan_apply(&serving.plan, &target_run, err) < 0)
 			return -1;
 	}
 	if (run_write(&serving.run, lab, &entry, err) < 0 ||

@@ -4,12 +4,12 @@
  */
 #pragma once
 
-#include "orchestrator/plan.h"
+#include "orchestrator/plan/plan.h"
 
 #define SHIPPED_HOSTS "provision/hosts/"
 
-struct subjects {
-	struct subject *at;
+struct target_runs {
+	struct target_run *at;
 	size_t len, cap;
 };
 
@@ -20,18 +20,18 @@ struct vm {
 	const struct lab *lab;
 	struct run *run;
 
-	struct set recipe;
+	struct set spec;
 	struct lock lock;
-	struct outfitter outfitter;
+	struct launch_builder builder;
 };
 
 /* Checks a host's name or file before anything starts. "" is the default. */
-int vm_check_recipe(const char *name_or_path, const struct settings *settings, struct err *err);
+int vm_check_spec(const char *name_or_path, const struct settings *settings, struct err *err);
 /*
- * Measures subjects that are equipped, and adds their launches and findings to the run. If the
+ * Measures targets that are prepared, and adds their launches and findings to the run. If the
  * whole plan is for the VM, that becomes the run's host too.
  */
-int vm_measure(struct vm *vm, const struct host *host, const struct subjects *subjects,
+int vm_measure(struct vm *vm, const struct host *host, const struct target_runs *target_runs,
 	       struct err *err);
 void vm_free(struct vm *vm);
 

@@ -21,8 +21,8 @@ static uint64_t status_number(struct arena *arena, const char *status, const cha
 	return text ? strtoull(text, NULL, base) : 0;
 }
 
-/* Our own children are the keepers. */
-static bool is_below_a_keeper(struct arena *arena, uint64_t pid)
+/* Our own children are the reapers. */
+static bool is_below_a_reaper(struct arena *arena, uint64_t pid)
 {
 	for (int depth = 1; pid > 1; depth++) {
 		pid = status_number(
@@ -74,7 +74,7 @@ static void inspect(struct arena *arena, const char *dir, const char *status, st
 	thread->pids_limit = cgroup_pids_limit(dir);
 }
 
-static void add_process(struct arena *arena, const char *pid, const char *front,
+static void add_process(struct arena *arena, const char *pid, const char *guest_process,
 			struct threads *threads)
 {
 	const char *command = file_peek(arena, arena_printf(arena, "/proc/%s/cmdline", pid));
@@ -87,8 +87,9 @@ static void add_process(struct arena *arena, const char *pid, const char *front,
 		const char *dir = arena_printf(arena, "/proc/%s/task/%s", pid, *id);
 		const char *status = file_peek(arena, path_join(arena, dir, "status"));
 		struct thread thread = { (pid_t)strtol(*id, NULL, 10), process,
-					 .faces_guest = !front ||
-							(front[0] && strcmp(process, front) == 0) };
+					 .faces_guest = !guest_process ||
+							(guest_process[0] &&
+							 strcmp(process, guest_process) == 0) };
 
 		if (!text_setting(arena, status, "Name") || strstr(status, "(zombie)"))
 			continue;
@@ -98,7 +99,7 @@ static void add_process(struct arena *arena, const char *pid, const char *front,
 	}
 }
 
-struct threads threads_inspect(struct arena *arena, const char *front)
+struct threads threads_inspect(struct arena *arena, const char *guest_process)
 {
 	AUTO(privilege_lower) bool root = privilege_raise();
 	AUTO(arena_free) struct arena scratch = { 0 };
@@ -109,8 +110,8 @@ struct threads threads_inspect(struct arena *arena, const char *front)
 
 	dir_list(&scratch, "/proc", &names, &ignored);
 	VEC_EACH(name, &names) {
-		if (text_to_count(*name, &pid) && is_below_a_keeper(&scratch, pid))
-			add_process(arena, *name, front, &threads);
+		if (text_to_count(*name, &pid) && is_below_a_reaper(&scratch, pid))
+			add_process(arena, *name, guest_process, &threads);
 	}
 	return threads;
 }

@@ -25,9 +25,9 @@ struct threads {
 	size_t len, cap;
 };
 
-/* Every thread of the programs that we run. Those of processes called `front` face the guest; all
- * do if it is NULL. */
-struct threads threads_inspect(struct arena *arena, const char *front);
+/* Every thread of the programs that we run. Those of processes called `guest_process` face the
+ * guest; all do if it is NULL. */
+struct threads threads_inspect(struct arena *arena, const char *guest_process);
 /* Reads a thread's own filters, for which it stops it briefly. It needs root. */
 int thread_allowances(const struct thread *thread, enum allowance allowances[SYSCALL_COUNT],
 		      struct err *err);

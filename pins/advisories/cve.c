@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "pins/advisories/prose.h"
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 static bool is_word(const char *text, const char *const words[])
 {

@@ -9,7 +9,7 @@
 #include "ledger/entry.h"
 #include "pins/advisories/catalogue.h"
 #include "pins/advisories/folder.h"
-#include "pins/download.h"
+#include "pins/fetch/download.h"
 
 static const char osv_api[] = "https://api.osv.dev/v1/query";
 
@@ -394,7 +394,7 @@ int records_decode_again(struct arena *arena, const struct lab *lab, const struc
 	return 0;
 }
 
-int catalogue_stock(const struct lab *lab, const char *source, struct err *err)
+int catalogue_store(const struct lab *lab, const char *source, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	AUTO(gathering_free) struct gathering gathering = { &arena, lab };

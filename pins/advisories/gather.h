@@ -4,7 +4,7 @@
 
 #include "ledger/store.h"
 #include "pins/advisories/record.h"
-#include "pins/set.h"
+#include "pins/set/set.h"
 
 enum feed_kind {
 	FEED_LOCAL,
@@ -27,4 +27,4 @@ int records_decode_again(struct arena *arena, const struct lab *lab, const struc
 			 struct records *records, struct err *err);
 /* Makes artifacts of the catalogue's records for a source "catalogue:ENGINE", if they are not yet.
  */
-int catalogue_stock(const struct lab *lab, const char *source, struct err *err);
+int catalogue_store(const struct lab *lab, const char *source, struct err *err);

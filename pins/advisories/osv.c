@@ -3,7 +3,7 @@
 
 #include "base/date.h"
 #include "pins/advisories/prose.h"
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 /* In this order at one version: a fix ends the range before, and LAST the one that starts there. */
 enum event_kind {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/url.h"
-#include "pins/set_lag.h"
+#include "pins/set/set_lag.h"
 
 /* On these an address is a project's identity. Elsewhere it may well be a mirror's. */
 static const char *const forges[] = { "github.com", "gitlab.com", "codeberg.org", "bitbucket.org",

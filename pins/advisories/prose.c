@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 enum role {
 	EXACTLY,

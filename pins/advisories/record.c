@@ -4,7 +4,7 @@
 
 #include "base/date.h"
 #include "base/url.h"
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 static const char *const verdict_names[] = { "affected", "clear", "unknown", NULL };
 static const char *const kind_names[] = { "versions", "commits", "listed", "part", NULL };

@@ -14,8 +14,8 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/interrupt.h"
-#include "base/keeper.h"
 #include "base/log.h"
+#include "base/reaper.h"
 #include "pins/git/internal.h"
 #include "pins/git/login.h"
 #include "pins/git/ssh.h"
@@ -207,11 +207,12 @@ static int child_main(void *context)
 	return 1;
 }
 
-static int watch(struct fetch *fetch, const struct settings *settings, int leash, struct err *err)
+static int watch(struct fetch *fetch, const struct settings *settings, int control_fd,
+		 struct err *err)
 {
 	AUTO(progress_end) struct progress progress = progress_begin(settings, "fetch");
 	const struct limit *stall = &settings->limits[LIMIT_STALL_TIME];
-	struct pollfd watched[] = { { fetch->ends[0], POLLIN }, { leash, POLLIN } };
+	struct pollfd watched[] = { { fetch->ends[0], POLLIN }, { control_fd, POLLIN } };
 	int64_t heard_at = date_ticks();
 
 	while (interrupt_check(err) == 0) {
@@ -247,7 +248,7 @@ int repo_fetch(const struct settings *settings, const char *address, const struc
 	AUTO(arena_free) struct arena arena = { 0 };
 	const char *shown = url_redact(&arena, address);
 	AUTO(close_ends) struct fetch fetch = { address, shown, dir, refs, { -1, -1 } };
-	struct keeper keeper = { 0 };
+	struct reaper reaper = { 0 };
 	int result;
 
 	if (url_is_withheld(address))
@@ -255,10 +256,10 @@ int repo_fetch(const struct settings *settings, const char *address, const struc
 	log_step(settings, "fetch", "%s", shown);
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, fetch.ends) < 0)
 		return err_sys(err, "cannot start a fetch");
-	if (keeper_start(&keeper, child_main, &fetch, err) < 0)
+	if (reaper_start(&reaper, child_main, &fetch, err) < 0)
 		return -1;
-	result = watch(&fetch, settings, keeper.leash, err);
-	if (keeper_finish(&keeper) == 0 || result < 0)
+	result = watch(&fetch, settings, reaper.control_fd, err);
+	if (reaper_finish(&reaper) == 0 || result < 0)
 		return result;
 	return err_set(err, ERR_HOST, "cannot fetch %s: %s", shown,
 		       fetch.news.failure[0] ? fetch.news.failure : "the fetch crashed");

@@ -18,5 +18,5 @@ struct ssh {
 	struct err failure; /* ERR_NONE, or ssh's own account of why it ended */
 };
 
-/* Makes libgit2 use `ssh` for every SSH address. For a keeper's child. Fails as libgit2 does. */
+/* Makes libgit2 use `ssh` for every SSH address. For a reaper's child. Fails as libgit2 does. */
 int ssh_register(struct ssh *ssh);

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/interrupt.h"
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 /* Notes the tags that have moved or gone, and at the locked tip drops those that are new. */
 static void compare_tags(struct deriver *deriver, const struct upstream *before,
-			 enum vantage vantage, struct tags *tags)
+			 enum derive_at derive_at, struct tags *tags)
 {
 	struct arena *arena = deriver->arena;
 	struct map by_name = { 0 };
@@ -22,14 +22,14 @@ static void compare_tags(struct deriver *deriver, const struct upstream *before,
 		if (now)
 			*VEC_PUSH(arena, &kept) = *now;
 		if (!now || strcmp(now->commit.hex, then->commit.hex) != 0)
-			strs_add(arena, &deriver->surprises,
+			strs_add(arena, &deriver->anomalies,
 				 arena_printf(arena, "the tag %s of %s %s %.12s%s%.12s", then->name,
 					      before->engine->name,
 					      now ? "has moved from" : "is gone; it was at",
 					      then->commit.hex, now ? " to " : "",
 					      now ? now->commit.hex : ""));
 	}
-	if (vantage == AT_LOCKED_TIP)
+	if (derive_at == AT_LOCKED_TIP)
 		*tags = kept;
 }
 
@@ -195,8 +195,8 @@ static struct map named_commits(struct arena *arena, struct records *records)
 	return named;
 }
 
-static int place_landmarks(struct arena *arena, struct repo *repo, struct upstream *upstream,
-			   struct err *err)
+static int place_advisory_commits(struct arena *arena, struct repo *repo, struct upstream *upstream,
+				  struct err *err)
 {
 	const struct commit_id *releases = upstream_commits(arena, upstream);
 	struct map named = named_commits(arena, &upstream->records);
@@ -204,50 +204,51 @@ static int place_landmarks(struct arena *arena, struct repo *repo, struct upstre
 	size_t count = upstream->releases.len, depth = 0;
 
 	VEC_EACH(name, &names) {
-		struct landmark landmark = { *name };
+		struct advisory_commit advisory_commit = { *name };
 
 		if (text_after(*name, ANCESTORS_OF) ||
-		    !repo_find_commit(repo, *name, &landmark.commit))
+		    !repo_find_commit(repo, *name, &advisory_commit.commit))
 			continue;
-		landmark.held_by = arena_alloc(arena, count);
-		if (repo_descendants(repo, &landmark.commit, releases, count, landmark.held_by,
-				     err) < 0)
+		advisory_commit.held_by = arena_alloc(arena, count);
+		if (repo_descendants(repo, &advisory_commit.commit, releases, count,
+				     advisory_commit.held_by, err) < 0)
 			return -1;
 		if (map_get(&named, arena_printf(arena, ANCESTORS_OF "%s", *name))) {
-			landmark.holds = arena_alloc(arena, count);
-			if (repo_ancestors(repo, &landmark.commit, releases, count, landmark.holds,
-					   &depth, err) < 0)
+			advisory_commit.holds = arena_alloc(arena, count);
+			if (repo_ancestors(repo, &advisory_commit.commit, releases, count,
+					   advisory_commit.holds, &depth, err) < 0)
 				return -1;
-			landmark.depth = depth;
+			advisory_commit.depth = depth;
 		}
-		landmark_settle(upstream, &landmark);
-		*VEC_PUSH(arena, &upstream->landmarks) = landmark;
+		advisory_commit_index(upstream, &advisory_commit);
+		*VEC_PUSH(arena, &upstream->advisory_commits) = advisory_commit;
 	}
 	return 0;
 }
 
-int derive_upstream(struct deriver *deriver, const struct upstream *before, enum vantage vantage,
-		    struct upstream *upstream, struct err *err)
+int derive_upstream(struct deriver *deriver, const struct upstream *before,
+		    enum derive_at derive_at, struct upstream *upstream, struct err *err)
 {
 	const char *address = upstream->engine->git;
 	struct repo *repo = deriver_repo(deriver, address, err);
 	struct tags tags;
 
 	if (!repo ||
-	    deriver_tip(deriver, address, before ? &before->tip : NULL, vantage, &upstream->tip,
+	    deriver_tip(deriver, address, before ? &before->tip : NULL, derive_at, &upstream->tip,
 			err) < 0 ||
 	    repo_tags(repo, deriver->arena, &tags, err) < 0)
 		return err_wrap(err, "%s", node_place(deriver->arena, upstream->engine->node));
 	if (before)
-		compare_tags(deriver, before, vantage, &tags);
+		compare_tags(deriver, before, derive_at, &tags);
 	if (choose_releases(deriver->arena, &tags, upstream, err) < 0 ||
 	    fuzzing_derive(deriver,
-			   before && vantage == AT_LOCKED_TIP && before->fuzzing.oss_fuzz_tip.hex[0]
+			   before && derive_at == AT_LOCKED_TIP &&
+					   before->fuzzing.oss_fuzz_tip.hex[0]
 				   ? &before->fuzzing.oss_fuzz_tip
 				   : NULL,
 			   upstream, err) < 0)
 		return -1;
 	if (place_modules(repo, upstream, err) < 0)
 		return -1;
-	return place_landmarks(deriver->arena, repo, upstream, err);
+	return place_advisory_commits(deriver->arena, repo, upstream, err);
 }

@@ -15,18 +15,18 @@ struct deriver {
 
 	struct map by_address;
 	VEC(struct repo_ref) repos;
-	struct strs surprises; /* moved tags and rewritten history, in words */
+	struct strs anomalies; /* moved tags and rewritten history, in words */
 };
 
 /* Whether to take a repository as it is now, or as `before` found it. */
-enum vantage {
+enum derive_at {
 	AT_NEWEST,
 	AT_LOCKED_TIP,
 };
 
 /* Fills in all but the records, which it needs. `before` is what the lock had, or NULL. */
-int derive_upstream(struct deriver *deriver, const struct upstream *before, enum vantage vantage,
-		    struct upstream *upstream, struct err *err);
+int derive_upstream(struct deriver *deriver, const struct upstream *before,
+		    enum derive_at derive_at, struct upstream *upstream, struct err *err);
 
 /* What the lock had of a product. */
 struct product_past {
@@ -42,8 +42,9 @@ struct product_past {
 
 /* The history of the default branch. A rule that matches in `checkout`, if not NULL, is no mistake.
  */
-int derive_timeline(struct deriver *deriver, const struct product_past *past, enum vantage vantage,
-		    struct repo *checkout, struct timeline *timeline, struct err *err);
+int derive_timeline(struct deriver *deriver, const struct product_past *past,
+		    enum derive_at derive_at, struct repo *checkout, struct timeline *timeline,
+		    struct err *err);
 /* The history of what is checked out in `repo`, ending in every live pin of its work tree. */
 int derive_present(struct deriver *deriver, const struct product_past *past, struct repo *repo,
 		   struct timeline *timeline, struct err *err);
@@ -61,4 +62,4 @@ const char *deriver_locate(const struct deriver *deriver, const char *address);
 struct repo *deriver_repo(struct deriver *deriver, const char *address, struct err *err);
 /* Chooses the tip to derive at, and notes if history was rewritten since `before`, if not NULL. */
 int deriver_tip(struct deriver *deriver, const char *address, const struct tip *before,
-		enum vantage vantage, struct tip *tip, struct err *err);
+		enum derive_at derive_at, struct tip *tip, struct err *err);

@@ -40,7 +40,7 @@ void deriver_free(struct deriver *deriver)
 }
 
 int deriver_tip(struct deriver *deriver, const char *address, const struct tip *before,
-		enum vantage vantage, struct tip *tip, struct err *err)
+		enum derive_at derive_at, struct tip *tip, struct err *err)
 {
 	struct repo *repo = deriver_repo(deriver, address, err);
 	const char *shown = url_redact(deriver->arena, address);
@@ -58,11 +58,11 @@ int deriver_tip(struct deriver *deriver, const char *address, const struct tip *
 						"or this copy is older than the lock",
 						shown, before->commit.hex);
 
-		if (vantage == AT_LOCKED_TIP && !repo_has_commit(repo, &before->commit))
+		if (derive_at == AT_LOCKED_TIP && !repo_has_commit(repo, &before->commit))
 			return err_set(err, ERR_DIFFERS, "%s; --update takes it as it is", news);
-		strs_add(deriver->arena, &deriver->surprises, news);
+		strs_add(deriver->arena, &deriver->anomalies, news);
 	}
-	if (before && vantage == AT_LOCKED_TIP)
+	if (before && derive_at == AT_LOCKED_TIP)
 		tip->commit = before->commit;
 	return repo_commit_date(repo, &tip->commit, &tip->date, err);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "pins/set.h"
+#include "pins/set/set.h"
 
 /* What a rule found in a file. */
 struct found_pin {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 struct placing {
 	struct deriver *deriver;
@@ -32,43 +32,45 @@ static int find_commit(const struct placing *placing, const char *prefix, struct
 }
 
 /* A range with a limit holds only the limit's ancestors, so the pin notes if it is one. */
-static int note_later_landmarks(const struct placing *placing, struct repo *repo, struct err *err)
+static int note_later_commits(const struct placing *placing, struct repo *repo, struct err *err)
 {
 	struct arena *arena = placing->deriver->arena;
 	struct pin_event *event = placing->event;
 
-	VEC_EACH(landmark, &placing->timeline->upstream->landmarks) {
+	VEC_EACH(advisory_commit, &placing->timeline->upstream->advisory_commits) {
 		struct commit_id commit;
 		bool is_later = false;
 
-		if (landmark->holds && repo_find_commit(repo, landmark->commit.hex, &commit) &&
+		if (advisory_commit->holds &&
+		    repo_find_commit(repo, advisory_commit->commit.hex, &commit) &&
 		    repo_descendants(repo, &event->engine_commit, &commit, 1, &is_later, err) < 0)
 			return -1;
 		if (is_later)
 			strs_add(arena, &event->holds,
-				 arena_printf(arena, ANCESTORS_OF "%s", landmark->name));
+				 arena_printf(arena, ANCESTORS_OF "%s", advisory_commit->name));
 	}
 	return 0;
 }
 
-static int note_landmarks(const struct placing *placing, struct repo *repo, struct err *err)
+static int note_advisory_commits(const struct placing *placing, struct repo *repo, struct err *err)
 {
 	const struct upstream *upstream = placing->timeline->upstream;
 	struct arena *arena = placing->deriver->arena;
-	size_t count = upstream->landmarks.len;
+	size_t count = upstream->advisory_commits.len;
 	struct commit_id *commits = arena_alloc(arena, count * sizeof *commits);
 	bool *held = arena_alloc(arena, count);
 
 	for (size_t i = 0; i < count; i++)
-		commits[i] = upstream->landmarks.at[i].commit;
+		commits[i] = upstream->advisory_commits.at[i].commit;
 	if (repo_ancestors(repo, &placing->event->engine_commit, commits, count, held, NULL, err) <
 	    0)
 		return -1;
 	for (size_t i = 0; i < count; i++) {
 		if (held[i])
-			strs_add(arena, &placing->event->holds, upstream->landmarks.at[i].name);
+			strs_add(arena, &placing->event->holds,
+				 upstream->advisory_commits.at[i].name);
 	}
-	return note_later_landmarks(placing, repo, err);
+	return note_later_commits(placing, repo, err);
 }
 
 /* Commit ids are the same in every fork, so upstream's tags need not be where the commit is. */
@@ -105,7 +107,7 @@ static int place_commit(const struct placing *placing, struct repo *repo,
 	event->engine_commit = *commit;
 	pin_trail(arena, event, "commit %.12s is %s plus %zu commit%s", commit->hex, base->tag.name,
 		  all - shared, text_plural(all - shared));
-	return note_landmarks(placing, repo, err);
+	return note_advisory_commits(placing, repo, err);
 }
 
 static size_t count_builds(const struct upstream *upstream, const char *plain)

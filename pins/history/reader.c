@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "pins/history/gomod.h"
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 /* What one rule last found at one of its paths. */
 struct memo {

@@ -26,7 +26,8 @@ struct pin_event {
 	const char *pin; /* NULL once it is removed */
 	enum pin_kind kind;
 	const char *version;
-	struct commit_id engine_commit; /* for PIN_COMMIT, with the landmarks that it holds */
+	struct commit_id
+		engine_commit; /* for PIN_COMMIT, with the advisory commits that it holds */
 	struct strs holds;
 	struct strs trail;    /* in words, how the text led to the version, or why it did not */
 	const char *override; /* the source of an override that gave the version; not in the lock */

@@ -5,7 +5,7 @@
 
 #include "base/date.h"
 #include "pins/advisories/gather.h"
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 bool release_is_out(const struct release *release, int64_t day)
 {
@@ -77,25 +77,29 @@ const struct release *upstream_tagged(const struct upstream *upstream, const cha
 	return found;
 }
 
-void landmark_settle(const struct upstream *upstream, struct landmark *landmark)
+void advisory_commit_index(const struct upstream *upstream, struct advisory_commit *advisory_commit)
 {
-	while (landmark->first < upstream->releases.len && !landmark->held_by[landmark->first])
-		landmark->first++;
+	while (advisory_commit->first < upstream->releases.len &&
+	       !advisory_commit->held_by[advisory_commit->first])
+		advisory_commit->first++;
 }
 
-static int compare_landmarks(const void *a, const void *b)
+static int compare_advisory_commits(const void *a, const void *b)
 {
-	return strcmp(((const struct landmark *)a)->name, ((const struct landmark *)b)->name);
+	return strcmp(((const struct advisory_commit *)a)->name,
+		      ((const struct advisory_commit *)b)->name);
 }
 
-const struct landmark *upstream_landmark(const struct upstream *upstream, const char *name)
+const struct advisory_commit *upstream_advisory_commit(const struct upstream *upstream,
+						       const char *name)
 {
-	struct landmark wanted = { name };
+	struct advisory_commit wanted = { name };
 
-	return upstream->landmarks.len == 0
+	return upstream->advisory_commits.len == 0
 		       ? NULL
-		       : bsearch(&wanted, upstream->landmarks.at, upstream->landmarks.len,
-				 sizeof wanted, compare_landmarks);
+		       : bsearch(&wanted, upstream->advisory_commits.at,
+				 upstream->advisory_commits.len, sizeof wanted,
+				 compare_advisory_commits);
 }
 
 struct coverage upstream_coverage(const struct upstream *upstream)
@@ -167,15 +171,16 @@ static void put_stretches(json_t *json, const char *key, const struct upstream *
 	json_put_texts(json, key, &stretches);
 }
 
-static json_t *landmark_to_json(const struct upstream *upstream, const struct landmark *landmark)
+static json_t *advisory_commit_to_json(const struct upstream *upstream,
+				       const struct advisory_commit *advisory_commit)
 {
 	json_t *json = json_object();
 
-	json_put_text(json, "commit", landmark->commit.hex);
-	put_stretches(json, "in", upstream, landmark->held_by);
-	if (landmark->holds) {
-		put_stretches(json, "holds", upstream, landmark->holds);
-		json_put(json, "depth", json_integer((json_int_t)landmark->depth));
+	json_put_text(json, "commit", advisory_commit->commit.hex);
+	put_stretches(json, "in", upstream, advisory_commit->held_by);
+	if (advisory_commit->holds) {
+		put_stretches(json, "holds", upstream, advisory_commit->holds);
+		json_put(json, "depth", json_integer((json_int_t)advisory_commit->depth));
 	}
 	return json;
 }
@@ -203,7 +208,7 @@ static bool *read_stretches(struct arena *arena, const struct upstream *upstream
 	return marks;
 }
 
-static bool landmarks_from_json(struct arena *arena, json_t *all, struct upstream *upstream)
+static bool advisory_commits_from_json(struct arena *arena, json_t *all, struct upstream *upstream)
 {
 	struct map by_tag = { 0 };
 	const char *name;
@@ -212,21 +217,24 @@ static bool landmarks_from_json(struct arena *arena, json_t *all, struct upstrea
 	VEC_EACH(release, &upstream->releases)
 		map_put(arena, &by_tag, release->tag.name, release);
 	json_object_foreach(all, name, json) {
-		struct landmark *landmark = VEC_PUSH(arena, &upstream->landmarks);
+		struct advisory_commit *advisory_commit =
+			VEC_PUSH(arena, &upstream->advisory_commits);
 
-		landmark->name = arena_strdup(arena, name);
-		landmark->held_by =
+		advisory_commit->name = arena_strdup(arena, name);
+		advisory_commit->held_by =
 			read_stretches(arena, upstream, &by_tag, json_object_get(json, "in"));
-		landmark->depth = (uint64_t)json_integer_value(json_object_get(json, "depth"));
-		if (landmark->depth > 0)
-			landmark->holds = read_stretches(arena, upstream, &by_tag,
-							 json_object_get(json, "holds"));
-		if (!landmark->held_by || (landmark->depth > 0 && !landmark->holds) ||
-		    !commit_id_parse(json_get_text(json, "commit"), &landmark->commit))
+		advisory_commit->depth =
+			(uint64_t)json_integer_value(json_object_get(json, "depth"));
+		if (advisory_commit->depth > 0)
+			advisory_commit->holds = read_stretches(arena, upstream, &by_tag,
+								json_object_get(json, "holds"));
+		if (!advisory_commit->held_by ||
+		    (advisory_commit->depth > 0 && !advisory_commit->holds) ||
+		    !commit_id_parse(json_get_text(json, "commit"), &advisory_commit->commit))
 			return false;
-		landmark_settle(upstream, landmark);
+		advisory_commit_index(upstream, advisory_commit);
 	}
-	VEC_SORT(&upstream->landmarks, compare_landmarks);
+	VEC_SORT(&upstream->advisory_commits, compare_advisory_commits);
 	return true;
 }
 
@@ -252,9 +260,9 @@ json_t *upstream_to_json(const struct upstream *upstream)
 	json_put_text(json, "complete_from", upstream->coverage.from);
 	json_put_text(json, "complete_to", upstream->coverage.to);
 	json_put_text(json, "caveat", upstream->coverage.caveat);
-	VEC_EACH(landmark, &upstream->landmarks)
-		json_put(json_child_object(json, "commits"), landmark->name,
-			 landmark_to_json(upstream, landmark));
+	VEC_EACH(advisory_commit, &upstream->advisory_commits)
+		json_put(json_child_object(json, "commits"), advisory_commit->name,
+			 advisory_commit_to_json(upstream, advisory_commit));
 	return json;
 }
 
@@ -285,7 +293,7 @@ bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream
 		if (!record_from_json(arena, item, VEC_PUSH(arena, &upstream->records)))
 			return false;
 	}
-	if (!landmarks_from_json(arena, json_object_get(json, "commits"), upstream))
+	if (!advisory_commits_from_json(arena, json_object_get(json, "commits"), upstream))
 		return false;
 	upstream->sources = json_to_strs(arena, json_object_get(json, "sources"));
 	upstream->unread = json_to_strs(arena, json_object_get(json, "unread"));

@@ -7,7 +7,7 @@
 #include "pins/advisories/record.h"
 #include "pins/git/history.h"
 #include "pins/history/fuzzing.h"
-#include "pins/set.h"
+#include "pins/set/set.h"
 
 /* A release, or a tag that is spelt like one, such as a release candidate. */
 struct release {
@@ -19,7 +19,7 @@ struct release {
 };
 
 /* A commit that some record names, and that the engine's repository has. */
-struct landmark {
+struct advisory_commit {
 	const char *name; /* as the record spells it */
 	struct commit_id commit;
 	bool *held_by; /* for each of the engine's releases */
@@ -40,10 +40,10 @@ struct upstream {
 	struct tip tip;
 	VEC(struct release) releases; /* lowest version first */
 	struct records records;
-	struct strs sources;		/* the entries of `advisories` that it was made from */
-	struct strs unread;		/* sources that needed the network, under --offline */
-	struct coverage coverage;	/* the catalogue's, if it is a source */
-	VEC(struct landmark) landmarks; /* sorted by name */
+	struct strs sources;	  /* the entries of `advisories` that it was made from */
+	struct strs unread;	  /* sources that needed the network, under --offline */
+	struct coverage coverage; /* the catalogue's, if it is a source */
+	VEC(struct advisory_commit) advisory_commits; /* sorted by name */
 	struct fuzzing fuzzing;
 };
 
@@ -66,8 +66,10 @@ struct release_run upstream_numbered(const struct upstream *upstream, const char
 const struct release *upstream_tagged(const struct upstream *upstream, const char *version,
 				      const char *text);
 /* Call it once `held_by` is filled. */
-void landmark_settle(const struct upstream *upstream, struct landmark *landmark);
-const struct landmark *upstream_landmark(const struct upstream *upstream, const char *name);
+void advisory_commit_index(const struct upstream *upstream,
+			   struct advisory_commit *advisory_commit);
+const struct advisory_commit *upstream_advisory_commit(const struct upstream *upstream,
+						       const char *name);
 /* The catalogue's coverage, with no first or last day if the OSV API has answered for all days. */
 struct coverage upstream_coverage(const struct upstream *upstream);
 /* The commit of each release, in order. */

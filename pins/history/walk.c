@@ -1,7 +1,7 @@
 #include "pins/history/walk.h"
 
 #include "pins/git/worktree.h"
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 struct walker walker_open(struct deriver *deriver, struct repo *repo, struct timeline *timeline)
 {
@@ -320,8 +320,9 @@ static int add_all_rules(struct walker *first, const struct product_past *past, 
 	return 0;
 }
 
-int derive_timeline(struct deriver *deriver, const struct product_past *past, enum vantage vantage,
-		    struct repo *checkout, struct timeline *timeline, struct err *err)
+int derive_timeline(struct deriver *deriver, const struct product_past *past,
+		    enum derive_at derive_at, struct repo *checkout, struct timeline *timeline,
+		    struct err *err)
 {
 	const struct product *product = timeline->product;
 	struct repo *repo = deriver_repo(deriver, product->git, err);
@@ -329,12 +330,12 @@ int derive_timeline(struct deriver *deriver, const struct product_past *past, en
 
 	if (!repo ||
 	    deriver_tip(deriver, product->git, past->timeline ? &past->timeline->tip : NULL,
-			vantage, &timeline->tip, err) < 0)
+			derive_at, &timeline->tip, err) < 0)
 		return err_wrap(err, "%s", node_place(deriver->arena, product->node));
 	if (walker_walk(&walker, past, &timeline->tip, &timeline->tip.commit, err) < 0)
 		return -1;
 	if (has_later_rules(&product->rules) &&
-	    (vantage == AT_NEWEST || past->timeline->format > 1) &&
+	    (derive_at == AT_NEWEST || past->timeline->format > 1) &&
 	    add_all_rules(&walker, past, err) < 0)
 		return -1;
 	return check_rules(&walker, checkout, err);

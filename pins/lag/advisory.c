@@ -4,7 +4,7 @@
 
 #include "base/date.h"
 #include "pins/lag/range.h"
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 static bool is_fixed_release(const struct advisory *advisory, const struct upstream *upstream,
 			     const char *version, bool must_be_named)

@@ -73,10 +73,10 @@ static struct judgement judge_event(struct arena *arena, const struct advisory *
 }
 
 static struct exposure expose(struct lag *lag, const struct advisory *advisory,
-			      const struct standing *standing)
+			      const struct product_lag *product_lag)
 {
 	AUTO(arena_free) struct arena scratch = { 0 };
-	const struct pin_events *events = &standing->events;
+	const struct pin_events *events = &product_lag->events;
 	struct judgement *judgements = arena_alloc(&scratch, events->len * sizeof *judgements);
 	struct exposure exposure = { advisory, lag_fix(lag, advisory), "unknown",
 				     "there is no pin yet" };
@@ -85,7 +85,7 @@ static struct exposure expose(struct lag *lag, const struct advisory *advisory,
 	if (events->len == 0)
 		return exposure;
 	for (size_t i = 0; i < events->len; i++)
-		judgements[i] = judge_event(&scratch, advisory, standing->timeline->upstream,
+		judgements[i] = judge_event(&scratch, advisory, product_lag->timeline->upstream,
 					    &events->at[i]);
 	now = &judgements[events->len - 1];
 	exposure.reason = arena_strdup(&lag->arena, now->reason);
@@ -134,26 +134,26 @@ bool lag_was_searched(const struct lag *lag, const struct upstream *upstream)
 	return false;
 }
 
-int lag_expose(struct lag *lag, const struct advisories *advisories, struct standing *standing,
-	       struct err *err)
+int lag_expose(struct lag *lag, const struct advisories *advisories,
+	       struct product_lag *product_lag, struct err *err)
 {
-	const struct upstream *upstream = standing->timeline->upstream;
+	const struct upstream *upstream = product_lag->timeline->upstream;
 
 	VEC_EACH(advisory, advisories) {
-		struct exposure exposure = expose(lag, advisory, standing);
+		struct exposure exposure = expose(lag, advisory, product_lag);
 
-		*VEC_PUSH(&lag->arena, &standing->exposures) = exposure;
-		standing->open_advisories += text_equal(exposure.state, "exposed");
-		standing->unknown_advisories += text_equal(exposure.state, "unknown");
+		*VEC_PUSH(&lag->arena, &product_lag->exposures) = exposure;
+		product_lag->open_advisories += text_equal(exposure.state, "exposed");
+		product_lag->unknown_advisories += text_equal(exposure.state, "unknown");
 		if (interrupt_check(err) < 0)
 			return -1;
 	}
 	/* Where nobody has looked, "none open" would be a guess. */
-	standing->advisories_are_known = standing->open_advisories > 0 ||
-					 (standing->pin && lag_was_searched(lag, upstream) &&
-					  lag_silent_sources(&lag->arena, upstream).len == 0);
-	VEC_EACH(status, &standing->pins)
-		standing->advisories_are_known &=
-			status->pin->version || standing->open_advisories > 0;
+	product_lag->advisories_are_known = product_lag->open_advisories > 0 ||
+					    (product_lag->pin && lag_was_searched(lag, upstream) &&
+					     lag_silent_sources(&lag->arena, upstream).len == 0);
+	VEC_EACH(status, &product_lag->pins)
+		product_lag->advisories_are_known &=
+			status->pin->version || product_lag->open_advisories > 0;
 	return 0;
 }

@@ -36,7 +36,7 @@ struct pin_status {
 };
 
 /* One product. */
-struct standing {
+struct product_lag {
 	const struct timeline *timeline;
 	struct pin_events events; /* those dated up to the day, with overrides applied */
 	VEC(struct pin_status) pins;
@@ -60,7 +60,7 @@ struct lag {
 	int64_t day;	 /* since 1970 */
 	bool is_present; /* as in its lock */
 	VEC(struct engine_advisories) engines;
-	VEC(struct standing) standings;
+	VEC(struct product_lag) products;
 	struct strs warnings; /* where the lock may know too little about that day */
 };
 
@@ -70,9 +70,9 @@ int lag_compute(struct lag *lag, const struct lock *lock, const char *as_of, str
 int lag_write(const struct lag *lag, struct entry *entry, struct err *err);
 void lag_free(struct lag *lag);
 
-/* Fills in the exposures of a standing whose events and pin are set. */
-int lag_expose(struct lag *lag, const struct advisories *advisories, struct standing *standing,
-	       struct err *err);
+/* Fills in the exposures of a product whose events and pin are set. */
+int lag_expose(struct lag *lag, const struct advisories *advisories,
+	       struct product_lag *product_lag, struct err *err);
 /* Fills `warnings`, once the engines are known. */
 void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of);
 /* The release with the fix, if it was out by the day; otherwise NULL. */

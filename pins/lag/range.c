@@ -1,31 +1,33 @@
 #include "pins/lag/range.h"
 
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 /* A commit that starts or ends a span, where it stands among the releases. */
 struct mark {
-	const struct landmark *landmark; /* NULL for none */
-	const struct release *release;	 /* the lowest that holds it */
+	const struct advisory_commit *advisory_commit; /* NULL for none */
+	const struct release *release;		       /* the lowest that holds it */
 };
 
 static struct mark mark_of(const struct upstream *upstream, const char *commit)
 {
-	const struct landmark *landmark = commit ? upstream_landmark(upstream, commit) : NULL;
+	const struct advisory_commit *advisory_commit =
+		commit ? upstream_advisory_commit(upstream, commit) : NULL;
 
-	if (!landmark || landmark->first >= upstream->releases.len)
+	if (!advisory_commit || advisory_commit->first >= upstream->releases.len)
 		return (struct mark){ 0 };
-	return (struct mark){ landmark, &upstream->releases.at[landmark->first] };
+	return (struct mark){ advisory_commit, &upstream->releases.at[advisory_commit->first] };
 }
 
 static bool is_tagged(struct mark mark)
 {
-	return mark.landmark && commit_is(&mark.landmark->commit, &mark.release->tag.commit);
+	return mark.advisory_commit &&
+	       commit_is(&mark.advisory_commit->commit, &mark.release->tag.commit);
 }
 
 static bool release_holds(const struct point *point, const struct release *release,
 			  struct mark mark)
 {
-	return mark.landmark->held_by[release - point->upstream->releases.at];
+	return mark.advisory_commit->held_by[release - point->upstream->releases.at];
 }
 
 /* The bounds of a record's commit ranges that are nearest to a release, in the order of versions.
@@ -38,7 +40,8 @@ static void note_neighbour(struct mark mark, bool is_below, struct mark *below, 
 {
 	struct mark *nearest = is_below ? below : above;
 
-	if (mark.landmark && (!nearest->landmark || (mark.release > nearest->release) == is_below))
+	if (mark.advisory_commit &&
+	    (!nearest->advisory_commit || (mark.release > nearest->release) == is_below))
 		*nearest = mark;
 }
 
@@ -53,17 +56,17 @@ static struct neighbours neighbours_of(const struct record *record, const struct
 		if (span->kind != SPAN_COMMITS || span->verdict != VERDICT_AFFECTED)
 			continue;
 		mark = mark_of(point->upstream, span->from);
-		note_neighbour(mark, mark.landmark && mark.release <= own, &near.start_below,
+		note_neighbour(mark, mark.advisory_commit && mark.release <= own, &near.start_below,
 			       &near.start_above);
 		VEC_EACH(bound, &span->fixed) {
 			mark = mark_of(point->upstream, *bound);
-			note_neighbour(mark, mark.landmark && mark.release <= own, &near.end_below,
-				       &near.end_above);
+			note_neighbour(mark, mark.advisory_commit && mark.release <= own,
+				       &near.end_below, &near.end_above);
 		}
 		VEC_EACH(bound, &span->last) {
 			mark = mark_of(point->upstream, *bound);
-			note_neighbour(mark, mark.landmark && mark.release < own, &near.end_below,
-				       &near.end_above);
+			note_neighbour(mark, mark.advisory_commit && mark.release < own,
+				       &near.end_below, &near.end_above);
 		}
 	}
 	return near;
@@ -79,10 +82,10 @@ static struct mark highest_end(const struct record *record, const struct upstrea
 	VEC_EACH(bound, is_last ? &span->last : &span->fixed) {
 		struct mark end = mark_of(upstream, *bound);
 
-		if (!end.landmark)
+		if (!end.advisory_commit)
 			return end;
 		if (span_ends_at(record, upstream, span, *bound, is_last) == YES &&
-		    (!highest.landmark || end.release > highest.release))
+		    (!highest.advisory_commit || end.release > highest.release))
 			highest = end;
 	}
 	return highest;
@@ -97,11 +100,12 @@ static enum answer is_still_inside(const struct point *point, struct mark lacked
 				   const struct neighbours *near)
 {
 	struct mark start = near->start_below, end = near->end_below, next = near->end_above;
-	bool next_has_start = near->start_above.landmark && next.landmark &&
+	bool next_has_start = near->start_above.advisory_commit && next.advisory_commit &&
 			      near->start_above.release <= next.release;
 	bool is_later;
 
-	if (!lacked.landmark || !end.landmark || (start.landmark && start.release > end.release))
+	if (!lacked.advisory_commit || !end.advisory_commit ||
+	    (start.advisory_commit && start.release > end.release))
 		return YES;
 	/* Its own line has a fix, and the one that it lacks is the same fix on another. */
 	if (release_holds(point, point->release, end)) {
@@ -111,7 +115,7 @@ static enum answer is_still_inside(const struct point *point, struct mark lacked
 
 		return is_apart && start.release != end.release ? NO : YES;
 	}
-	if (next.landmark && !next_has_start)
+	if (next.advisory_commit && !next_has_start)
 		return YES;
 	is_later = point->release->tag.date >= end.release->tag.date;
 	if (is_tagged(end))
@@ -124,9 +128,9 @@ static bool may_have_started(const struct point *point, const struct neighbours 
 {
 	struct mark start = near->start_below, end = near->end_above;
 
-	return start.landmark && !release_holds(point, point->release, start) &&
-	       !(end.landmark && release_holds(point, end.release, start)) &&
-	       !(near->end_below.landmark && near->end_below.release >= start.release);
+	return start.advisory_commit && !release_holds(point, point->release, start) &&
+	       !(end.advisory_commit && release_holds(point, end.release, start)) &&
+	       !(near->end_below.advisory_commit && near->end_below.release >= start.release);
 }
 
 static enum answer is_inside_across_branches(const struct record *record, const struct point *point,
@@ -228,7 +232,7 @@ static bool adds_to_versions(const struct record *record, const struct upstream 
 	struct point point = { upstream, &pin };
 
 	VEC_EACH(release, &upstream->releases) {
-		if (start.landmark && !point.release && release->counts &&
+		if (start.advisory_commit && !point.release && release->counts &&
 		    release_holds(&point, release, start))
 			point.release = release;
 	}

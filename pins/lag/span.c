@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 struct point point_of(const struct upstream *upstream, const struct pin_event *pin)
 {
@@ -34,29 +34,31 @@ static const struct commit_id *commit_of(const struct point *point)
 
 enum answer point_holds(const struct point *point, const char *commit, bool strictly)
 {
-	const struct landmark *landmark = upstream_landmark(point->upstream, commit);
+	const struct advisory_commit *advisory_commit =
+		upstream_advisory_commit(point->upstream, commit);
 
-	if (!landmark || !commit_of(point))
+	if (!advisory_commit || !commit_of(point))
 		return MAYBE;
-	if (strictly && commit_is(commit_of(point), &landmark->commit))
+	if (strictly && commit_is(commit_of(point), &advisory_commit->commit))
 		return NO;
 	if (point->pin->kind == PIN_COMMIT)
 		return strs_has(&point->pin->holds, commit) ? YES : NO;
-	return landmark->held_by[index_of(point)] ? YES : NO;
+	return advisory_commit->held_by[index_of(point)] ? YES : NO;
 }
 
 /* Whether the point is among a commit's ancestors, other than as that commit. */
 static enum answer leads_to(const struct point *point, const char *commit)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	const struct landmark *landmark = upstream_landmark(point->upstream, commit);
+	const struct advisory_commit *advisory_commit =
+		upstream_advisory_commit(point->upstream, commit);
 
 	if (point_holds(point, commit, false) == YES)
 		return NO;
-	if (!landmark || !landmark->holds || !commit_of(point))
+	if (!advisory_commit || !advisory_commit->holds || !commit_of(point))
 		return MAYBE;
 	if (point->pin->kind != PIN_COMMIT)
-		return landmark->holds[index_of(point)] ? YES : NO;
+		return advisory_commit->holds[index_of(point)] ? YES : NO;
 	return strs_has(&point->pin->holds, arena_printf(&arena, ANCESTORS_OF "%s", commit)) ? YES
 											     : NO;
 }
@@ -143,12 +145,12 @@ static enum answer reaches(const struct point *point, const struct span *span, c
 enum answer span_ends_at(const struct record *record, const struct upstream *upstream,
 			 const struct span *span, const char *bound, bool is_last)
 {
-	const struct landmark *start, *end;
+	const struct advisory_commit *start, *end;
 
 	if (span->kind != SPAN_COMMITS || !span->from)
 		return YES;
-	start = upstream_landmark(upstream, span->from);
-	end = upstream_landmark(upstream, bound);
+	start = upstream_advisory_commit(upstream, span->from);
+	end = upstream_advisory_commit(upstream, bound);
 	if (start && end && start->first != end->first)
 		return end->first > start->first ? YES : NO;
 	if (start && end && start->depth > 0 && end->depth > 0)

@@ -3,7 +3,7 @@
 
 #include "base/date.h"
 #include "pins/lag/lag.h"
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 /* A product that is its engine takes each release that is the highest so far. */
 static struct pin_events roll(struct arena *arena, const struct upstream *upstream)
@@ -76,9 +76,9 @@ static struct pin_event adjusted(struct lag *lag, const struct product *product,
 	return pin;
 }
 
-static int choose_events(struct lag *lag, struct standing *standing, struct err *err)
+static int choose_events(struct lag *lag, struct product_lag *product_lag, struct err *err)
 {
-	const struct timeline *timeline = standing->timeline;
+	const struct timeline *timeline = product_lag->timeline;
 	const struct product *product = timeline->product;
 	struct pin_events all =
 		product->rolling ? roll(&lag->arena, timeline->upstream) : timeline->events;
@@ -87,7 +87,7 @@ static int choose_events(struct lag *lag, struct standing *standing, struct err 
 		struct pin_event chosen = adjusted(lag, product, event);
 
 		if (date_to_day(chosen.date) <= lag->day)
-			*VEC_PUSH(&lag->arena, &standing->events) = chosen;
+			*VEC_PUSH(&lag->arena, &product_lag->events) = chosen;
 	}
 	return check_overrides(&lag->arena, product, &all, err);
 }
@@ -156,7 +156,7 @@ static int64_t longest_age(const struct lag *lag, const struct upstream *upstrea
 	return lag->day - date_to_day(moment);
 }
 
-static const char *state_of(const struct lag *lag, const struct frost *frost,
+static const char *state_of(const struct lag *lag, const struct frozen_threshold *frozen,
 			    const struct timeline *timeline, struct pin_status *status)
 {
 	const struct pin_event *pin = status->pin, *since = status->version_since;
@@ -174,8 +174,8 @@ static const char *state_of(const struct lag *lag, const struct frost *frost,
 				"with --update";
 		return "unknown";
 	}
-	if (status->newer.len < frost->releases ||
-	    longest_age(lag, timeline->upstream, since) < (int64_t)frost->days)
+	if (status->newer.len < frozen->releases ||
+	    longest_age(lag, timeline->upstream, since) < (int64_t)frozen->days)
 		return "behind";
 	if (!since->is_undated)
 		return "frozen";
@@ -193,24 +193,25 @@ static bool is_worse(const struct pin_status *a, const struct pin_status *b)
 	return text_index(states, a->state) > text_index(states, b->state);
 }
 
-static void find_pins(struct lag *lag, const struct frost *frost, struct standing *standing)
+static void find_pins(struct lag *lag, const struct frozen_threshold *frozen,
+		      struct product_lag *product_lag)
 {
-	const struct pin_events *events = &standing->events;
+	const struct pin_events *events = &product_lag->events;
 	const struct pin_event *pin;
 
-	standing->worst.state = "unpinned";
+	product_lag->worst.state = "unpinned";
 	for (size_t i = 0;
 	     events->len > 0 && (pin = pin_event_nth(&events->at[events->len - 1], i)); i++) {
 		struct pin_status status = { pin };
 
 		find_ages(events, &status);
-		find_newer(lag, standing->timeline->upstream, &status);
-		status.state = state_of(lag, frost, standing->timeline, &status);
-		*VEC_PUSH(&lag->arena, &standing->pins) = status;
-		if (i == 0 || is_worse(&status, &standing->worst))
-			standing->worst = status;
+		find_newer(lag, product_lag->timeline->upstream, &status);
+		status.state = state_of(lag, frozen, product_lag->timeline, &status);
+		*VEC_PUSH(&lag->arena, &product_lag->pins) = status;
+		if (i == 0 || is_worse(&status, &product_lag->worst))
+			product_lag->worst = status;
 	}
-	standing->pin = standing->worst.pin;
+	product_lag->pin = product_lag->worst.pin;
 }
 
 const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory)
@@ -235,18 +236,18 @@ static struct advisories known_by_day(struct lag *lag, const struct upstream *up
 	return known;
 }
 
-static int add_standing(struct lag *lag, const struct lock *lock, const struct timeline *timeline,
-			struct err *err)
+static int add_product(struct lag *lag, const struct lock *lock, const struct timeline *timeline,
+		       struct err *err)
 {
-	struct standing *standing = VEC_PUSH(&lag->arena, &lag->standings);
+	struct product_lag *product_lag = VEC_PUSH(&lag->arena, &lag->products);
 
-	standing->timeline = timeline;
-	if (choose_events(lag, standing, err) < 0)
+	product_lag->timeline = timeline;
+	if (choose_events(lag, product_lag, err) < 0)
 		return -1;
-	find_pins(lag, &lock->set->frost, standing);
+	find_pins(lag, &lock->set->frozen, product_lag);
 	VEC_EACH(engine, &lag->engines) {
 		if (engine->upstream == timeline->upstream &&
-		    lag_expose(lag, &engine->known, standing, err) < 0)
+		    lag_expose(lag, &engine->known, product_lag, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -266,7 +267,7 @@ int lag_compute(struct lag *lag, const struct lock *lock, const char *as_of, str
 			(struct engine_advisories){ upstream, known };
 	}
 	VEC_EACH(timeline, &lock->timelines) {
-		if (add_standing(lag, lock, timeline, err) < 0)
+		if (add_product(lag, lock, timeline, err) < 0)
 			return -1;
 	}
 	lag_warn(lag, lock, as_of);

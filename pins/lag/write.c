@@ -55,14 +55,14 @@ static struct value trail_of(struct arena *arena, const struct pin_event *event)
 	return joined(arena, &trail, "; ");
 }
 
-static int write_history(struct arena *arena, const struct standing *standing, struct entry *entry,
-			 struct err *err)
+static int write_history(struct arena *arena, const struct product_lag *product_lag,
+			 struct entry *entry, struct err *err)
 {
-	const struct pin_events *events = &standing->events;
+	const struct pin_events *events = &product_lag->events;
 
 	VEC_EACH(event, events) {
 		if (entry_add(entry, err, "lag.add_event",
-			      value_text(standing->timeline->product->name),
+			      value_text(product_lag->timeline->product->name),
 			      value_integer(event - events->at + 1), value_text(event->commit.hex),
 			      value_text(date_stamp(arena, event->date)), value_text(event->path),
 			      value_maybe(event->line > 0, (int64_t)event->line),
@@ -75,21 +75,21 @@ static int write_history(struct arena *arena, const struct standing *standing, s
 	return 0;
 }
 
-static int write_standing(struct arena *arena, const struct standing *standing, struct entry *entry,
-			  struct err *err)
+static int write_product(struct arena *arena, const struct product_lag *product_lag,
+			 struct entry *entry, struct err *err)
 {
 	static const struct pin_event none;
-	const struct timeline *timeline = standing->timeline;
+	const struct timeline *timeline = product_lag->timeline;
 	const struct product *product = timeline->product;
-	const struct pin_event *pin = standing->pin ? standing->pin : &none;
+	const struct pin_event *pin = product_lag->pin ? product_lag->pin : &none;
 	const struct tip *tip = product->rolling ? &timeline->upstream->tip : &timeline->tip;
 	struct strs newer = { 0 };
 
-	VEC_EACH(ref, &standing->worst.newer)
+	VEC_EACH(ref, &product_lag->worst.newer)
 		strs_add(arena, &newer,
 			 arena_printf(arena, "%s %s", ref->release->tag.name,
 				      date_day(arena, ref->release->tag.date)));
-	VEC_EACH(exposure, &standing->exposures) {
+	VEC_EACH(exposure, &product_lag->exposures) {
 		VEC_EACH(span, &exposure->spans) {
 			if (entry_add(entry, err, "lag.add_span", value_text(product->name),
 				      value_text(exposure->advisory->id),
@@ -104,22 +104,22 @@ static int write_standing(struct arena *arena, const struct standing *standing, 
 		    0)
 			return -1;
 	}
-	if (!product->rolling && write_history(arena, standing, entry, err) < 0)
+	if (!product->rolling && write_history(arena, product_lag, entry, err) < 0)
 		return -1;
-	return entry_add(entry, err, "lag.add_standing", value_text(product->name),
-			 value_text(product->engine), value_text(standing->worst.state),
-			 value_text(pin->pin), value_text(pin->version),
-			 value_text(standing->worst.text_since
-					    ? standing->worst.text_since->commit.hex
-					    : NULL),
-			 day_of(arena, standing->worst.text_since),
-			 day_of(arena, standing->worst.version_since),
-			 value_maybe(pin->version, (int64_t)standing->worst.newer.len),
-			 value_maybe(standing->advisories_are_known, standing->open_advisories),
-			 value_integer(standing->unknown_advisories), value_text(pin->override),
-			 value_text(date_day(arena, tip->date)),
-			 value_text(date_day(arena, timeline->upstream->tip.date)),
-			 joined(arena, &newer, ", "));
+	return entry_add(
+		entry, err, "lag.add_standing", value_text(product->name),
+		value_text(product->engine), value_text(product_lag->worst.state),
+		value_text(pin->pin), value_text(pin->version),
+		value_text(product_lag->worst.text_since ? product_lag->worst.text_since->commit.hex
+							 : NULL),
+		day_of(arena, product_lag->worst.text_since),
+		day_of(arena, product_lag->worst.version_since),
+		value_maybe(pin->version, (int64_t)product_lag->worst.newer.len),
+		value_maybe(product_lag->advisories_are_known, product_lag->open_advisories),
+		value_integer(product_lag->unknown_advisories), value_text(pin->override),
+		value_text(date_day(arena, tip->date)),
+		value_text(date_day(arena, timeline->upstream->tip.date)),
+		joined(arena, &newer, ", "));
 }
 
 int lag_write(const struct lag *lag, struct entry *entry, struct err *err)
@@ -137,8 +137,8 @@ int lag_write(const struct lag *lag, struct entry *entry, struct err *err)
 				return -1;
 		}
 	}
-	VEC_EACH(standing, &lag->standings) {
-		if (write_standing(&arena, standing, entry, err) < 0)
+	VEC_EACH(product_lag, &lag->products) {
+		if (write_product(&arena, product_lag, entry, err) < 0)
 			return -1;
 	}
 	return 0;

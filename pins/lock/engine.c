@@ -53,7 +53,7 @@ static int keep_records(struct history_locker *locker, const struct upstream *be
 	if (feed_kind_of(source) != FEED_CATALOGUE)
 		return 0;
 	upstream->coverage = before->coverage;
-	return catalogue_stock(locker->deriver.lab, source, err);
+	return catalogue_store(locker->deriver.lab, source, err);
 }
 
 static int read_records(struct history_locker *locker, const char *given, struct upstream *upstream,
@@ -131,7 +131,7 @@ static int lock_releases(struct history_locker *locker, const struct upstream *b
 	if (!renew && locker->update && names_same_commits(before, upstream)) {
 		upstream->tip = before->tip;
 		upstream->releases = before->releases;
-		upstream->landmarks = before->landmarks;
+		upstream->advisory_commits = before->advisory_commits;
 		upstream->fuzzing = before->fuzzing;
 		locker->lock->histories_read++;
 		return 0;

@@ -47,7 +47,7 @@ static int read_one(struct lock_file *file, const struct asset *fallback,
  * Whether the shared lock leaves a source open. A recipe's lock is there to pin its packages. A
  * shipped one is made with no archive or release at hand.
  */
-static bool is_left_open(const struct set *set, const struct source *source)
+static bool is_left_open(const struct set *set, const struct set_input *source)
 {
 	if (source->url)
 		return !source->sha256.hex[0] &&
@@ -58,7 +58,7 @@ static bool is_left_open(const struct set *set, const struct source *source)
 
 static bool leaves_any_open(const struct set *set)
 {
-	VEC_EACH(source, &set->sources) {
+	VEC_EACH(source, &set->inputs) {
 		if (is_left_open(set, source))
 			return true;
 	}
@@ -108,7 +108,7 @@ void lock_files_free(struct lock_files *files)
 	arena_free(&files->arena);
 }
 
-const struct lock_file *lock_file_of(const struct lock_files *files, const struct source *source)
+const struct lock_file *lock_file_of(const struct lock_files *files, const struct set_input *source)
 {
 	return files->host.path && is_left_open(files->set, source) ? &files->host : &files->shared;
 }

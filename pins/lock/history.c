@@ -65,7 +65,7 @@ struct timeline *lock_add_timeline(struct lock *lock, const struct product *prod
 }
 
 int lock_history(struct lock *lock, const struct lab *lab, const struct lock_file *file,
-		 const struct lock_update *update, json_t *json, struct strs *surprises,
+		 const struct lock_update *update, json_t *json, struct strs *anomalies,
 		 struct err *err)
 {
 	AUTO(locker_free)
@@ -90,6 +90,6 @@ int lock_history(struct lock *lock, const struct lab *lab, const struct lock_fil
 	refreshes_to_json(update ? &lock->refreshes : &locker.before, json);
 	if (lock->is_present)
 		json_put(json, "present", json_true());
-	*surprises = locker.deriver.surprises;
+	*anomalies = locker.deriver.anomalies;
 	return 0;
 }

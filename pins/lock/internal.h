@@ -32,7 +32,8 @@ int lock_file_parse(struct lock_file *file, struct err *err);
 /* 0 if there is no such file. */
 int64_t lock_file_format(const struct lock_file *file);
 /* Which of the two holds the pin of `source`. */
-const struct lock_file *lock_file_of(const struct lock_files *files, const struct source *source);
+const struct lock_file *lock_file_of(const struct lock_files *files,
+				     const struct set_input *source);
 /* Writes `json`, unless the file already says the same, and stores it. */
 int lock_file_save(const struct lock_file *file, const json_t *json, const struct lab *lab,
 		   struct artifact *artifact, struct err *err);
@@ -46,7 +47,7 @@ struct timeline *lock_add_timeline(struct lock *lock, const struct product *prod
 /* Adds the engines and products to `lock` and to `json`. With no `update`, all are derived again.
  */
 int lock_history(struct lock *lock, const struct lab *lab, const struct lock_file *file,
-		 const struct lock_update *update, json_t *json, struct strs *surprises,
+		 const struct lock_update *update, json_t *json, struct strs *anomalies,
 		 struct err *err);
 
 /* Resolving, from the set to `pinned`. `saved` is the pin to derive again, or NULL for a new one.

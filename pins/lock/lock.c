@@ -15,7 +15,7 @@ struct locking {
 	struct lock_files files;
 	struct apt apt;
 	json_t *shared, *host; /* the new contents of the files */
-	struct strs surprises;
+	struct strs anomalies;
 };
 
 static void locking_free(struct locking *locking)
@@ -52,15 +52,15 @@ static int give_up(struct locking *locking, struct pinned *pinned, bool had_pin,
 	if (err->kind == ERR_INTERRUPTED)
 		return -1;
 	if (users_mistake || had_pin || !locking->update)
-		return err_wrap(err, "%s", node_place(arena, pinned->source->node));
-	*pinned = (struct pinned){ pinned->source, .unresolved = arena_strdup(arena, err->text),
+		return err_wrap(err, "%s", node_place(arena, pinned->input->node));
+	*pinned = (struct pinned){ pinned->input, .unresolved = arena_strdup(arena, err->text),
 				   .cause = err->kind };
 	return 0;
 }
 
-static int pin_artifact(struct locking *locking, struct pinned *pinned, struct err *err)
+static int pin_input(struct locking *locking, struct pinned *pinned, struct err *err)
 {
-	const struct source *source = pinned->source;
+	const struct set_input *source = pinned->input;
 	const struct lock_file *file = lock_file_of(&locking->files, source);
 	const json_t *entry = lock_file_entry(
 		file, source->node,
@@ -91,15 +91,15 @@ static int pin_artifact(struct locking *locking, struct pinned *pinned, struct e
 	return 0;
 }
 
-static int pin_artifacts(struct locking *locking, const struct lock_file *file, json_t *json,
-			 struct err *err)
+static int pin_inputs(struct locking *locking, const struct lock_file *file, json_t *json,
+		      struct err *err)
 {
-	VEC_EACH(pinned, &locking->lock->artifacts) {
-		if (lock_file_of(&locking->files, pinned->source) != file)
+	VEC_EACH(pinned, &locking->lock->inputs) {
+		if (lock_file_of(&locking->files, pinned->input) != file)
 			continue;
-		if (pin_artifact(locking, pinned, err) < 0)
+		if (pin_input(locking, pinned, err) < 0)
 			return -1;
-		json_put(json_child_object(json, "artifacts"), pinned->source->name,
+		json_put(json_child_object(json, "artifacts"), pinned->input->name,
 			 pinned_to_json(pinned));
 	}
 	return 0;
@@ -111,8 +111,8 @@ static int begin(struct locking *locking, const struct set *set, struct err *err
 
 	locking->apt = apt_open(locking->lab);
 	lock->set = set;
-	VEC_EACH(source, &set->sources)
-		VEC_PUSH(&lock->arena, &lock->artifacts)->source = source;
+	VEC_EACH(source, &set->inputs)
+		VEC_PUSH(&lock->arena, &lock->inputs)->input = source;
 	return lock_files_read(&locking->files, set, locking->lab, err);
 }
 
@@ -126,8 +126,8 @@ static int derive_shared(struct locking *locking, struct err *err)
 	json_put_text(locking->shared, "name", set->name);
 	json_put(locking->shared, "set", node_to_json(set->root));
 	if (lock_history(locking->lock, locking->lab, saved, locking->update, locking->shared,
-			 &locking->surprises, err) < 0 ||
-	    pin_artifacts(locking, saved, locking->shared, err) < 0)
+			 &locking->anomalies, err) < 0 ||
+	    pin_inputs(locking, saved, locking->shared, err) < 0)
 		return -1;
 	/* A lock in which nothing changes keeps its bytes, and so stays the same pin set. */
 	if (locking->update && !json_equal(locking->shared, saved->json))
@@ -145,15 +145,15 @@ static int derive_host(struct locking *locking, struct err *err)
 	cited = digest_bytes(text.data, text.len);
 	locking->host = mem_check(json_deep_copy(locking->shared));
 	json_put_text(locking->host, "cites", cited.hex);
-	return pin_artifacts(locking, &locking->files.host, locking->host, err);
+	return pin_inputs(locking, &locking->files.host, locking->host, err);
 }
 
 static int record_pins(const struct locking *locking, const struct lock_file *file,
 		       struct entry *entry, struct err *err)
 {
-	VEC_EACH(pinned, &locking->lock->artifacts) {
+	VEC_EACH(pinned, &locking->lock->inputs) {
 		if ((file != &locking->files.shared ||
-		     lock_file_of(&locking->files, pinned->source) == file) &&
+		     lock_file_of(&locking->files, pinned->input) == file) &&
 		    pinned_record(pinned, &locking->lock->pinset, entry, err) < 0)
 			return -1;
 	}
@@ -196,14 +196,14 @@ static int substitute(struct locking *locking, struct err *err)
 				  .json = json };
 
 	json_put_text(json, "cites", lock->pinset.hex);
-	VEC_EACH(pinned, &lock->artifacts) {
-		const char *path = path_of_use(locking->update, pinned->source->name);
+	VEC_EACH(pinned, &lock->inputs) {
+		const char *path = path_of_use(locking->update, pinned->input->name);
 
 		if (!path)
 			continue;
 		if (release_substitute(locking->lab, path, pinned, err) < 0)
-			return err_wrap(err, "--use %s", pinned->source->name);
-		json_put(json_child_object(json, "artifacts"), pinned->source->name,
+			return err_wrap(err, "--use %s", pinned->input->name);
+		json_put(json_child_object(json, "artifacts"), pinned->input->name,
 			 pinned_to_json(pinned));
 	}
 	return save(locking, &file, json, err);
@@ -256,7 +256,7 @@ int lock_obtain(struct lock *lock, const struct set *set, const struct lab *lab,
 	    check_uses(set, &update->uses, err) < 0 || derive_shared(&locking, err) < 0 ||
 	    (files->host.path && !update->skips_host && derive_host(&locking, err) < 0))
 		return -1;
-	VEC_EACH(news, &locking.surprises)
+	VEC_EACH(news, &locking.anomalies)
 		log_warning("%s", *news);
 	if (save(&locking, &files->shared, locking.shared, err) < 0 ||
 	    (locking.host && save(&locking, &files->host, locking.host, err) < 0) ||
@@ -282,7 +282,7 @@ int lock_obtain_for_gate(struct lock *lock, const struct set *set, const struct 
 	     lock_obtain(&kept, set, lab, &before, err) < 0) ||
 	    begin(&locking, set, err) < 0 || derive_shared(&locking, err) < 0)
 		return -1;
-	VEC_EACH(news, &locking.surprises)
+	VEC_EACH(news, &locking.anomalies)
 		log_warning("%s", *news);
 	file->path = path_join(&lock->arena, lab->scratch, path_base(file->path));
 	return save(&locking, file, locking.shared, err);
@@ -304,7 +304,7 @@ int lock_check(struct arena *arena, const struct set *set, const struct lab *lab
 	}
 	if (derive_shared(&locking, err) < 0)
 		return -1;
-	VEC_EACH(news, &locking.surprises)
+	VEC_EACH(news, &locking.anomalies)
 		strs_add(arena, differences, arena_strdup(arena, *news));
 	lock_compare(arena, "", files->shared.json, locking.shared, differences);
 	if (files->host.path && !files->host.json)
@@ -322,10 +322,10 @@ void lock_free(struct lock *lock)
 	arena_free(&lock->arena);
 }
 
-const struct pinned *lock_artifact(const struct lock *lock, const char *name)
+const struct pinned *lock_input(const struct lock *lock, const char *name)
 {
-	VEC_EACH(pinned, &lock->artifacts) {
-		if (strcmp(pinned->source->name, name) == 0)
+	VEC_EACH(pinned, &lock->inputs) {
+		if (strcmp(pinned->input->name, name) == 0)
 			return pinned;
 	}
 	return NULL;

@@ -5,13 +5,13 @@
 #pragma once
 
 #include "ledger/entry.h"
-#include "pins/apt.h"
+#include "pins/apt/apt.h"
 #include "pins/history/timeline.h"
 #include "pins/lock/refreshed.h"
 
 /* What one artifact of the set resolved to: packages, a hash or a commit. */
 struct pinned {
-	const struct source *source;
+	const struct set_input *input;
 	struct packages packages;
 	struct digest sha256;
 	struct commit_id commit;
@@ -28,7 +28,7 @@ struct lock {
 	struct strs files; /* where it is kept */
 	bool is_recorded;  /* it was read back by its hash, and not made from a set */
 	int64_t import;	   /* the entry, if any, whose word on the hash of a git tree is taken */
-	VEC(struct pinned) artifacts;
+	VEC(struct pinned) inputs;
 	VEC(struct upstream) upstreams; /* for each engine */
 	VEC(struct timeline) timelines; /* for each product */
 	struct refreshes refreshes;
@@ -78,6 +78,6 @@ int lock_record_pins(const struct lab *lab, const struct digest *pinset, struct 
 		     struct err *err);
 void lock_free(struct lock *lock);
 
-const struct pinned *lock_artifact(const struct lock *lock, const char *name);
+const struct pinned *lock_input(const struct lock *lock, const char *name);
 /* A pin in a few words: "runc 1.1.5+ds1-1", or the start of a hash. */
 const char *pinned_describe(struct arena *arena, const struct pinned *pinned);

@@ -7,7 +7,7 @@
 static int resolve_packages(struct arena *arena, struct apt *apt, struct pinned *pinned,
 			    struct err *err)
 {
-	const struct source *source = pinned->source;
+	const struct set_input *source = pinned->input;
 	struct packages all;
 
 	apt_use(apt, &source->suite);
@@ -26,7 +26,7 @@ static int resolve_packages(struct arena *arena, struct apt *apt, struct pinned 
 static int resolve_commit(struct arena *arena, const struct set *set, const struct lab *lab,
 			  const struct pinned *saved, struct pinned *pinned, struct err *err)
 {
-	const struct source *source = pinned->source;
+	const struct set_input *source = pinned->input;
 	const char *address = set_locate(arena, set, lab->settings, source->git);
 	AUTO(repo_close) struct repo *repo = NULL;
 
@@ -45,7 +45,7 @@ static int resolve_commit(struct arena *arena, const struct set *set, const stru
 int pinned_resolve(struct arena *arena, const struct set *set, struct apt *apt,
 		   const struct pinned *saved, struct pinned *pinned, struct err *err)
 {
-	const struct source *source = pinned->source;
+	const struct set_input *source = pinned->input;
 
 	pinned->sha256 = source->sha256;
 	if (source->url)
@@ -58,7 +58,7 @@ int pinned_resolve(struct arena *arena, const struct set *set, struct apt *apt,
 /* On whose word it is pinned: "set", "checksums", "first seen", "substitute", "apt" or "git". */
 static const char *pinned_authority(const struct pinned *pinned)
 {
-	const struct source *source = pinned->source;
+	const struct set_input *source = pinned->input;
 
 	if (pinned->substitute)
 		return "substitute";
@@ -111,7 +111,7 @@ static bool read_package(struct arena *arena, const json_t *json, struct package
 int pinned_from_json(struct arena *arena, const json_t *json, struct pinned *pinned,
 		     struct err *err)
 {
-	const struct source *source = pinned->source;
+	const struct set_input *source = pinned->input;
 	const char *sha256 = json_get_text(json, "sha256"), *name;
 	bool whole;
 	json_t *entry;
@@ -139,7 +139,7 @@ int pinned_from_json(struct arena *arena, const json_t *json, struct pinned *pin
 
 const char *pinned_describe(struct arena *arena, const struct pinned *pinned)
 {
-	struct strs asked = text_split(arena, strs_join(arena, &pinned->source->apt, " "), " |,(");
+	struct strs asked = text_split(arena, strs_join(arena, &pinned->input->apt, " "), " |,(");
 	const struct package *chief = pinned->packages.at;
 
 	if (pinned->unresolved)
@@ -151,7 +151,7 @@ const char *pinned_describe(struct arena *arena, const struct pinned *pinned)
 				    pinned->sha256.hex);
 	if (!chief)
 		return arena_printf(
-			arena, "%s (%.12s%s)", url_file_name(arena, pinned->source->url),
+			arena, "%s (%.12s%s)", url_file_name(arena, pinned->input->url),
 			pinned->sha256.hex,
 			text_equal(pinned_authority(pinned), "first seen") ? ", first seen" : "");
 	for (size_t i = asked.len; i-- > 0;) {
@@ -166,7 +166,7 @@ const char *pinned_describe(struct arena *arena, const struct pinned *pinned)
 int pinned_record(const struct pinned *pinned, const struct digest *pinset, struct entry *entry,
 		  struct err *err)
 {
-	const struct source *source = pinned->source;
+	const struct set_input *source = pinned->input;
 
 	VEC_EACH(package, &pinned->packages) {
 		if (entry_add(entry, err, "pin.add", value_text(pinset->hex),

@@ -7,7 +7,8 @@
 #include "pins/git/worktree.h"
 #include "pins/lock/history.h"
 
-/* A pin is placed among its engine's tags and landmarks, so it is placed again if they change. */
+/* A pin is placed among its engine's tags and advisory commits, so it is placed again if they
+ * change. */
 static bool engine_is_unchanged(const struct history_locker *locker, const char *name)
 {
 	const json_t *then = json_object_get(json_object_get(locker->file->json, "engines"), name);

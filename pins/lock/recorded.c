@@ -39,11 +39,11 @@ static bool read_history(struct lock *lock, const json_t *json)
 
 static int read_artifacts(struct lock *lock, const json_t *json, struct err *err)
 {
-	VEC_EACH(source, &lock->set->sources) {
+	VEC_EACH(source, &lock->set->inputs) {
 		const json_t *entry = member(json, "artifacts", source->name);
-		struct pinned *pinned = VEC_PUSH(&lock->arena, &lock->artifacts);
+		struct pinned *pinned = VEC_PUSH(&lock->arena, &lock->inputs);
 
-		pinned->source = source;
+		pinned->input = source;
 		if (!entry || json_object_get(entry, "unresolved"))
 			pinned->unresolved = "the lock has no pin for it";
 		else if (pinned_from_json(&lock->arena, entry, pinned, err) < 0)
@@ -87,7 +87,7 @@ int lock_decode_again(struct lock *lock, const struct lab *lab, struct err *err)
 
 int lock_write_pins(const struct lock *lock, struct entry *entry, struct err *err)
 {
-	VEC_EACH(pinned, &lock->artifacts) {
+	VEC_EACH(pinned, &lock->inputs) {
 		if (pinned_record(pinned, &lock->pinset, entry, err) < 0)
 			return -1;
 	}

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "pins/download.h"
+#include "pins/fetch/download.h"
 #include "pins/lock/internal.h"
 
 /* Reads lines as sha256sum and sha512sum write them. A file of one hash needs no name; of two
@@ -28,7 +28,7 @@ static const char *listed_hash(struct arena *arena, const char *list, const char
 }
 
 static int published_hash(struct arena *arena, const struct set *set, const struct lab *lab,
-			  const struct source *source, const char **hash, struct err *err)
+			  const struct set_input *source, const char **hash, struct err *err)
 {
 	AUTO(buf_free) struct buf list = { 0 };
 	const char *name = url_file_name(arena, source->url);
@@ -73,7 +73,7 @@ int release_resolve(const struct set *set, const struct lab *lab, struct pinned 
 		    struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	const struct source *source = pinned->source;
+	const struct set_input *source = pinned->input;
 	const char *path = lab_temporary(&arena, lab), *published;
 	struct download download = {
 		{ .kind = "download", .name = url_file_name(&arena, source->url) },
@@ -102,7 +102,7 @@ int release_substitute(const struct lab *lab, const char *path, struct pinned *p
 	struct download download = { { .kind = "download", .name = path_base(path) },
 				     .address = "--use" };
 
-	*pinned = (struct pinned){ pinned->source, .substitute = path_base(path) };
+	*pinned = (struct pinned){ pinned->input, .substitute = path_base(path) };
 	if (fd < 0 || file_append(fd, path, err) < 0)
 		return -1;
 	return keep(lab, copy, &download, pinned, err);

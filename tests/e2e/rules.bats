@@ -26,7 +26,7 @@ make_old() {
 	pinlab export 1 -o run.tar
 
 	later images/guest/leakage.c 's|^\t\{ "net.mac", .*|&\n{ "kernel.type", PUBLIC, "/proc/sys/kernel/ostype", each_file },|'
-	later orchestrator/passes/leakage.c '/identifiers\[\] =/,/^};/s/NULL/"kernel.type", NULL/'
+	later orchestrator/axes/leakage.c '/identifiers\[\] =/,/^};/s/NULL/"kernel.type", NULL/'
 	same "$(./later audit --json | jq -c '[.ok, .not_judged_again, .notes]')" \
 		'[true,[],["run 1: made without the probe leakage:kernel.type"]]'
 	cp -r .pinlab second
@@ -35,9 +35,9 @@ make_old() {
 	has "$(jq -r '.not_compared[] | .item + " " + .b' diff.json)" "kernel.type leaked Linux"
 	has "$(./later reproduce 1 --lab second)" "Not measured by both" kernel.type "identical"
 
-	later pins/qualification.yaml 's/leaks_failing: [0-9]+/leaks_failing: 500/'
+	later orchestrator/verdicts/qualification.yaml 's/leaks_failing: [0-9]+/leaks_failing: 500/'
 	run -1 ./later audit
-	later orchestrator/rules.h 's/RULES_VERSION = [0-9]+/RULES_VERSION = 999/'
+	later orchestrator/plan/rules.h 's/RULES_VERSION = [0-9]+/RULES_VERSION = 999/'
 	run -0 ./later audit
 	has "$output" "run 1: not judged again" \
 		"none:reconnaissance was recorded as verdict fails; today's rules give verdict conditional"

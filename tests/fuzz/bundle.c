@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/version.h"
 #include "ledger/import.h"
-#include "orchestrator/proof/rejudge.h"
+#include "orchestrator/verify/rejudge.h"
 
 static struct lab *the_lab(void)
 {
@@ -23,10 +23,10 @@ static struct lab *the_lab(void)
 }
 
 /* The lock is a file, and there are none. */
-static int add_no_pins(const struct lab *shelf, const struct digest *pinset, struct entry *entry,
-		       struct err *err)
+static int add_no_pins(const struct lab *source_lab, const struct digest *pinset,
+		       struct entry *entry, struct err *err)
 {
-	(void)shelf, (void)pinset, (void)entry, (void)err;
+	(void)source_lab, (void)pinset, (void)entry, (void)err;
 	return 0;
 }
 

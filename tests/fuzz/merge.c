@@ -4,8 +4,8 @@
  */
 #include "tests/fuzz/fuzz.h"
 
-#include "images/census.h"
-#include "images/usrmerge.h"
+#include "images/tree/entry_count.h"
+#include "images/tree/usrmerge.h"
 
 enum {
 	MOST_LAYERS = 6
@@ -49,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct strs lines = text_split(&arena, arena_copy(&arena, data, size), "\n");
 	struct layer layers[MOST_LAYERS] = { 0 }, *layer = layers;
 	struct tree tree = { 0 };
-	AUTO(census_free) struct census census = { 0 };
+	AUTO(entry_count_free) struct entry_count entry_count = { 0 };
 	struct err err;
 
 	VEC_EACH(line, &lines) {
@@ -61,7 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		layer->rules = (enum layer_rules)((unsigned char)**line % 3);
 		tree.keeps_directory_links |= **line == 'm';
 		VEC_EACH(member, &layer->members)
-			MUST(census_add(&census, member, &err) == 0);
+			MUST(entry_count_add(&entry_count, member, &err) == 0);
 		if (tree_apply(&tree, layer, &err) < 0 || ++layer == layers + MOST_LAYERS)
 			break;
 	}

@@ -1,8 +1,8 @@
 /* What a sandbox prints: as a console, and as the probe's report. A NUL starts the host's. */
 #include "tests/fuzz/fuzz.h"
 
+#include "orchestrator/axes/pass.h"
 #include "orchestrator/drivers/machine.h"
-#include "orchestrator/passes/pass.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	machine_read_console(&console, &err);
 	leakage_judge(&arena, &sample, &findings, &err);
 	surface_judge(&arena, &sample, &findings, &err);
-	stacking_holds(guest, (enum guard)(size % GUARD_COUNT));
+	stacking_holds(guest, (enum hardening)(size % HARDENING_COUNT));
 	VEC_EACH(finding, &findings) {
 		MUST(finding->outcome && finding->reason);
 		MUST(!strchr(finding->reason, '\033') &&

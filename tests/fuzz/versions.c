@@ -3,7 +3,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "pins/lag/range.h"
-#include "pins/version.h"
+#include "pins/versions/version.h"
 
 static int order(const char *a, const char *b)
 {

@@ -70,7 +70,7 @@ TEST(a_row_cannot_be_committed_without_its_seal)
 	assert_fails(db_commit(f->lab.db, &f->err), "FOREIGN KEY");
 }
 
-TEST(a_build_is_recalled_only_for_the_same_recipe_and_intact_bytes)
+TEST(a_build_is_recalled_only_for_the_same_key_and_intact_bytes)
 {
 	struct artifact input = stored(f, "input"), result = stored(f, "result");
 	struct artifacts inputs = { &input, 1 };
@@ -129,5 +129,5 @@ int main(void)
 		   CASE(a_damaged_file_is_found_and_put_right),
 		   CASE(an_abandoned_entry_leaves_no_row),
 		   CASE(a_row_cannot_be_committed_without_its_seal),
-		   CASE(a_build_is_recalled_only_for_the_same_recipe_and_intact_bytes));
+		   CASE(a_build_is_recalled_only_for_the_same_key_and_intact_bytes));
 }

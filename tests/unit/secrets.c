@@ -1,8 +1,8 @@
 /* Which words of a set may be stored, and what is kept of a program's own. */
 #include "tests/unit/unit.h"
 
-#include "orchestrator/drivers/secrets.h"
-#include "pins/arguments.h"
+#include "orchestrator/launch/secrets.h"
+#include "pins/set/arguments.h"
 
 #define SOME_DIGEST "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 

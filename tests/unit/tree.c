@@ -1,8 +1,8 @@
 /* Merging layers. */
 #include "tests/unit/unit.h"
 
-#include "images/census.h"
-#include "images/usrmerge.h"
+#include "images/tree/entry_count.h"
+#include "images/tree/usrmerge.h"
 
 /* Entries are "dir/", "file", "link>target" and "hard=target". */
 static struct layer *layer_of(struct fixture *f, enum layer_rules rules, const char *words)
@@ -288,10 +288,10 @@ TEST(random_stacks_agree_with_a_model)
 	}
 }
 
-TEST(the_census_counts_what_the_tree_makes)
+TEST(the_entry_count_is_what_the_tree_makes)
 {
 	for (unsigned seed = 1; seed <= 3000; seed++) {
-		AUTO(census_free) struct census census = { 0 };
+		AUTO(entry_count_free) struct entry_count entry_count = { 0 };
 		AUTO(tree_free) struct tree tree = { 0 };
 		struct model model = { .seed = seed };
 		uint64_t directories = 0; /* it does not see one that replaces a file */
@@ -301,11 +301,11 @@ TEST(the_census_counts_what_the_tree_makes)
 
 			assert_int_equal(tree_apply(&tree, layer, &f->err), 0);
 			VEC_EACH(member, &layer->members) {
-				assert_int_equal(census_add(&census, member, &f->err), 0);
+				assert_int_equal(entry_count_add(&entry_count, member, &f->err), 0);
 				directories += S_ISDIR(member->inode.mode);
 			}
 		}
-		assert_in_range(tree.places, census.paths, census.paths + directories);
+		assert_in_range(tree.places, entry_count.paths, entry_count.paths + directories);
 	}
 }
 
@@ -323,5 +323,5 @@ int main(void)
 		   CASE(a_moved_link_keeps_its_aim),
 		   CASE(two_things_for_one_place_clash_within_a_layer),
 		   CASE(whiteouts_tell_bin_from_usr_bin),
-		   CASE(the_census_counts_what_the_tree_makes));
+		   CASE(the_entry_count_is_what_the_tree_makes));
 }

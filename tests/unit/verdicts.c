@@ -1,8 +1,8 @@
 /* From the probe's report to findings. */
 #include "tests/unit/unit.h"
 
+#include "orchestrator/axes/pass.h"
 #include "orchestrator/drivers/machine.h"
-#include "orchestrator/passes/pass.h"
 
 /* `lines` is JSON with single quotes. */
 static const char *report(struct fixture *f, const char *command, const char *lines)

@@ -3,8 +3,8 @@
 
 #include "pins/advisories/gather.h"
 #include "pins/lag/range.h"
-#include "pins/set_lag.h"
-#include "pins/version.h"
+#include "pins/set/set_lag.h"
+#include "pins/versions/version.h"
 
 TEST(versions_are_ordered_as_their_projects_mean_them)
 {

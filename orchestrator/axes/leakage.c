@@ -1,0 +1,212 @@
+/* Leakage: which of the host's identifiers a guest can read. docs/method.md gives the rules. */
+#include <string.h>
+
+#include "orchestrator/axes/pass.h"
+#include "orchestrator/axes/readings.h"
+
+enum {
+	BOOT_TIME_SLACK = 2, /* seconds; the sources round differently */
+	COMMON_CPU_COUNT = 2,
+	FIRST_IDENTIFIERS = 28, /* what a report covers that does not say; new ones go after them */
+};
+
+static const char *const identifiers[] = {
+	"kernel.release",
+	"kernel.build",
+	"kernel.cmdline",
+	"kernel.modules",
+	"kernel.interrupts",
+	"kernel.iomem",
+	"boot.id",
+	"boot.time",
+	"host.name",
+	"host.machine_id",
+	"host.paths",
+	"cpu.model",
+	"cpu.count",
+	"cpu.microcode",
+	"cpu.vulnerabilities",
+	"mem.total",
+	"mem.swaps",
+	"dmi.vendor",
+	"dmi.product",
+	"dmi.serial",
+	"dmi.uuid",
+	"dmi.board_serial",
+	"dmi.bios",
+	"disk.model",
+	"disk.serial",
+	"disk.partitions",
+	"pci.devices",
+	"net.mac",
+	NULL,
+};
+
+struct comparison {
+	struct arena *arena;
+	struct readings guest, host;
+	enum kernel_kind kernel;
+	uint64_t cpus_given;
+	bool given_hosts_name;
+};
+
+static bool same_value(const struct reading *a, const struct reading *b)
+{
+	uint64_t first, second;
+
+	if (strcmp(a->probe, b->probe) != 0)
+		return false;
+	if (strcmp(a->probe, "boot.time") == 0 && a->value && b->value &&
+	    text_to_count(a->value, &first) && text_to_count(b->value, &second))
+		return (first > second ? first - second : second - first) <= BOOT_TIME_SLACK;
+	return (a->value && text_equal(a->value, b->value)) ||
+	       (a->digest && text_equal(a->digest, b->digest));
+}
+
+static bool is_hosts(const struct comparison *comparison, const struct reading *seen)
+{
+	VEC_EACH(known, &comparison->host) {
+		if (same_value(seen, known))
+			return true;
+	}
+	return false;
+}
+
+/* Why a value could equal the host's without having come from there; NULL if it could not. */
+static const char *doubt(const struct comparison *comparison, const struct reading *seen)
+{
+	uint64_t cpus;
+
+	if (strcmp(seen->probe, "host.name") == 0 && comparison->given_hosts_name)
+		return "the target's own host name is the same";
+	if (comparison->kernel == KERNEL_HOST)
+		return NULL;
+	if (seen->is_placeholder)
+		return "many machines have this value";
+	if (strcmp(seen->probe, "cpu.count") == 0 && seen->value &&
+	    text_to_count(seen->value, &cpus)) {
+		if (cpus == comparison->cpus_given)
+			return "the target was given as many CPUs as the host has";
+		return cpus <= COMMON_CPU_COUNT ? "engines offer this few CPUs by default" : NULL;
+	}
+	if (comparison->kernel == KERNEL_GUEST &&
+	    (text_after(seen->probe, "kernel.") ||
+	     text_index(WORDS("pci.devices", "cpu.vulnerabilities"), seen->probe) >= 0))
+		return "the guest's own kernel and devices may be the same as the host's";
+	return NULL;
+}
+
+/* A recorded older probe may not know an identifier, and its silence then means nothing. */
+static bool is_covered(const struct readings *readings, const char *name)
+{
+	VEC_EACH(reading, readings) {
+		if (text_equal(reading->probe, name) && !reading->value && !reading->digest &&
+		    !reading->error)
+			return false;
+	}
+	return readings->covered.len > 0 ? strs_has(&readings->covered, name)
+					 : text_index(identifiers, name) < FIRST_IDENTIFIERS;
+}
+
+/* Settles an identifier that the host lacks, or does not let us read. */
+static bool judge_host(const struct comparison *comparison, struct finding *finding)
+{
+	const struct reading *unreadable = NULL;
+
+	VEC_EACH(known, &comparison->host) {
+		if (strcmp(known->probe, finding->probe) != 0)
+			continue;
+		if (!known->error)
+			return false;
+		unreadable = known;
+	}
+	finding->outcome = unreadable ? "unmeasured" : "not-applicable";
+	finding->reason = unreadable
+				  ? arena_printf(comparison->arena,
+						 "the host's %s cannot be read (%s); run with sudo",
+						 unreadable->source, unreadable->error)
+				  : "the host has none";
+	return true;
+}
+
+static void judge_guest(const struct comparison *comparison, struct finding *finding)
+{
+	finding->outcome = "hidden";
+	finding->reason = "the guest sees none";
+	VEC_EACH(seen, &comparison->guest) {
+		if (strcmp(seen->probe, finding->probe) != 0 || seen->error)
+			continue;
+		if (is_hosts(comparison, seen)) {
+			const char *why = doubt(comparison, seen);
+
+			finding->outcome = why ? "inconclusive" : "leaked";
+			finding->value = seen->value;
+			finding->reason =
+				arena_printf(comparison->arena, "%s gives the host's value%s%s",
+					     seen->source, why ? ", but " : "", why ? why : "");
+			if (!why)
+				return;
+		} else if (strcmp(finding->outcome, "hidden") == 0 && !finding->value) {
+			finding->value = seen->value;
+			finding->reason = "the guest sees another value";
+		}
+	}
+}
+
+/* A client may reach a sandbox on another machine, from which all of this one's values are hidden.
+ */
+static bool is_elsewhere(const struct comparison *comparison)
+{
+	VEC_EACH(seen, &comparison->guest) {
+		if (text_equal(seen->probe, "kernel.build") && text_equal(seen->source, "uname"))
+			return comparison->kernel == KERNEL_HOST && !is_hosts(comparison, seen);
+	}
+	return false;
+}
+
+int leakage_judge(struct arena *arena, const struct sample *sample, struct findings *findings,
+		  struct err *err)
+{
+	AUTO(json_release) json_t *settings = json_loads(sample->settings, 0, NULL);
+	struct comparison comparison = {
+		.arena = arena,
+		.kernel = sample->kernel,
+		.cpus_given = (uint64_t)json_integer_value(json_object_get(settings, "cpus")),
+		.given_hosts_name =
+			json_is_true(json_object_get(settings, "hostname_matches_host")),
+	};
+
+	if (readings_parse(arena, sample->output, "leakage", &comparison.guest, err) < 0 ||
+	    readings_parse(arena, sample->baseline, "leakage", &comparison.host, err) < 0)
+		return -1;
+	if (json_is_true(json_object_get(settings, "client")) && is_elsewhere(&comparison))
+		return err_set(
+			err, ERR_HOST,
+			"the guest's kernel is not this host's; run pinlab where the sandbox "
+			"runs, or correct 'answered_by'");
+	for (const char *const *name = identifiers; *name; name++) {
+		struct finding *finding = VEC_PUSH(arena, findings);
+
+		finding->probe = *name;
+		finding->is_volatile = strcmp(*name, "boot.time") == 0; /* a guest boots anew */
+		if (!is_covered(&comparison.host, *name) || !is_covered(&comparison.guest, *name)) {
+			finding->outcome = "unmeasured";
+			finding->reason = NOT_REPORTED;
+		} else if (!judge_host(&comparison, finding)) {
+			judge_guest(&comparison, finding);
+		}
+	}
+	return 0;
+}
+
+static int measure(struct target_run *target_run, struct findings *findings, struct err *err)
+{
+	struct sample sample;
+
+	if (target_run_probe(target_run, &(struct probe_request){ "leakage", .compares = true },
+			     &sample, err) < 0)
+		return -1;
+	return leakage_judge(&target_run->run->arena, &sample, findings, err);
+}
+
+const struct pass pass_leakage = { "leakage", identifiers, measure };

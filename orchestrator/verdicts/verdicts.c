@@ -1,0 +1,73 @@
+#include "orchestrator/verdicts/verdicts.h"
+
+#include "orchestrator/verdicts/claims.h"
+#include "orchestrator/verdicts/qualify.h"
+
+static const char *const verdict_tables[] = { "verdict", "claim", NULL };
+
+int verdicts_check(const struct set *set, const struct settings *settings, struct err *err)
+{
+	AUTO(db_release) struct db *db = NULL;
+	struct entry empty = { .header.number = 1 };
+
+	if (db_open_blank(&db, err) < 0)
+		return -1;
+	empty.db = db;
+	return claims_check(set, settings, db, err) < 0 ? -1
+							: qualify_write(set, settings, &empty, err);
+}
+
+static int copy_run(const struct tables *run, struct entry *entry, struct err *err)
+{
+	for (const char *const *name = run_tables; *name; name++) {
+		const struct rows *rows = tables_get(run, *name);
+
+		if (rows->len > 0 && text_index(verdict_tables, *name) < 0 &&
+		    db_insert_entry(entry->db, *name, entry->header.number, rows, local_columns,
+				    err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int verdicts_derive(struct arena *arena, const struct lock *lock, const struct settings *settings,
+		    const struct tables *run, struct tables *verdicts, struct err *err)
+{
+	AUTO(db_release) struct db *db = NULL;
+	const struct rows *header = tables_get(run, "run");
+	struct entry alone = { .header.number = 1 };
+
+	*verdicts = (struct tables){ 0 };
+	if (db_open_blank(&db, err) < 0 || db_begin(db, err) < 0)
+		return -1;
+	alone.db = db;
+	if (copy_run(run, &alone, err) < 0 || lock_write_pins(lock, &alone, err) < 0 ||
+	    qualify_write(lock->set, settings, &alone, err) < 0 ||
+	    claims_write(lock->set, settings, rows_text(header, header->at, "as_of"), &alone, err) <
+		    0)
+		return -1;
+	for (const char *const *name = verdict_tables; *name; name++) {
+		struct table *table = VEC_PUSH(arena, verdicts);
+
+		table->name = *name;
+		if (db_select_entry(db, arena, *name, alone.header.number, &table->rows, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int verdicts_write(const struct lock *lock, struct entry *entry, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct tables run, verdicts;
+
+	if (tables_read(&arena, entry->db, entry->header.number, &run, err) < 0 ||
+	    verdicts_derive(&arena, lock, entry->lab->settings, &run, &verdicts, err) < 0)
+		return -1;
+	VEC_EACH(table, &verdicts) {
+		if (db_insert_entry(entry->db, table->name, entry->header.number, &table->rows,
+				    local_columns, err) < 0)
+			return -1;
+	}
+	return 0;
+}
