@@ -62,8 +62,6 @@ lab:
 	@scripts/install-packages build
 	@$(MAKE) $(JOBS) all
 	@scripts/as-root "runc, bubblewrap and runsc are measured as root" $(BUILD)/pinlab up
-	@echo
-	@$(BUILD)/pinlab lag study
 
 bench:
 	@scripts/install-packages build bench

@@ -15,7 +15,7 @@ struct pool {
 	void *context;
 	size_t count;
 	atomic_size_t next;
-	pthread_mutex_t mutex; /* hardening layers the two below */
+	pthread_mutex_t mutex; /* guards the two below */
 	size_t first_failure;
 	struct err *err;
 };

@@ -55,3 +55,11 @@ int64_t rows_integer(const struct rows *rows, const struct row *row, const char 
 {
 	return row ? rows_cell(rows, row, column)->integer : 0;
 }
+
+void rows_add_texts(struct arena *arena, struct rows *rows, const char *const texts[])
+{
+	struct value *cells = rows_add(arena, rows);
+
+	for (size_t i = 0; i < rows->columns.len; i++)
+		cells[i] = value_text(texts[i]);
+}

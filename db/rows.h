@@ -40,6 +40,8 @@ struct value value_maybe(bool known, int64_t integer);
 
 /* Appends a row of NULLs and returns its cells. */
 struct value *rows_add(struct arena *arena, struct rows *rows);
+/* Appends a row from one text, or NULL, for each column. */
+void rows_add_texts(struct arena *arena, struct rows *rows, const char *const texts[]);
 /* As rows_cell, for its text: NULL for NULL, or if `row` is. */
 const char *rows_text(const struct rows *rows, const struct row *row, const char *column);
 /* The cell of `row` in the column of that name; a NULL value if there is no such column. */

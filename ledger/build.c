@@ -3,7 +3,7 @@
 #include "base/interrupt.h"
 #include "ledger/entry.h"
 
-static struct digest recipe_of(const struct build *build)
+static struct digest key_of(const struct build *build)
 {
 	AUTO(hasher_free) struct hasher hasher = hasher_new();
 
@@ -15,10 +15,10 @@ static struct digest recipe_of(const struct build *build)
 
 int build_recall(struct build *build, const struct lab *lab, bool *found, struct err *err)
 {
-	struct digest key = recipe_of(build);
+	struct digest key = key_of(build);
 
-	if (ledger_recall(lab, "build.of_recipe", PARAMS(value_text(key.hex)), &build->result,
-			  found, err) < 0)
+	if (ledger_recall(lab, "build.of_key", PARAMS(value_text(key.hex)), &build->result, found,
+			  err) < 0)
 		return -1;
 	*found = *found && !lab->settings->rebuilds &&
 		 store_verify(lab, &build->result.digest, err) == 0;
@@ -30,13 +30,13 @@ int build_recall(struct build *build, const struct lab *lab, bool *found, struct
 int build_record(const struct build *build, const struct lab *lab, struct err *err)
 {
 	AUTO(entry_abandon) struct entry entry = { 0 };
-	struct digest key = recipe_of(build);
+	struct digest key = key_of(build);
 	struct artifact earlier;
 	bool found;
 
 	if (entry_begin(&entry, lab, "build", err) < 0 ||
-	    ledger_recall(lab, "build.of_recipe", PARAMS(value_text(key.hex)), &earlier, &found,
-			  err) < 0)
+	    ledger_recall(lab, "build.of_key", PARAMS(value_text(key.hex)), &earlier, &found, err) <
+		    0)
 		return -1;
 	if (found && digest_equal(&earlier.digest, &build->result.digest))
 		return 0;

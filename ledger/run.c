@@ -110,16 +110,17 @@ static int write_launch(const struct launch *launch, struct entry *entry, struct
 			      value_text(input->digest.hex)) < 0)
 			return -1;
 	}
-	return entry_add(
-		entry, err, "run.add_launch", value_integer(launch->number),
-		value_text(launch->target), value_text(launch->driver), value_text(launch->engine),
-		value_text(launch->settings), value_text(digest_or_null(&launch->output)),
-		value_text(digest_or_null(&launch->baseline)),
-		value_text(digest_or_null(&launch->log)), value_integer(launch->milliseconds),
-		value_text(launch->failure), value_maybe(launch->inside > 0, launch->inside));
+	return entry_add(entry, err, "run.add_launch", value_integer(launch->number),
+			 value_text(launch->target), value_text(launch->driver),
+			 value_text(launch->runtime_pin), value_text(launch->settings),
+			 value_text(digest_or_null(&launch->output)),
+			 value_text(digest_or_null(&launch->baseline)),
+			 value_text(digest_or_null(&launch->log)),
+			 value_integer(launch->milliseconds), value_text(launch->failure),
+			 value_maybe(launch->inside > 0, launch->inside));
 }
 
-static int write_finding(const struct finding *finding, struct entry *entry, struct err *err)
+int finding_write(const struct finding *finding, struct entry *entry, struct err *err)
 {
 	return entry_add(entry, err, "run.add_finding", value_text(finding->target),
 			 value_text(finding->axis), value_text(finding->probe),
@@ -163,7 +164,7 @@ int run_write(struct run *run, const struct lab *lab, struct entry *entry, struc
 			return -1;
 	}
 	VEC_EACH(finding, &run->findings) {
-		if (write_finding(finding, entry, err) < 0)
+		if (finding_write(finding, entry, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -180,6 +181,23 @@ int run_seal(struct run *run, const struct lab *lab, struct entry *entry, struct
 void run_free(struct run *run)
 {
 	arena_free(&run->arena);
+}
+
+struct finding finding_of_row(const struct rows *rows, const struct row *row)
+{
+	return (struct finding){
+		.target = rows_text(rows, row, "target"),
+		.axis = rows_text(rows, row, "axis"),
+		.probe = rows_text(rows, row, "probe"),
+		.outcome = rows_text(rows, row, "outcome"),
+		.value = rows_text(rows, row, "value"),
+		.reason = rows_text(rows, row, "reason"),
+		.errno_name = rows_text(rows, row, "errno"),
+		.answered_by = rows_text(rows, row, "answered_by"),
+		.launch = rows_integer(rows, row, "launch"),
+		.evidence = rows_digest(rows, row, "evidence"),
+		.is_volatile = rows_integer(rows, row, "volatile") != 0,
+	};
 }
 
 struct detail detail_of_row(const struct rows *rows, const struct row *row)

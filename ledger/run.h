@@ -23,7 +23,7 @@ struct launch_input {
 
 struct launch {
 	int64_t number;
-	const char *target, *driver, *engine, *settings;
+	const char *target, *driver, *runtime_pin, *settings;
 	VEC(struct launch_input) inputs;
 	struct digest output, baseline, log;
 	int64_t milliseconds;
@@ -100,6 +100,9 @@ int run_write(struct run *run, const struct lab *lab, struct entry *entry, struc
 int run_seal(struct run *run, const struct lab *lab, struct entry *entry, struct err *err);
 void run_free(struct run *run);
 
+int finding_write(const struct finding *finding, struct entry *entry, struct err *err);
+/* From a row of the table "finding", whose text it points to. */
+struct finding finding_of_row(const struct rows *rows, const struct row *row);
 /* From a row of the table "detail", whose text it points to. */
 struct detail detail_of_row(const struct rows *rows, const struct row *row);
 /* The form in which details are evidence: a line each. */

@@ -2,7 +2,7 @@
 
 UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
-C_FILES = $(wildcard $(addsuffix /*.[ch],$(MODULES) tests) $(addsuffix /*/*.[ch],$(MODULES) tests))
+C_FILES := $(sort $(shell find $(MODULES) tests -name '*.[ch]'))
 SCRIPTS = $(wildcard scripts/* .ci/run orchestrator/vm/init.sh tests/run tests/*/run \
 	tests/tools/seal tests/tools/faults orchestrator/cli/completion.bash \
 	tests/*/*.bats tests/*/*.bash bench/*)

@@ -48,7 +48,7 @@ INSERT INTO build (entry, sha256, recipe) VALUES (?, ?, ?);
 -- name: build.add_input
 INSERT INTO build_input (entry, recipe, position, sha256) VALUES (?, ?, ?, ?);
 
--- name: build.of_recipe
+-- name: build.of_key
 SELECT sha256 FROM build
 WHERE recipe = ? AND entry NOT IN (SELECT entry FROM origin) -- trust only our own
 ORDER BY entry DESC LIMIT 1;

@@ -1,21 +1,10 @@
--- The sections of a report. ?1 is the run. One with a column "link" is laid out as a grid.
+-- The sections of a report. ?1 is the run.
 
 -- name: report.head
 SELECT 'pinlab: ' || set_name || ' as of ' || as_of AS title,
        'Run ' || run || ', ' || status || ', started ' || started_at || ' on ' || host ||
        '. Pin set ' || pinset || '. Seal ' || seal || '.' AS about
 FROM runs WHERE run = ?1;
-
--- name: report.matrix
-SELECT target AS row, question AS "column", verdict AS outcome, verdict AS text,
-       target || ':' || question AS link
-FROM qualification JOIN subjects USING (run, target) WHERE run = ?1
-ORDER BY position, instr('escape reconnaissance hardening patching', question);
-
--- name: report.verdicts
-SELECT target || ':' || question AS id, target, question, verdict, because
-FROM qualification JOIN subjects USING (run, target) WHERE run = ?1
-ORDER BY position, instr('escape reconnaissance hardening patching', question);
 
 -- name: report.setups
 SELECT target, measures AS measured, place || iif(rootless, ', rootless', '') AS "on",
@@ -50,15 +39,11 @@ GROUP BY engine, fixed_in ORDER BY engine, day, release;
 SELECT subject, claim, published, measured, verdict, because FROM claims WHERE run = ?1
 ORDER BY subject, position;
 
--- name: report.grid
-SELECT probe AS row, target AS "column", outcome,
-       CASE WHEN outcome = 'counted' THEN value
-            WHEN outcome = 'filtered' THEN value || ' allowed'
-            WHEN outcome = 'reachable' THEN 'in ' || answered_by
-            WHEN outcome = 'not-applicable' THEN 'n/a' ELSE outcome END AS text,
-       target || ':' || axis || ':' || probe AS link
-FROM findings JOIN subjects USING (run, target) WHERE run = ?1 AND axis = ?2
-ORDER BY position, axis = 'surface' AND instr(probe, '.') = 0, probe;
+-- name: report.targets
+SELECT target FROM subjects WHERE run = ?1 ORDER BY position;
+
+-- name: report.details
+SELECT target, probe, item, value, count FROM run JOIN detail USING (entry) WHERE run = ?1;
 
 -- name: report.orderings
 SELECT axis, measure, group_concat(rank || '. ' || target || ' (' || figure || ')', ', ') AS "order"
@@ -67,30 +52,6 @@ FROM (SELECT * FROM orderings WHERE run = ?1 ORDER BY axis, rank, target) GROUP 
 -- name: report.host
 SELECT fact, value, expected AS "the study's"
 FROM host_facts LEFT JOIN host_drift USING (run, fact) WHERE run = ?1 ORDER BY fact;
-
--- name: report.unmeasured
-SELECT target, group_concat(probe, ', ') AS what, reason AS why
-FROM (SELECT * FROM findings WHERE run = ?1 AND outcome = 'unmeasured' ORDER BY target, axis, probe)
-GROUP BY target, reason
-UNION ALL
-SELECT target, group_concat(axes.value, ', '), 'this run did not make these passes'
-FROM subjects, json_each('["surface", "leakage", "stacking", "cves", "cadence", "fuzzing"]') AS axes
-WHERE run = ?1 AND (target, axes.value) NOT IN (SELECT target, axis FROM findings WHERE run = ?1)
-GROUP BY target
-ORDER BY 1, 3;
-
--- name: report.evidence
-SELECT target || ':' || axis || ':' || probe AS id, target, axis, probe, outcome, value,
-       reason || coalesce(': ' || (
-               SELECT group_concat(item || CASE
-                       WHEN probe LIKE 'syscalls.%' THEN ' ' || count
-                       WHEN probe = 'seccomp.threads' THEN '/' || value || ' mode ' || count
-                       WHEN value = 'conditionally' THEN ' (conditionally)' ELSE '' END, ', ')
-               FROM detail
-               WHERE entry = (SELECT entry FROM run WHERE run = ?1) AND target = findings.target
-                 AND probe = findings.probe AND value IS NOT 'never'), '') AS reason,
-       substr(evidence, 1, 12) AS evidence
-FROM findings JOIN subjects USING (run, target) WHERE run = ?1 ORDER BY position, axis, probe;
 
 -- name: report.products
 SELECT product, engine, as_of, pinset, product || ' is ' || state || ' on ' || engine AS title

@@ -48,3 +48,12 @@ VALUES (?, ?, ?, ?, ?, ?, ?);
 
 -- name: run.entry
 SELECT entry, transcript FROM run LEFT JOIN origin USING (entry) WHERE run = ?;
+
+-- name: run.add_subject
+INSERT INTO subject (entry, target, kind, position, engine, class, version) VALUES (?, ?, ?, ?, ?, ?, ?);
+
+-- name: run.add_figure
+INSERT INTO figure (entry, axis, target, measure, figure, cost) VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: run.add_verdict
+INSERT INTO verdict (entry, target, question, verdict, because) VALUES (?, ?, ?, ?, ?);

@@ -17,19 +17,8 @@ SELECT fact, expected, found FROM host_drift WHERE run = ? ORDER BY fact;
 -- name: show.images
 SELECT DISTINCT name, sha256 FROM launch_inputs WHERE run = ? AND role = 'image' ORDER BY name;
 
--- name: show.targets
-SELECT target,
-       (SELECT engine FROM launches
-        WHERE run = ?1 AND target = findings.target ORDER BY launch DESC) AS engine,
-       (SELECT settings ->> 'accel' FROM launches
-        WHERE run = ?1 AND target = findings.target ORDER BY launch DESC) AS accel,
-       sum(outcome = 'leaked') AS leaked,
-       sum(outcome IN ('leaked', 'hidden', 'inconclusive')) AS identifiers,
-       sum(outcome = 'reachable') AS reachable,
-       sum(outcome IN ('reachable', 'denied', 'absent')) AS primitives,
-       max(iif(probe = 'syscalls.heavy', value, NULL)) AS syscalls,
-       max(iif(probe = 'seccomp.ceiling', coalesce(value, outcome), NULL)) AS ceiling
-FROM findings WHERE run = ?1 GROUP BY target;
+-- name: show.engines
+SELECT target, engine, settings ->> 'accel' AS accel, max(launch) FROM launches WHERE run = ? GROUP BY target;
 
 -- name: show.findings
 SELECT target, axis, probe, outcome, value, reason, errno, answered_by, evidence, volatile
@@ -73,16 +62,16 @@ SELECT run FROM run WHERE ?1 = 'latest' OR CAST(run AS TEXT) = ?1 ORDER BY run D
 -- name: show.qualification
 SELECT * FROM qualification WHERE run = ? ORDER BY target, question;
 
--- name: show.matrix
-SELECT target, max(iif(question = 'escape', verdict, NULL)) AS "escape",
-       max(iif(question = 'reconnaissance', verdict, NULL)) AS reconnaissance,
-       max(iif(question = 'hardening', verdict, NULL)) AS hardening,
-       max(iif(question = 'patching', verdict, NULL)) AS patching
-FROM qualification JOIN subjects USING (run, target) WHERE run = ? GROUP BY position;
+-- name: show.verdicts
+SELECT target || ':' || question AS id, target, question, verdict, because
+FROM qualification JOIN subjects USING (run, target) WHERE run = ?1
+ORDER BY position, instr(?2, question);
 
 -- name: show.unmeasured
-SELECT group_concat(target, ', ') AS targets, reason
-FROM (SELECT DISTINCT target, reason FROM findings WHERE run = ? AND outcome = 'unmeasured' ORDER BY 1)
+WITH failed AS (SELECT launch FROM launches WHERE run = ?1 AND failure IS NOT NULL)
+SELECT group_concat(target, ', ') AS targets, reason, sum(findings) AS findings, max(failed) AS failed
+FROM (SELECT target, reason, count(*) AS findings, max(evidence IS NULL OR launch IN failed) AS failed
+      FROM findings WHERE run = ?1 AND outcome = 'unmeasured' GROUP BY target, reason)
 GROUP BY reason ORDER BY 1;
 
 -- name: show.setups

@@ -58,7 +58,7 @@ SELECT 'advisory',
        advisory || coalesce(', ' || impact, '') || coalesce(', disclosed ' || disclosed_on, '') ||
        coalesce(', fixed in ' || fixed_in || ' on ' || upstream_fixed_on, ''),
        'why.advisory', engine || ':' || advisory
-FROM own JOIN subject_engine USING (entry, target) JOIN advisory USING (entry, engine)
+FROM own JOIN run USING (entry) JOIN subjects USING (run, target) JOIN advisory USING (entry, engine)
 WHERE axis = 'cves' AND instr(reason, advisory) OR axis = 'cadence' AND probe <> 'pin'
 UNION ALL
 SELECT 'pin status', product || ' is ' || state, 'why.product', product
@@ -166,7 +166,7 @@ advised AS (SELECT entry, engine, advisory FROM advisory_record WHERE sha256 = ?
 SELECT run, target, axis, count(*) AS results FROM run JOIN finding USING (entry)
 WHERE evidence = ?1 OR entry IN locked OR (entry, launch) IN launched
    OR axis IN ('cves', 'cadence') AND (entry, target) IN
-      (SELECT entry, target FROM advised JOIN subject_engine USING (entry, engine))
+      (SELECT entry, target FROM advised JOIN run USING (entry) JOIN subjects USING (run, engine))
 GROUP BY run, target, axis
 UNION ALL
 SELECT run, product, 'patch lag', count(*)

@@ -54,28 +54,29 @@ char *slurp(struct arena *arena, const char *path)
 	return got < 0 ? NULL : arena_copy(arena, text.data, text.len);
 }
 
-int main(int argc, char *argv[])
+static const struct guest_command *find_command(const char *name)
 {
-	static const struct {
-		const char *name;
-		int (*run)(void);
-	} commands[] = {
-		{ "leakage", probe_leakage },	{ "surface", probe_surface },
-		{ "workload", probe_workload }, { "hold", probe_hold },
-		{ "init", probe_init },
-	};
-
-	ARRAY_EACH(command, commands) {
-		if (argc >= 2 && strcmp(argv[1], command->name) == 0) {
-			int status;
-
-			REPORT("begin", command->name);
-			status = command->run();
-			if (status == 0)
-				REPORT("end", command->name);
-			return status;
+	for (const struct guest_command *const *file = guest_commands; *file; file++) {
+		for (const struct guest_command *command = *file; command->name; command++) {
+			if (text_equal(command->name, name))
+				return command;
 		}
 	}
-	fputs("usage: probe leakage|surface|workload|hold\n", stderr);
-	return 2;
+	return NULL;
+}
+
+int main(int argc, char *argv[])
+{
+	const struct guest_command *command = find_command(argc > 1 ? argv[1] : NULL);
+	int status;
+
+	if (!command) {
+		fputs("usage: probe COMMAND, such as leakage or surface\n", stderr);
+		return 2;
+	}
+	REPORT("begin", command->name);
+	status = command->run();
+	if (status == 0)
+		REPORT("end", command->name);
+	return status;
 }

@@ -7,12 +7,14 @@
 #include "base/buf.h"
 #include "base/text.h"
 
-/* Each is one command of the probe, and returns its exit status. */
-int probe_leakage(void);
-int probe_surface(void);
-int probe_workload(void);
-int probe_hold(void);
-int probe_init(void);
+/* A file commands/NAME.c defines an array guest_NAME of these, which a zeroed one ends. */
+struct guest_command {
+	const char *name;
+	int (*run)(void); /* returns the exit status */
+};
+
+/* Those arrays, and then NULL. The build makes this list. */
+extern const struct guest_command *const guest_commands[];
 
 /* Prints one object from pairs of keys and values. A pair whose value is NULL is left out. */
 void report(const char *const pairs[], size_t count);

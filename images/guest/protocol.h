@@ -32,3 +32,6 @@ enum {
 
 /* The call that the primitive user_namespace reports, once it has made one. */
 #define CALL_IN_USER_NAMESPACE "using a capability in the new namespace"
+
+/* The one probe that the workload reports by itself. */
+#define PROBE_DEVICES "dev.nodes"

@@ -1,17 +1,18 @@
-/* The rest of surface: what an engine asks of the host's kernel, and the most that it could. */
-#include <string.h>
+#include "orchestrator/axes/footprint.h"
 
-#include "orchestrator/axes/pass.h"
+#include <inttypes.h>
+
+#include "images/guest/protocol.h"
 #include "orchestrator/axes/readings.h"
 #include "orchestrator/watch/threads.h"
 
 /* The first three are the phases, in order. */
 static const char *const probes[] = { "syscalls.startup",
 				      "syscalls.light",
-				      "syscalls.heavy",
-				      "seccomp.threads",
-				      "seccomp.ceiling",
-				      "dev.nodes",
+				      PROBE_HEAVY_CALLS,
+				      PROBE_THREADS,
+				      PROBE_CEILING,
+				      PROBE_DEVICES,
 				      NULL };
 
 /* By enum allowance. */
@@ -124,7 +125,7 @@ static void list_filters(struct survey *survey)
 
 	VEC_EACH(thread, &survey->threads) {
 		has_ceiling &= !thread->faces_guest || thread->filters > 0;
-		add_detail(survey, thread->faces_guest ? "seccomp.threads" : "seccomp.helpers",
+		add_detail(survey, thread->faces_guest ? PROBE_THREADS : "seccomp.helpers",
 			   thread->process, thread->name,
 			   thread->filters > 0 ? thread->seccomp_mode : 0);
 	}
@@ -132,52 +133,52 @@ static void list_filters(struct survey *survey)
 		const char *name = syscall_name(&survey->target_run->run->arena, number);
 
 		if (name)
-			add_detail(survey, "seccomp.ceiling", name,
-				   allowances[survey->ceiling[number]], 0);
+			add_detail(survey, PROBE_CEILING, name, allowances[survey->ceiling[number]],
+				   0);
 	}
 }
 
-struct tally {
+struct detail_sums {
 	size_t items, with_count, allowed[ARRAY_LEN(allowances)];
 	uint64_t sum;
 };
 
-static struct tally tally_of(const struct details *details, const char *probe)
+static struct detail_sums sums_of(const struct details *details, const char *probe)
 {
-	struct tally tally = { 0 };
+	struct detail_sums sums = { 0 };
 
 	VEC_EACH(detail, details) {
 		int allowance = text_index(allowances, detail->value);
 
 		if (!text_equal(detail->probe, probe))
 			continue;
-		tally.items++;
-		tally.with_count += detail->count > 0;
-		tally.sum += (uint64_t)detail->count;
+		sums.items++;
+		sums.with_count += detail->count > 0;
+		sums.sum += (uint64_t)detail->count;
 		if (allowance >= 0)
-			tally.allowed[allowance]++;
+			sums.allowed[allowance]++;
 	}
-	return tally;
+	return sums;
 }
 
 static struct finding sum_up_filters(struct arena *arena, const struct details *details,
 				     const char *probe)
 {
-	struct tally threads = tally_of(details, "seccomp.threads"),
-		     calls = tally_of(details, "seccomp.ceiling");
+	struct detail_sums threads = sums_of(details, PROBE_THREADS),
+			   calls = sums_of(details, PROBE_CEILING);
 	const char *share = threads.with_count == 0		 ? "none"
 			    : threads.with_count < threads.items ? "some"
 								 : "all";
 	struct finding finding = {
 		.probe = probe,
-		.outcome = text_equal(probe, "seccomp.threads") ? share : "none",
+		.outcome = text_equal(probe, PROBE_THREADS) ? share : "none",
 		.reason = arena_printf(arena, "%s of the threads that face the guest have a filter",
 				       share)
 	};
 
 	if (threads.items == 0)
 		return finding_unmeasured(probe, NO_GUEST_PROCESS);
-	if (text_equal(probe, "seccomp.threads") || calls.items == 0)
+	if (text_equal(probe, PROBE_THREADS) || calls.items == 0)
 		return finding;
 	finding.outcome = "filtered";
 	finding.value = arena_printf(arena, "%zu", calls.items - calls.allowed[ALLOWED_NEVER]);
@@ -188,10 +189,9 @@ static struct finding sum_up_filters(struct arena *arena, const struct details *
 	return finding;
 }
 
-struct finding footprint_sum_up(struct arena *arena, const struct details *details,
-				const char *probe)
+static struct finding sum_up(struct arena *arena, const struct details *details, const char *probe)
 {
-	struct tally tally = tally_of(details, probe);
+	struct detail_sums sums = sums_of(details, probe);
 	bool is_phase = text_after(probe, "syscalls.");
 
 	if (text_after(probe, "seccomp."))
@@ -199,9 +199,9 @@ struct finding footprint_sum_up(struct arena *arena, const struct details *detai
 	return (struct finding){
 		.probe = probe,
 		.outcome = "counted",
-		.value = arena_printf(arena, "%zu", tally.items),
+		.value = arena_printf(arena, "%zu", sums.items),
 		.reason = is_phase ? arena_printf(arena, "distinct system calls, of %ju in all",
-						  (uintmax_t)tally.sum)
+						  (uintmax_t)sums.sum)
 				   : "device nodes under the guest's /dev",
 		.is_volatile = is_phase,
 	};
@@ -221,16 +221,15 @@ static int conclude(struct survey *survey, struct findings *findings, struct err
 	VEC_EACH(detail, &survey->details)
 		*VEC_PUSH(&run->arena, &run->details) = *detail;
 	for (size_t i = 0; probes[i]; i++) {
-		const struct err *lack = i < PHASES ? &survey->untraced
-					 : text_equal(probes[i], "seccomp.ceiling")
-						 ? &survey->unread
-						 : NULL;
+		const struct err *lack = i < PHASES				? &survey->untraced
+					 : text_equal(probes[i], PROBE_CEILING) ? &survey->unread
+										: NULL;
 		struct finding *finding = VEC_PUSH(&run->arena, findings);
 
 		*finding = lack && lack->kind != ERR_NONE
 				   ? finding_unmeasured(probes[i],
 							arena_strdup(&run->arena, lack->text))
-				   : footprint_sum_up(&run->arena, &survey->details, probes[i]);
+				   : sum_up(&run->arena, &survey->details, probes[i]);
 		finding->evidence = evidence;
 	}
 	return 0;
@@ -258,10 +257,34 @@ static int measure(struct target_run *target_run, struct findings *findings, str
 		list_calls(&survey, phase);
 	list_filters(&survey);
 	VEC_EACH(device, &devices) {
-		if (text_equal(device->probe, "dev.nodes"))
-			add_detail(&survey, "dev.nodes", device->source, device->value, 0);
+		if (text_equal(device->probe, PROBE_DEVICES))
+			add_detail(&survey, PROBE_DEVICES, device->source, device->value, 0);
 	}
 	return conclude(&survey, findings, err);
 }
 
-const struct pass pass_footprint = { "surface", probes, measure };
+static struct finding rejudge(struct arena *arena, const struct recorded *recorded)
+{
+	struct finding finding = sum_up(arena, recorded->details, recorded->finding.probe);
+	AUTO(buf_free) struct buf text = { 0 };
+
+	details_write(recorded->details, &text);
+	finding.evidence = digest_bytes(text.data, text.len);
+	return finding;
+}
+
+const char *footprint_show_detail(struct arena *arena, const struct detail *detail)
+{
+	int allowance = text_index(allowances, detail->value);
+
+	if (text_after(detail->probe, "syscalls."))
+		return arena_printf(arena, "%s %" PRId64, detail->item, detail->count);
+	if (text_equal(detail->probe, PROBE_THREADS))
+		return arena_printf(arena, "%s/%s mode %" PRId64, detail->item, detail->value,
+				    detail->count);
+	if (allowance == ALLOWED_CONDITIONALLY)
+		return arena_printf(arena, "%s (conditionally)", detail->item);
+	return allowance == ALLOWED_NEVER ? "" : NULL;
+}
+
+const struct pass pass_footprint = { probes, .measure = measure, .rejudge = rejudge };

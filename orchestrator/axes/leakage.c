@@ -1,8 +1,9 @@
 /* Leakage: which of the host's identifiers a guest can read. docs/method.md gives the rules. */
 #include <string.h>
 
-#include "orchestrator/axes/pass.h"
+#include "orchestrator/axes/axis.h"
 #include "orchestrator/axes/readings.h"
+#include "orchestrator/launch/program.h"
 
 enum {
 	BOOT_TIME_SLACK = 2, /* seconds; the sources round differently */
@@ -11,34 +12,8 @@ enum {
 };
 
 static const char *const identifiers[] = {
-	"kernel.release",
-	"kernel.build",
-	"kernel.cmdline",
-	"kernel.modules",
-	"kernel.interrupts",
-	"kernel.iomem",
-	"boot.id",
-	"boot.time",
-	"host.name",
-	"host.machine_id",
-	"host.paths",
-	"cpu.model",
-	"cpu.count",
-	"cpu.microcode",
-	"cpu.vulnerabilities",
-	"mem.total",
-	"mem.swaps",
-	"dmi.vendor",
-	"dmi.product",
-	"dmi.serial",
-	"dmi.uuid",
-	"dmi.board_serial",
-	"dmi.bios",
-	"disk.model",
-	"disk.serial",
-	"disk.partitions",
-	"pci.devices",
-	"net.mac",
+#define PROBE(name, ...) name,
+#include "images/guest/commands/leakage.def"
 	NULL,
 };
 
@@ -164,8 +139,8 @@ static bool is_elsewhere(const struct comparison *comparison)
 	return false;
 }
 
-int leakage_judge(struct arena *arena, const struct sample *sample, struct findings *findings,
-		  struct err *err)
+static int judge(struct arena *arena, const struct sample *sample, struct findings *findings,
+		 struct err *err)
 {
 	AUTO(json_release) json_t *settings = json_loads(sample->settings, 0, NULL);
 	struct comparison comparison = {
@@ -199,14 +174,36 @@ int leakage_judge(struct arena *arena, const struct sample *sample, struct findi
 	return 0;
 }
 
-static int measure(struct target_run *target_run, struct findings *findings, struct err *err)
+/* Both sides hash private values with one key, which is never stored. */
+static int make_key(struct sandbox *box, struct request *request, struct err *err)
 {
-	struct sample sample;
-
-	if (target_run_probe(target_run, &(struct probe_request){ "leakage", .compares = true },
-			     &sample, err) < 0)
-		return -1;
-	return leakage_judge(&target_run->run->arena, &sample, findings, err);
+	(void)err;
+	box->secrets.key = arena_strdup(&box->arena, digest_random().hex);
+	request->input = arena_printf(&box->arena, "%s\n", box->secrets.key);
+	return 0;
 }
 
-const struct pass pass_leakage = { "leakage", identifiers, measure };
+static int run_on_host(struct sandbox *box, const struct request *request, struct output *seen,
+		       struct err *err)
+{
+	return program_run_bare(box, request, true, seen, err);
+}
+
+static const struct pass pass = {
+	identifiers,
+	.launch = { "leakage", .prepare = make_key, .inspect = run_on_host },
+	.judge = judge,
+};
+
+const struct axis axis_leakage = {
+	.name = "leakage",
+	.passes = PASSES(&pass),
+	.title = "Leakage",
+	.introduction = "The host's identifiers that a guest can read. The list is pinlab's, not "
+			"the study's.",
+	.outcomes = OUTCOMES({ "leaked", "bad", "LEAKED" }, { "inconclusive", "mixed", "same" },
+			     { "hidden", "quiet", "." }),
+	.ranking = { "identifiers leaked", .outcome = "leaked" },
+	.columns = FIGURES({ "leaked", .outcome = "leaked",
+			     .meaning = "the host's identifiers that the guest can read" }),
+};

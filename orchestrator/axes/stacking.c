@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/privilege.h"
-#include "orchestrator/axes/pass.h"
+#include "orchestrator/axes/axis.h"
 #include "orchestrator/axes/readings.h"
 #include "orchestrator/watch/threads.h"
 #include "provision/cgroup.h"
@@ -72,7 +72,7 @@ static bool thread_has(const json_t *thread, enum hardening layer)
 	return has[layer];
 }
 
-bool stacking_holds(const char *observation, enum hardening layer)
+static bool holds(const char *observation, enum hardening layer)
 {
 	AUTO(json_release) json_t *list = json_loads(observation, 0, NULL);
 	json_t *thread;
@@ -83,16 +83,6 @@ bool stacking_holds(const char *observation, enum hardening layer)
 			return false;
 	}
 	return json_array_size(list) > 0;
-}
-
-bool stacking_breaks(const struct launch *failed, const struct launch *control,
-		     enum hardening layer)
-{
-	AUTO(json_release) json_t *with = json_loads(failed->settings, 0, NULL);
-	AUTO(json_release) json_t *without = json_loads(control->settings, 0, NULL);
-
-	return json_is_true(json_object_get(with, "engine_ended")) && !control->failure &&
-	       text_equal(json_get_text(without, "control_for"), hardening_names[layer]);
 }
 
 /* Runs the workload as `probe request` says, and fails unless it comes to its end. */
@@ -193,7 +183,7 @@ static struct finding try_adding(struct target_run *target_run, enum hardening l
 	} else if (trial == TRIAL_UNSOUND || keep_look(&with, &finding, &cause) < 0) {
 		finding.outcome = "unmeasured";
 		finding.reason = arena_printf(arena, "cannot test the layer: %s", cause.text);
-	} else if (stacking_holds(with.observation, layer)) {
+	} else if (holds(with.observation, layer)) {
 		finding.outcome = "stacks";
 		finding.reason = "turned on, it took hold, and the workload ran";
 	} else {
@@ -237,7 +227,7 @@ static int measure(struct target_run *target_run, struct findings *findings, str
 			*finding = finding_unmeasured(
 				finding->probe,
 				"pinlab itself has it, and every engine inherits that");
-		} else if (stacking_holds(plain.observation, layer)) {
+		} else if (holds(plain.observation, layer)) {
 			continue;
 		} else if (citation) {
 			finding->outcome = "not-exposed";
@@ -257,4 +247,56 @@ static int measure(struct target_run *target_run, struct findings *findings, str
 	return interrupt_check(err);
 }
 
-const struct pass pass_stacking = { "stacking", hardening_names, measure };
+static bool lists_layer(const json_t *settings, enum hardening layer)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct strs layers = json_to_strs(&arena, json_object_get(settings, "layers"));
+
+	return strs_has(&layers, hardening_names[layer]);
+}
+
+/* A workload that printed no report broke too, but left no threads as evidence. */
+static bool is_to_blame(const struct recorded *recorded, const json_t *settings,
+			enum hardening layer)
+{
+	const struct launch *control = &recorded->previous, *failed = &recorded->launch;
+	AUTO(json_release) json_t *without = json_loads(control->settings, 0, NULL);
+
+	return json_is_true(json_object_get(settings, "engine_ended")) && !control->failure &&
+	       text_equal(json_get_text(without, "control_for"), hardening_names[layer]) &&
+	       (failed->failure || digest_equal(&recorded->finding.evidence, &failed->output));
+}
+
+static struct finding rejudge(struct arena *arena, const struct recorded *recorded)
+{
+	AUTO(json_release) json_t *settings = json_loads(recorded->launch.settings, 0, NULL);
+	const char *said = recorded->finding.outcome;
+	enum hardening layer = (enum hardening)text_index(hardening_names, recorded->finding.probe);
+	/* Only a trial notes how its engine ended. A target may also list a layer of its own. */
+	bool was_tried = json_object_get(settings, "engine_ended") ||
+			 (lists_layer(settings, layer) && !text_equal(said, "default"));
+	struct finding finding = { .outcome = "unmeasured" };
+
+	(void)arena;
+	if (is_to_blame(recorded, settings, layer))
+		finding.outcome = "breaks";
+	else if (holds(recorded->evidence, layer))
+		finding.outcome = was_tried ? "stacks" : "default";
+	else if (text_equal(said, "not-exposed"))
+		finding.outcome = said;
+	else if (was_tried && !text_equal(said, "breaks"))
+		finding.outcome = "ignored";
+	return finding;
+}
+
+static const struct pass pass = { hardening_names, .measure = measure, .rejudge = rejudge };
+
+const struct axis axis_stacking = {
+	.name = "stacking",
+	.passes = PASSES(&pass),
+	.title = "Stacking",
+	.introduction = "Layers of hardening, each confirmed from the host.",
+	.outcomes = OUTCOMES({ "breaks", "bad" }, { "ignored", "bad" }, { "not-exposed", "mixed" },
+			     { "default", "good" }, { "stacks", "good" }),
+	.ranking = { "layers on by default", .outcome = "default", .more_is_better = true },
+};

@@ -2,13 +2,14 @@
 #include <string.h>
 
 #include "images/guest/protocol.h"
-#include "orchestrator/axes/pass.h"
+#include "orchestrator/axes/axis.h"
+#include "orchestrator/axes/footprint.h"
 #include "orchestrator/axes/readings.h"
 
 static const char *const primitives[] = {
-	"io_uring",	    "userfaultfd",    "quotactl",	"bpf",	  "perf_event",
-	"keyctl",	    "user_namespace", "mount",		"ptrace", "packet_socket",
-	"netfilter_socket", "module_load",    "open_by_handle", "kvm",	  NULL,
+#define PROBE(name) #name,
+#include "images/guest/commands/surface.def"
+	NULL,
 };
 
 /*
@@ -54,7 +55,7 @@ static const char *outcome_of(const struct reading *reading)
 	return "unmeasured";
 }
 
-static void judge(struct arena *arena, const struct reading *reading, struct finding *finding)
+static void judge_call(struct arena *arena, const struct reading *reading, struct finding *finding)
 {
 	bool is_errno = reading->result[0] == 'E', succeeded = strcmp(reading->result, "ok") == 0;
 
@@ -78,8 +79,8 @@ static bool stopped_short(const struct sample *sample, const struct reading *rea
 	return json_is_true(json_object_get(settings, "user_namespaces_restricted"));
 }
 
-int surface_judge(struct arena *arena, const struct sample *sample, struct findings *findings,
-		  struct err *err)
+static int judge(struct arena *arena, const struct sample *sample, struct findings *findings,
+		 struct err *err)
 {
 	struct readings readings;
 
@@ -100,20 +101,38 @@ int surface_judge(struct arena *arena, const struct sample *sample, struct findi
 				finding->reason = "this probe tries no capability in the new "
 						  "namespace, where this host may deny them all";
 			else
-				judge(arena, reading, finding);
+				judge_call(arena, reading, finding);
 			break;
 		}
 	}
 	return 0;
 }
 
-static int measure(struct target_run *target_run, struct findings *findings, struct err *err)
+static const char *show_finding(struct arena *arena, const struct finding *finding)
 {
-	struct sample sample;
-
-	if (target_run_probe(target_run, &(struct probe_request){ "surface" }, &sample, err) < 0)
-		return -1;
-	return surface_judge(&target_run->run->arena, &sample, findings, err);
+	if (text_equal(finding->outcome, "filtered"))
+		return arena_printf(arena, "%s allowed", finding->value);
+	if (text_equal(finding->outcome, "reachable"))
+		return arena_printf(arena, "in %s", finding->answered_by);
+	return NULL;
 }
 
-const struct pass pass_surface = { "surface", primitives, measure };
+static const struct pass pass = { primitives, .launch = { "surface" }, .judge = judge };
+
+const struct axis axis_surface = {
+	.name = "surface",
+	.passes = PASSES(&pass, &pass_footprint),
+	.title = "Surface",
+	.introduction = "What a guest can reach, and in whose kernel. The list is pinlab's, not "
+			"the study's. Counts of system calls vary between runs.",
+	.outcomes = OUTCOMES({ "reachable", "bad", "REACHED" }, { "absent", "quiet", "." }),
+	.ranking = { "distinct system calls, heavy", PROBE_HEAVY_CALLS },
+	.columns = FIGURES(
+		{ "reached", .outcome = "reachable",
+		  .meaning = "risky kernel features that the guest can use, in that row's kernel" },
+		{ "syscalls", PROBE_HEAVY_CALLS,
+		  .meaning = "system calls that the engine made to the host under load" },
+		{ "ceiling", PROBE_CEILING, .meaning = "the most that its seccomp filters allow" }),
+	.show_finding = show_finding,
+	.show_detail = footprint_show_detail,
+};

@@ -8,6 +8,7 @@
 #include "orchestrator/report/lag.h"
 #include "orchestrator/report/summary.h"
 #include "orchestrator/run/measure.h"
+#include "orchestrator/verdicts/qualify.h"
 
 static int print_run(struct call *call, const struct plan *plan, int64_t run, struct err *err)
 {
@@ -19,12 +20,12 @@ static int print_run(struct call *call, const struct plan *plan, int64_t run, st
 	if (call_has(call, "json"))
 		return call_print_json(call, run_json(&call->lab, run, err));
 	if (plan->targets.len > 0) {
-		call_suggest(call,
-			     "sql \"SELECT target, probe, reason FROM findings WHERE run = %" PRId64
-			     " AND outcome = 'leaked'\"",
-			     run);
-		call_suggest(call, "sql \"SELECT * FROM host_drift WHERE run = %" PRId64 "\"", run);
-		if (summary_text(&call->lab, plan, run, &call->out, err) < 0)
+		const char *last = plan->targets.at[plan->targets.len - 1].target->name;
+
+		call_suggest(call, "report %" PRId64, run);
+		call_suggest(call, "why %s:%s", last, qualify_questions(&call->arena).at[0]);
+		if (summary_text(&call->lab, plan, run, call_has(call, "verbose"), &call->out,
+				 err) < 0)
 			return -1;
 	}
 	if (plan->set->products.len == 0) {
@@ -66,7 +67,10 @@ static int run(struct call *call, struct err *err)
 }
 
 #define UP_OPTIONS                                                                               \
-	PLACE_OPTIONS, { "update-vm", OPTION_FLAG, NULL, "resolve the lab VM's packages anew" }, \
+	PLACE_OPTIONS,                                                                           \
+		{ "verbose", OPTION_FLAG, NULL,                                                  \
+		  "print a grid of every probe, and why any is unmeasured" },                    \
+		{ "update-vm", OPTION_FLAG, NULL, "resolve the lab VM's packages anew" },        \
 		{ "stand-ins", OPTION_FLAG, NULL,                                                \
 		  "use an artifact's stand-in if its server fails" },                            \
 	{                                                                                        \

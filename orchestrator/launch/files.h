@@ -25,17 +25,17 @@ struct launch_builder {
 	const struct lab *lab;
 	const struct lock *lock;
 	struct artifact probe;
-	/* The artifacts that a stand-in replaces. If it is NULL, those that are gone for good. */
+	/* The inputs that a stand-in replaces. If it is NULL, those that are gone for good. */
 	const struct strs *replaced;
-	bool allows_stand_ins; /* also for an artifact that is only out of reach for now */
+	bool allows_stand_ins; /* also for an input that is only out of reach for now */
 	struct locked_files locked;
 };
 
-/* The set's artifacts that a target names; and those with their stand-ins, added to `names`. */
+/* The set's inputs that a target names; and those with their stand-ins, added to `names`. */
 struct strs target_inputs(struct arena *arena, const struct set *set, const struct target *target);
 void target_inputs_with_stand_ins(struct arena *arena, const struct set *set,
 				  const struct target *target, struct strs *names);
-/* Why the artifact's stand-in is used; NULL if it is not. The inputs must be fetched. */
+/* Why the input's stand-in is used; NULL if it is not. The inputs must be fetched. */
 const char *stand_in_reason(const struct launch_builder *builder, const struct set_input *source);
 /* Builds or verifies each part. The pins are filled in even if that fails. */
 int launch_files_prepare(const struct launch_builder *builder, const struct target *target,

@@ -84,7 +84,7 @@ void sandbox_close(struct sandbox *box)
 	arena_free(&box->arena);
 }
 
-void sandbox_sweep(const char *scratch)
+void sandbox_sweep(const char *scratch, void (*clean_up)(const char *dir))
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	struct strs names;
@@ -93,8 +93,10 @@ void sandbox_sweep(const char *scratch)
 	if (dir_list(&arena, scratch, &names, &ignored) < 0)
 		return;
 	VEC_EACH(name, &names) {
-		if (text_after(*name, PATH_MARKER))
-			clear_up(path_join(&arena, scratch, *name), true);
+		if (!text_after(*name, PATH_MARKER))
+			continue;
+		clean_up(path_join(&arena, scratch, *name));
+		clear_up(path_join(&arena, scratch, *name), true);
 	}
 }
 

@@ -7,8 +7,8 @@
 int sandbox_open(struct sandbox *box, struct err *err);
 /* Removes its directory and any cgroup that its engine left. */
 void sandbox_close(struct sandbox *box);
-/* Removes the cgroups of the sandboxes that a killed command had in `scratch`. */
-void sandbox_sweep(const char *scratch);
+/* Clears up after the sandboxes that a killed command had in `scratch`, first by `clean_up`. */
+void sandbox_sweep(const char *scratch, void (*clean_up)(const char *dir));
 
 /* A copy of `text` with the paths and ids that differ between launches as $WORK, $LAB and so on. */
 const char *sandbox_generalise(struct arena *arena, const struct sandbox *box, const char *text);

@@ -6,6 +6,10 @@
 #include "orchestrator/launch/program.h"
 #include "orchestrator/launch/sandbox.h"
 
+enum {
+	MOST_HANGS = 2
+};
+
 static void list_inputs(struct arena *arena, const struct sandbox *box, struct launch *launch)
 {
 	struct launch_files files = *box->files;
@@ -39,10 +43,13 @@ static int keep(struct target_run *target_run, const char *kind, const char *tex
 struct attempt {
 	struct sandbox box;
 	struct output guest, host;
+	const struct probe_request *probe;
 };
 
 static void attempt_free(struct attempt *attempt)
 {
+	if (attempt->box.dir && attempt->probe->clean_up)
+		attempt->probe->clean_up(attempt->box.dir);
 	sandbox_close(&attempt->box);
 	output_free(&attempt->guest);
 	output_free(&attempt->host);
@@ -62,7 +69,7 @@ static int record(struct target_run *target_run, struct attempt *attempt, const 
 		.number = (int64_t)target_run->run->launches.len,
 		.target = target_run->target->name,
 		.driver = target_run->driver->name,
-		.engine = target_run->files.runtime_pin,
+		.runtime_pin = target_run->files.runtime_pin,
 		.settings = sandbox_generalise(arena, &attempt->box,
 					       json_line(brief, attempt->box.settings)),
 		.milliseconds = attempt->box.milliseconds,
@@ -95,13 +102,8 @@ static int carry_out(struct attempt *attempt, const struct probe_request *probe,
 	struct request request = { WORDS(GUEST_PROBE, probe->command) };
 	struct sandbox *box = &attempt->box;
 
-	if (probe->compares) {
-		struct digest key = digest_random();
-
-		request.input = arena_printf(&box->arena, "%s\n", key.hex);
-		box->secrets.key = arena_strdup(&box->arena, key.hex);
-	}
-	if (sandbox_open(box, err) < 0) {
+	if (sandbox_open(box, err) < 0 ||
+	    (probe->prepare && probe->prepare(box, &request, err) < 0)) {
 		box->program_ended = false; /* whatever ran was only to make it ready */
 		return -1;
 	}
@@ -110,7 +112,7 @@ static int carry_out(struct attempt *attempt, const struct probe_request *probe,
 		box->watcher->starting(box->watcher->context);
 	if (box->driver->exec(box, &request, &attempt->guest, err) < 0)
 		return probe->hardening && box->program_ended ? check_host(box, err) : -1;
-	return probe->compares ? program_run_bare(box, &request, true, &attempt->host, err) : 0;
+	return probe->inspect ? probe->inspect(box, &request, &attempt->host, err) : 0;
 }
 
 static bool is_plain(const struct probe_request *probe)
@@ -132,6 +134,7 @@ static int launch_once(struct target_run *target_run, const struct probe_request
 			 .hardening = probe->hardening,
 			 .hardening_left_out = probe->hardening_left_out,
 			 .context = probe->context },
+		.probe = probe,
 	};
 	struct sandbox *box = &attempt.box;
 	const char *failure = NULL;
@@ -162,8 +165,10 @@ int target_run_probe(struct target_run *target_run, const struct probe_request *
 	target_run->needs_retry |= retry;
 	if (retry && launch_once(target_run, probe, &retry, sample, err) == 0)
 		return 0;
-	/* An engine that hangs or never starts is tried once, not once in every pass. */
-	if (is_plain(probe) && !(target_run->has_run && target_run->program_ended))
+	/* A failure is the axis's own. But an engine that never comes back is not waited for in
+	 * each. */
+	target_run->hangs += is_plain(probe) && !target_run->program_ended;
+	if (!target_run->has_run && target_run->hangs == MOST_HANGS)
 		target_run->failure = arena_strdup(&target_run->run->arena, err->text);
 	return -1;
 }

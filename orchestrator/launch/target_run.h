@@ -14,6 +14,7 @@ struct target_run {
 
 	const char *failure; /* once it is known not to start: why */
 	int64_t last_launch; /* 0 before the first */
+	unsigned hangs;	     /* launches that failed before their program could end by itself */
 	bool has_run;	     /* some launch succeeded */
 	bool program_ended;  /* in the last launch: its set-up was sound, and nothing stopped it */
 	bool lost_file_access; /* in the last launch: it had root, but not root's access to files */
@@ -23,22 +24,30 @@ struct target_run {
 /* What one launch of the probe brought back. It lives in the run's arena. */
 struct sample {
 	const char *output;
-	const char *baseline; /* the same command's output on the host */
+	const char *baseline; /* what the host saw */
 	const char *settings; /* JSON */
 	enum kernel_kind kernel;
 };
 
+/* One launch of the probe. Each hook may be NULL. */
 struct probe_request {
 	const char *command; /* of the probe */
-	bool compares; /* it also runs on the host, and both get one key that is never stored */
-	unsigned hardening;	     /* to turn on besides the target's own */
-	unsigned hardening_left_out; /* for a control: it is set up as for these, but does not get
-				      * them
-				      */
-	const struct watcher *watcher;
+	/* On the host, once the sandbox has its directory. It may add to what the guest is given.
+	 */
+	int (*prepare)(struct sandbox *box, struct request *request, struct err *err);
+	const struct watcher *watcher; /* while the guest runs */
+	/* On the host, after the guest has run. What it puts in `seen` is the sample's baseline. */
+	int (*inspect)(struct sandbox *box, const struct request *request, struct output *seen,
+		       struct err *err);
+	/* Undoes `prepare` for the sandbox that had this directory, however its launch ended. */
+	void (*clean_up)(const char *dir);
+
+	unsigned hardening; /* to turn on besides the target's own */
+	/* For a control: it is set up as for these, but does not get them. */
+	unsigned hardening_left_out;
 	const void *context; /* for a driver that wants more */
 };
 
-/* Runs an probe request in a new sandbox, and records the launch however it ends. */
+/* Runs the probe in a new sandbox, and records the launch however it ends. */
 int target_run_probe(struct target_run *target_run, const struct probe_request *probe,
 		     struct sample *sample, struct err *err);

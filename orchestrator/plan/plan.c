@@ -29,9 +29,9 @@ static int check_known(struct arena *arena, const char *what, const struct strs 
 }
 
 int plan_make(struct arena *arena, const struct set *set, const struct strs *target_names,
-	      const struct strs *pass_names, struct plan *plan, struct err *err)
+	      const struct strs *axis_names, struct plan *plan, struct err *err)
 {
-	struct strs targets = { 0 }, axes = { 0 };
+	struct strs targets = { 0 }, known = { 0 };
 
 	*plan = (struct plan){ set };
 	VEC_EACH(target, &set->targets) {
@@ -44,14 +44,14 @@ int plan_make(struct arena *arena, const struct set *set, const struct strs *tar
 			*VEC_PUSH(arena, &plan->targets) =
 				(struct planned_target){ target, driver };
 	}
-	for (const struct pass *const *pass = passes; *pass; pass++) {
-		strs_add_unique(arena, &axes, (*pass)->axis);
-		if (pass_names->len == 0 || strs_has(pass_names, (*pass)->axis))
-			VEC_PUSH(arena, &plan->passes)->pass = *pass;
+	AXES_EACH(axis) {
+		strs_add(arena, &known, (*axis)->name);
+		if (axis_names->len == 0 || strs_has(axis_names, (*axis)->name))
+			VEC_PUSH(arena, &plan->axes)->axis = *axis;
 	}
 	if (check_known(arena, "target", target_names, &targets, err) < 0)
 		return -1;
-	return check_known(arena, "pass", pass_names, &axes, err);
+	return check_known(arena, "pass", axis_names, &known, err);
 }
 
 /* A lock sorts the keys of its set. */
@@ -73,13 +73,13 @@ static void keep_order(struct plan *plan, const struct strs *target_names)
 	plan->targets.len = placed;
 }
 
-int plan_recall(struct arena *arena, const struct set *set, const char *targets, const char *axes,
-		struct plan *plan, struct err *err)
+int plan_recall(struct arena *arena, const struct set *set, const char *targets,
+		const char *axis_list, struct plan *plan, struct err *err)
 {
 	struct strs target_names = text_split(arena, targets, " ");
-	struct strs pass_names = text_split(arena, axes, " ");
+	struct strs axis_names = text_split(arena, axis_list, " ");
 
-	if (plan_make(arena, set, &target_names, &pass_names, plan, err) < 0)
+	if (plan_make(arena, set, &target_names, &axis_names, plan, err) < 0)
 		return -1;
 	keep_order(plan, &target_names);
 	return 0;
@@ -87,8 +87,8 @@ int plan_recall(struct arena *arena, const struct set *set, const char *targets,
 
 bool plan_launches(const struct plan *plan)
 {
-	VEC_EACH(step, &plan->passes) {
-		if (step->pass->measure)
+	VEC_EACH(planned, &plan->axes) {
+		if (!axis_is_offline(planned->axis))
 			return plan->targets.len > 0;
 	}
 	return false;
@@ -117,12 +117,10 @@ int plan_apply(const struct plan *plan, struct target_run *target_run, struct er
 	int64_t began = date_ticks();
 	bool any = false;
 
-	VEC_EACH(step, &plan->passes) {
-		bool measured = false;
-
-		if (step->pass->measure && pass_apply(step->pass, target_run, &measured, err) < 0)
+	VEC_EACH(planned, &plan->axes) {
+		if (!axis_is_offline(planned->axis) &&
+		    axis_measure(planned->axis, target_run, &any, err) < 0)
 			return -1;
-		any |= measured;
 	}
 	log_step(target_run->lab->settings, "measure", "%s %s %.1f s", target_run->target->name,
 		 any ? "in" : "failed after", (double)(date_ticks() - began) / 1000);

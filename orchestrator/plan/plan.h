@@ -1,15 +1,15 @@
 /* What a run will measure, and where: checked before anything starts. */
 #pragma once
 
-#include "orchestrator/axes/pass.h"
+#include "orchestrator/axes/axes.h"
 
 struct planned_target {
 	const struct target *target;
 	const struct driver *driver;
 };
 
-struct planned_pass {
-	const struct pass *pass;
+struct planned_axis {
+	const struct axis *axis;
 };
 
 /* What an earlier run had, for a run that repeats it. */
@@ -26,8 +26,8 @@ struct plan {
 	const char *as_of; /* NULL for the set's own day, or else today */
 	struct lock_update update;
 	VEC(struct planned_target) targets;
-	VEC(struct planned_pass) passes;
-	const char *vm;		/* the lab VM's recipe, "" for the default; NULL to run here */
+	VEC(struct planned_axis) axes;
+	const char *vm;		/* the lab VM's spec, "" for the default; NULL to run here */
 	bool renews_vm;		/* resolve its packages anew */
 	bool allows_privileged; /* here, and not only in the lab VM */
 	bool stand_ins;		/* use them also for what is only out of reach for now */
@@ -39,10 +39,10 @@ int plan_load_set(struct set *set, const char *name_or_path, const struct settin
 		  struct err *err);
 /* Empty lists of names choose all. */
 int plan_make(struct arena *arena, const struct set *set, const struct strs *target_names,
-	      const struct strs *pass_names, struct plan *plan, struct err *err);
+	      const struct strs *axis_names, struct plan *plan, struct err *err);
 /* The plan that a run recorded as its targets and axes, for the set that its lock holds. */
-int plan_recall(struct arena *arena, const struct set *set, const char *targets, const char *axes,
-		struct plan *plan, struct err *err);
+int plan_recall(struct arena *arena, const struct set *set, const char *targets,
+		const char *axis_list, struct plan *plan, struct err *err);
 /* Whether it starts any sandbox, and whether it starts this target's in the lab VM. */
 bool plan_launches(const struct plan *plan);
 bool plan_uses_vm(const struct plan *plan, const struct target *target);

@@ -2,18 +2,18 @@
 
 #include <inttypes.h>
 
-#include "orchestrator/axes/pass.h"
+#include "orchestrator/axes/axes.h"
 
-const char *rules_probes(struct arena *arena, const char *axes)
+const char *rules_probes(struct arena *arena, const char *axis_list)
 {
-	struct strs chosen = text_split(arena, axes, " "), names = { 0 };
+	struct strs chosen = text_split(arena, axis_list, " "), names = { 0 };
 
-	for (const struct pass *const *pass = passes; *pass; pass++) {
-		if (!strs_has(&chosen, (*pass)->axis))
-			continue;
-		for (const char *const *probe = (*pass)->probes; probe && *probe; probe++)
+	AXES_EACH(axis) {
+		struct strs probes = axis_probes(arena, *axis);
+
+		for (size_t i = 0; strs_has(&chosen, (*axis)->name) && i < probes.len; i++)
 			strs_add(arena, &names,
-				 arena_printf(arena, "%s:%s", (*pass)->axis, *probe));
+				 arena_printf(arena, "%s:%s", (*axis)->name, probes.at[i]));
 	}
 	strs_sort(&names);
 	return strs_join(arena, &names, " ");

@@ -12,7 +12,7 @@ enum {
 };
 
 /* "AXIS:PROBE" for each probe of those axes, with blanks between. */
-const char *rules_probes(struct arena *arena, const char *axes);
+const char *rules_probes(struct arena *arena, const char *axis_list);
 
 /* Each takes the one row of a run, with its rules, probes and axes. */
 bool rules_are_current(const struct rows *run);

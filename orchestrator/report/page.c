@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/asset.h"
+#include "orchestrator/axes/axes.h"
 
 void page_escape(struct page *page, const char *text)
 {
@@ -82,6 +83,20 @@ static void begin_row(struct page *page, const char *id, const char *name)
 	     page->is_markdown ? " |" : "</th>");
 }
 
+/* The axes know their own outcomes. These are the words of verdicts, claims and patch lag. */
+static const char *tone_of(const char *word)
+{
+	static const struct outcome others[] = {
+		{ "fails", "bad" },	 { "differs", "bad" },	   { "conditional", "mixed" },
+		{ "qualifies", "good" }, { "reproduced", "good" }, { "patched", "good" }
+	};
+	const struct outcome *outcome = axes_outcome(word);
+
+	ARRAY_EACH(other, others)
+		outcome = text_equal(other->name, word) ? other : outcome;
+	return outcome ? outcome->tone : "plain";
+}
+
 static void add_cell(struct page *page, const char *text, const char *outcome, const char *link)
 {
 	if (page->is_markdown) {
@@ -89,8 +104,10 @@ static void add_cell(struct page *page, const char *text, const char *outcome, c
 		wrap(page, link ? "](#" : "", link ? link : "", link ? ") |" : " |");
 		return;
 	}
-	wrap(page, outcome ? "<td data-outcome=\"" : "<td", outcome ? outcome : "",
-	     outcome ? "\">" : ">");
+	if (outcome)
+		wrap(page, "<td data-tone=\"", tone_of(outcome), "\">");
+	else
+		buf_puts(page->out, "<td>");
 	if (link)
 		wrap(page, "<a href=\"#", link, "\">");
 	wrap(page, "", text, link ? "</a></td>" : "</td>");
@@ -121,30 +138,36 @@ void page_table(struct page *page, const struct rows *rows)
 	}
 }
 
-void page_grid(struct page *page, const struct rows *cells)
+static void add_name(struct arena *arena, struct map *seen, struct strs *names, const char *name)
 {
+	if (!map_get(seen, name))
+		strs_add(arena, names, name);
+	map_put(arena, seen, name, names);
+}
+
+void page_grid(struct page *page, const struct page_cells *cells)
+{
+	static const struct page_cell empty;
 	AUTO(arena_free) struct arena arena = { 0 };
+	struct map seen_rows = { 0 }, seen_columns = { 0 }, places = { 0 };
 	struct strs rows = { 0 }, columns = { 0 };
 
 	strs_add(&arena, &columns, "");
 	VEC_EACH(cell, cells) {
-		strs_add_unique(&arena, &rows, rows_text(cells, cell, "row"));
-		strs_add_unique(&arena, &columns, rows_text(cells, cell, "column"));
+		add_name(&arena, &seen_rows, &rows, cell->row);
+		add_name(&arena, &seen_columns, &columns, cell->column);
+		map_put(&arena, &places, arena_printf(&arena, "%s\n%s", cell->row, cell->column),
+			cell);
 	}
 	add_head(page, columns.at, columns.len);
 	VEC_EACH(name, &rows) {
 		begin_row(page, NULL, *name);
 		for (size_t i = 1; i < columns.len; i++) {
-			const struct row *found = NULL;
+			const struct page_cell *cell = map_get(
+				&places, arena_printf(&arena, "%s\n%s", *name, columns.at[i]));
 
-			VEC_EACH(cell, cells) {
-				if (text_equal(rows_text(cells, cell, "row"), *name) &&
-				    text_equal(rows_text(cells, cell, "column"), columns.at[i]))
-					found = cell;
-			}
-			add_cell(page, rows_text(cells, found, "text"),
-				 rows_text(cells, found, "outcome"),
-				 rows_text(cells, found, "link"));
+			cell = cell ? cell : &empty;
+			add_cell(page, cell->text, cell->outcome, cell->link);
 		}
 		end_row(page, !name[1]);
 	}

@@ -2,75 +2,110 @@
 
 #include "orchestrator/plan/rules.h"
 #include "orchestrator/report/chart.h"
+#include "orchestrator/report/findings.h"
 
-/* A section without rows is left out. Its statement takes the run, and the axis if it has one. */
-static const struct section {
-	const char *title, *introduction, *statement, *axis;
+/* A section that shows what a statement selects for the run. */
+struct section {
+	const char *title, *statement, *introduction;
 	bool has_charts;
-} sections[] = {
-	{ "Qualification",
-	  "Four separate questions; there is no overall score. Each cell leads to its reasons.",
-	  "report.matrix" },
-	{ "Substitutions",
-	  "The run did not use these pins, so its live results are for what stood in.",
-	  "show.substitutions" },
-	{ "What was measured", "A product itself, or only its engine under the product's settings.",
-	  "report.setups" },
-	{ "Across the axes", NULL, "report.cross_axis" },
-	{ "Pins",
-	  "The charts show two years. Bars are days spent on an affected pin after the fix was "
-	  "released.",
-	  "report.pins", NULL, true },
-	{ "Exposure", "To be in range of an advisory is not to be exploitable.",
-	  "report.exposure" },
-	{ "Published beside measured", NULL, "report.claims" },
-	{ "Leakage",
-	  "The host's identifiers that a guest can read. The list is pinlab's, not the study's.",
-	  "report.grid", "leakage" },
-	{ "Surface",
-	  "What a guest can reach, and in whose kernel. The list is pinlab's, not the study's. "
-	  "Counts of system calls vary between runs.",
-	  "report.grid", "surface" },
-	{ "Stacking", "Layers of hardening, each confirmed from the host.", "report.grid",
-	  "stacking" },
-	{ "CVEs",
-	  "Advisories of the last 24 months by impact. The catalogue's classes are model-labelled.",
-	  "report.grid", "cves" },
-	{ "Cadence", NULL, "report.grid", "cadence" },
-	{ "Cited release dates",
-	  "These days are the set's word, since the lock has no tag for them.",
-	  "report.release_dates" },
-	{ "Fuzzing", NULL, "report.grid", "fuzzing" },
-	{ "Order on each axis", "Best first. Whatever is unmeasured or has no signal is left out.",
-	  "report.orderings" },
-	{ "Settings, held against the source", NULL, "show.citations" },
-	{ "Host", NULL, "report.host" },
-	{ "What the lock may lack", NULL, "report.caveats" },
-	{ "Not measured", NULL, "report.unmeasured" },
-	{ "Reasons for each verdict", NULL, "report.verdicts" },
-	{ "Evidence",
-	  "Each finding, with the start of the hash under which the lab's store holds its "
-	  "evidence.",
-	  "report.evidence" },
 };
 
-static int add_section(struct page *page, const struct lab *lab, int64_t run,
-		       const struct section *section, struct err *err)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	struct params params = PARAMS(value_integer(run), value_text(section->axis));
-	struct rows rows;
+static const struct section before_axes[] = {
+	{ "Substitutions", "show.substitutions",
+	  "The run did not use these pins, so its live results are for what stood in." },
+	{ "What was measured", "report.setups",
+	  "A product itself, or only its engine under the product's settings." },
+	{ "Across the axes", "report.cross_axis" },
+	{ "Pins", "report.pins",
+	  "The charts show two years. Bars are days spent on an affected pin after the fix was "
+	  "released.",
+	  true },
+	{ "Exposure", "report.exposure",
+	  "To be in range of an advisory is not to be exploitable." },
+	{ "Published beside measured", "report.claims" },
+	{ 0 },
+};
 
-	params.len -= !section->axis;
-	if (db_select(lab->db, &arena, section->statement, params, &rows, err) < 0)
-		return -1;
+static const struct section after_axes[] = {
+	{ "Order on each axis", "report.orderings",
+	  "Best first. Whatever is unmeasured or has no signal is left out." },
+	{ "Cited release dates", "report.release_dates",
+	  "These days are the set's word, since the lock has no tag for them." },
+	{ "Settings, held against the source", "show.citations" },
+	{ "Host", "report.host" },
+	{ "What the lock may lack", "report.caveats" },
+	{ 0 },
+};
+
+static void add_heading(struct page *page, const char *title, const char *introduction)
+{
+	page_heading(page, title);
+	if (introduction)
+		page_paragraph(page, introduction);
+}
+
+/* A section with nothing to show is left out. */
+static void add_table(struct page *page, const char *title, const char *introduction,
+		      struct rows rows)
+{
 	if (rows.len == 0)
-		return 0;
-	page_heading(page, section->title);
-	if (section->introduction)
-		page_paragraph(page, section->introduction);
-	(strs_has(&rows.columns, "link") ? page_grid : page_table)(page, &rows);
-	return section->has_charts ? chart_timelines(page, lab, run, err) : 0;
+		return;
+	add_heading(page, title, introduction);
+	page_table(page, &rows);
+}
+
+static void add_grid(struct page *page, const char *title, const char *introduction,
+		     struct page_cells cells)
+{
+	if (cells.len == 0)
+		return;
+	add_heading(page, title, introduction);
+	page_grid(page, &cells);
+}
+
+static int add_sections(struct page *page, const struct lab *lab, int64_t run,
+			const struct section sections[], struct err *err)
+{
+	for (const struct section *section = sections; section->title; section++) {
+		AUTO(arena_free) struct arena arena = { 0 };
+		struct rows rows;
+
+		if (db_select(lab->db, &arena, section->statement, PARAMS(value_integer(run)),
+			      &rows, err) < 0)
+			return -1;
+		add_table(page, section->title, section->introduction, rows);
+		if (rows.len > 0 && section->has_charts && chart_timelines(page, lab, run, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int add_results(struct page *page, const struct lab *lab, int64_t run, struct err *err)
+{
+	AUTO(results_free) struct results results = { 0 };
+	struct rows details;
+
+	if (results_load(&results, lab, run, err) < 0 ||
+	    db_select(lab->db, &results.arena, "report.details", PARAMS(value_integer(run)),
+		      &details, err) < 0)
+		return -1;
+	add_grid(page, "Qualification",
+		 "Separate questions; there is no overall score. Each cell leads to its reasons.",
+		 findings_matrix(&results));
+	if (add_sections(page, lab, run, before_axes, err) < 0)
+		return -1;
+	AXES_EACH(axis)
+		add_grid(page, (*axis)->title, (*axis)->introduction,
+			 findings_grid(&results, *axis));
+	if (add_sections(page, lab, run, after_axes, err) < 0)
+		return -1;
+	add_table(page, "Not measured", NULL, findings_gaps(&results));
+	add_table(page, "Reasons for each verdict", NULL, results.verdicts);
+	add_table(page, "Evidence",
+		  "Each finding, with the start of the hash under which the lab's store holds its "
+		  "evidence.",
+		  findings_evidence(&results, &details));
+	return 0;
 }
 
 /* What a reader must know before any result. */
@@ -107,12 +142,8 @@ int report_write(const struct lab *lab, int64_t run, bool as_markdown, struct bu
 		return -1;
 	page_begin(&page, rows_text(&head, head.at, "title"));
 	page_paragraph(&page, rows_text(&head, head.at, "about"));
-	if (add_notices(&page, lab, run, err) < 0)
+	if (add_notices(&page, lab, run, err) < 0 || add_results(&page, lab, run, err) < 0)
 		return -1;
-	ARRAY_EACH(section, sections) {
-		if (add_section(&page, lab, run, section, err) < 0)
-			return -1;
-	}
 	page_end(&page);
 	return 0;
 }

@@ -1,17 +1,21 @@
 #include "orchestrator/report/summary.h"
 
-#include <string.h>
+#include <inttypes.h>
 
+#include "orchestrator/report/results.h"
 #include "orchestrator/report/table.h"
+#include "orchestrator/verdicts/qualify.h"
 
 struct summary {
 	struct arena arena;
-	struct rows run, drift, unmeasured, matrix, targets, findings, setups, substitutions,
-		rootless;
+	const struct plan *plan;
+	struct results results;
+	struct rows run, drift, unmeasured, engines, setups, substitutions, rootless;
 };
 
 static void summary_free(struct summary *summary)
 {
+	results_free(&summary->results);
 	arena_free(&summary->arena);
 }
 
@@ -24,10 +28,8 @@ static int load(struct summary *summary, const struct lab *lab, int64_t run, str
 		{ "show.run", &summary->run },
 		{ "show.host_drift", &summary->drift },
 		{ "show.rootless", &summary->rootless },
-		{ "show.matrix", &summary->matrix },
 		{ "show.unmeasured", &summary->unmeasured },
-		{ "show.targets", &summary->targets },
-		{ "show.findings", &summary->findings },
+		{ "show.engines", &summary->engines },
 		{ "show.setups_brief", &summary->setups },
 		{ "show.substitutions_brief", &summary->substitutions },
 	};
@@ -37,123 +39,141 @@ static int load(struct summary *summary, const struct lab *lab, int64_t run, str
 			      part->rows, err) < 0)
 			return -1;
 	}
-	return 0;
+	return results_load(&summary->results, lab, run, err);
 }
 
-static const struct row *find_finding(const struct summary *summary, const char *target,
-				      const char *axis, const char *probe)
+static const char *mark_of(const struct summary *summary, const struct target *target,
+			   const struct axis *axis, const char *probe, bool *applies)
 {
-	const struct rows *rows = &summary->findings;
+	const struct finding *finding = axis_tally(axis, &(struct figure){ .probe = probe },
+						   results_of(&summary->results, target->name))
+						.finding;
+	const struct outcome *outcome = finding ? axes_outcome(finding->outcome) : NULL;
 
-	VEC_EACH(row, rows) {
-		if (text_equal(rows_text(rows, row, "probe"), probe) &&
-		    text_equal(rows_text(rows, row, "target"), target) &&
-		    text_equal(rows_text(rows, row, "axis"), axis))
-			return row;
-	}
-	return NULL;
+	if (!finding)
+		return NULL;
+	*applies &= !text_equal(finding->outcome, "not-applicable");
+	return outcome && outcome->mark ? outcome->mark : finding->outcome;
 }
 
-/* What is exposed should catch the eye, and what is not should not. */
-static const char *mark(const char *outcome)
-{
-	static const char *const marks[][2] = {
-		{ "leaked", "LEAKED" },	     { "reachable", "REACHED" }, { "hidden", "." },
-		{ "absent", "." },	     { "inconclusive", "same" }, { "unmeasured", "?" },
-		{ "not-applicable", "n/a" },
-	};
-
-	ARRAY_EACH(pair, marks) {
-		if (text_equal(outcome, (*pair)[0]))
-			return (*pair)[1];
-	}
-	return outcome;
-}
-
-static void add_grid(struct summary *summary, const struct plan *plan, const struct pass *pass,
-		     struct buf *out)
+static void add_grid(struct summary *summary, const struct axis *axis, struct buf *out)
 {
 	struct arena *arena = &summary->arena;
+	struct strs lacking = { 0 }, key = { 0 };
 	struct rows grid = { 0 };
-	struct strs lacking = { 0 };
 
-	strs_add(arena, &grid.columns, pass->axis);
-	VEC_EACH(planned, &plan->targets)
+	strs_add(arena, &grid.columns, axis->name);
+	VEC_EACH(planned, &summary->plan->targets)
 		strs_add(arena, &grid.columns, planned->target->name);
-	for (const char *const *probe = pass->probes; *probe; probe++) {
+	for (const char *const *probe = axis->passes[0]->probes; *probe; probe++) {
 		struct value *cells = rows_add(arena, &grid);
-		bool host_lacks = false;
+		bool applies = true;
 
 		*cells++ = value_text(*probe);
-		VEC_EACH(planned, &plan->targets) {
-			const char *outcome = rows_text(
-				&summary->findings,
-				find_finding(summary, planned->target->name, pass->axis, *probe),
-				"outcome");
-
-			host_lacks |= text_equal(outcome, "not-applicable");
-			*cells++ = value_text(mark(outcome));
-		}
-		if (host_lacks) {
+		VEC_EACH(planned, &summary->plan->targets)
+			*cells++ = value_text(
+				mark_of(summary, planned->target, axis, *probe, &applies));
+		if (!applies) {
 			strs_add(arena, &lacking, *probe);
 			grid.len--;
 		}
 	}
 	table_text(&grid, out);
+	for (const struct outcome *outcome = axis->outcomes; outcome && outcome->name; outcome++) {
+		if (outcome->mark)
+			strs_add(arena, &key,
+				 arena_printf(arena, "%s is %s, ", outcome->mark, outcome->name));
+	}
+	buf_printf(out, "Key: %s? is unmeasured\n", strs_join(arena, &key, ""));
 	if (lacking.len > 0)
 		buf_printf(out, "Not on this host: %s\n", strs_join(arena, &lacking, " "));
 	buf_puts(out, "\n");
 }
 
-static struct value share(struct summary *summary, const struct row *row, const char *part,
-			  const char *whole, const struct pass *pass, const struct plan *plan)
+static const char *total_of(struct summary *summary, const struct axis *axis,
+			    const struct figure *column, const struct target *target)
 {
-	const struct rows *rows = &summary->targets;
+	struct tally tally = axis_tally(axis, column, results_of(&summary->results, target->name));
 
-	if (rows_integer(rows, row, whole) > 0)
-		return value_text(arena_printf(&summary->arena, "%2s of %s",
-					       rows_text(rows, row, part),
-					       rows_text(rows, row, whole)));
-	VEC_EACH(step, &plan->passes) {
-		if (step->pass == pass)
-			return value_text("unmeasured");
-	}
-	return value_text(NULL);
+	if (tally.finding)
+		return tally.finding->value ? tally.finding->value : tally.finding->outcome;
+	if (tally.judged == 0)
+		return "unmeasured";
+	return arena_printf(&summary->arena, "%2" PRId64 " of %" PRId64, tally.count, tally.judged);
 }
 
-static void add_totals(struct summary *summary, const struct plan *plan, struct buf *out)
+static void add_engine(struct summary *summary, const struct planned_target *planned,
+		       struct strs *cells)
 {
-	const struct rows *rows = &summary->targets;
+	const struct rows *rows = &summary->engines;
+	const struct row *last = NULL;
+	const char *engine;
+
+	VEC_EACH(row, rows) {
+		if (text_equal(rows_text(rows, row, "target"), planned->target->name))
+			last = row;
+	}
+	engine = planned->driver->is_control ? "(the control: no sandbox)"
+					     : rows_text(rows, last, "engine");
+	strs_add(&summary->arena, cells,
+		 text_equal(rows_text(rows, last, "accel"), "tcg")
+			 ? "guest, emulated"
+			 : kernel_kind_name(planned->driver->kernel));
+	strs_add(&summary->arena, cells, engine ? engine : "-");
+}
+
+static void add_totals(struct summary *summary, struct buf *out)
+{
 	struct arena *arena = &summary->arena;
+	struct strs legend = { 0 };
 	struct rows totals = { 0 };
 
-	strs_add_all(
-		arena, &totals.columns,
-		WORDS("target", "leaked", "reached", "syscalls", "ceiling", "kernel", "engine"));
-	VEC_EACH(planned, &plan->targets) {
-		VEC_EACH(row, rows) {
-			const char *kernel = kernel_kind_name(planned->driver->kernel);
-			struct value *cells;
+	VEC_EACH(planned, &summary->plan->targets) {
+		struct strs cells = { 0 };
 
-			if (!text_equal(rows_text(rows, row, "target"), planned->target->name))
-				continue;
-			cells = rows_add(arena, &totals);
-			cells[0] = value_text(planned->target->name);
-			cells[1] =
-				share(summary, row, "leaked", "identifiers", &pass_leakage, plan);
-			cells[2] =
-				share(summary, row, "reachable", "primitives", &pass_surface, plan);
-			cells[3] = *rows_cell(rows, row, "syscalls");
-			cells[4] = *rows_cell(rows, row, "ceiling");
-			cells[5] = value_text(text_equal(rows_text(rows, row, "accel"), "tcg")
-						      ? "guest, emulated"
-						      : kernel);
-			cells[6] = value_text(planned->driver->is_control
-						      ? "(the control)"
-						      : rows_text(rows, row, "engine"));
+		totals.columns = legend = (struct strs){ 0 };
+		strs_add(arena, &totals.columns, "target");
+		strs_add(arena, &cells, planned->target->name);
+		VEC_EACH(measured, &summary->plan->axes) {
+			for (const struct figure *column = measured->axis->columns;
+			     column && column->title; column++) {
+				strs_add(arena, &totals.columns, column->title);
+				strs_add(arena, &legend,
+					 arena_printf(arena, "  %s: %s\n", column->title,
+						      column->meaning));
+				strs_add(
+					arena, &cells,
+					total_of(summary, measured->axis, column, planned->target));
+			}
 		}
+		strs_add_all(arena, &totals.columns, WORDS("kernel", "engine"));
+		add_engine(summary, planned, &cells);
+		rows_add_texts(arena, &totals, cells.at);
 	}
 	table_text(&totals, out);
+	buf_printf(out, "%s\n", strs_join(arena, &legend, ""));
+}
+
+static void add_matrix(struct summary *summary, struct buf *out)
+{
+	const struct rows *verdicts = &summary->results.verdicts;
+	struct arena *arena = &summary->arena;
+	struct strs questions = qualify_questions(arena);
+	struct rows matrix = { 0 };
+	struct value *cells = NULL;
+
+	strs_add(arena, &matrix.columns, "target");
+	strs_add_all(arena, &matrix.columns, questions.at);
+	VEC_EACH(row, verdicts) {
+		const char *target = rows_text(verdicts, row, "target");
+		int column = text_index(questions.at, rows_text(verdicts, row, "question"));
+
+		if (!cells || !text_equal(cells[0].text, target))
+			*(cells = rows_add(arena, &matrix)) = value_text(target);
+		if (column >= 0)
+			cells[column + 1] = value_text(rows_text(verdicts, row, "verdict"));
+	}
+	table_text(&matrix, out);
 }
 
 static void add_table(const struct rows *rows, struct buf *out)
@@ -164,14 +184,27 @@ static void add_table(const struct rows *rows, struct buf *out)
 	buf_puts(out, "\n");
 }
 
-static void add_unmeasured(struct summary *summary, struct buf *out)
+/* A sandbox that did not start is never left to --verbose. */
+static void add_unmeasured(struct summary *summary, bool is_verbose, struct buf *out)
 {
 	const struct rows *rows = &summary->unmeasured;
+	const char *heading = "\nUnmeasured:\n";
+	int64_t untold = 0;
 
-	buf_puts(out, rows->len ? "\nUnmeasured:\n" : "");
-	VEC_EACH(row, rows)
-		buf_printf(out, "  %s: %s\n", rows_text(rows, row, "targets"),
+	VEC_EACH(row, rows) {
+		if (!is_verbose && !rows_integer(rows, row, "failed")) {
+			untold += rows_integer(rows, row, "findings");
+			continue;
+		}
+		buf_printf(out, "%s  %s: %s\n", heading, rows_text(rows, row, "targets"),
 			   text_printable(&summary->arena, rows_text(rows, row, "reason")));
+		heading = "";
+	}
+	if (untold > 0)
+		buf_printf(out,
+			   "  %" PRId64
+			   " %s unmeasured; the report says why, and so does --verbose\n",
+			   untold, untold == 1 ? "finding is" : "findings are");
 }
 
 static void add_heading(struct summary *summary, struct buf *out)
@@ -193,25 +226,22 @@ static void add_heading(struct summary *summary, struct buf *out)
 	buf_puts(out, "\n");
 }
 
-int summary_text(const struct lab *lab, const struct plan *plan, int64_t run, struct buf *out,
-		 struct err *err)
+int summary_text(const struct lab *lab, const struct plan *plan, int64_t run, bool is_verbose,
+		 struct buf *out, struct err *err)
 {
-	AUTO(summary_free) struct summary summary = { 0 };
+	AUTO(summary_free) struct summary summary = { .plan = plan };
 
 	if (load(&summary, lab, run, err) < 0)
 		return -1;
-	VEC_EACH(step, &plan->passes) {
-		if (step->pass->measure && step->pass != &pass_footprint)
-			add_grid(&summary, plan, step->pass, out);
+	VEC_EACH(planned, &plan->axes) {
+		if (is_verbose && !axis_is_offline(planned->axis))
+			add_grid(&summary, planned->axis, out);
 	}
-	buf_puts(out,
-		 "Key: . hidden or absent   same: equal, perhaps by chance   ? unmeasured\n\n");
 	add_heading(&summary, out);
-	add_totals(&summary, plan, out);
-	buf_puts(out, "The lists of probes are pinlab's, so totals are not the study's.\n\n");
+	add_totals(&summary, out);
 	add_table(&summary.setups, out);
 	add_table(&summary.substitutions, out);
-	table_text(&summary.matrix, out);
-	add_unmeasured(&summary, out);
+	add_matrix(&summary, out);
+	add_unmeasured(&summary, is_verbose, out);
 	return 0;
 }

@@ -31,14 +31,14 @@ static void measuring_free(struct measuring *measuring)
 
 static void note_plan(const struct plan *plan, struct run *run)
 {
-	struct strs targets = { 0 }, axes = { 0 };
+	struct strs targets = { 0 }, names = { 0 };
 
 	VEC_EACH(planned, &plan->targets)
 		strs_add(&run->arena, &targets, planned->target->name);
-	VEC_EACH(step, &plan->passes)
-		strs_add_unique(&run->arena, &axes, step->pass->axis);
+	VEC_EACH(planned, &plan->axes)
+		strs_add(&run->arena, &names, planned->axis->name);
 	run->targets = strs_join(&run->arena, &targets, " ");
-	run->axes = strs_join(&run->arena, &axes, " ");
+	run->axes = strs_join(&run->arena, &names, " ");
 	run->rules = RULES_VERSION;
 	run->probes = rules_probes(&run->arena, run->axes);
 	run->set_name = plan->set->name;
@@ -153,7 +153,7 @@ int measure_for_gate(const struct plan *plan, const struct lab *lab, struct gate
 
 static int settle(struct lab *lab, const char *scratch, struct err *err)
 {
-	sandbox_sweep(scratch);
+	sandbox_sweep(scratch, axes_clean_up);
 	return run_recover(lab, scratch, err);
 }
 

@@ -1,12 +1,8 @@
-/* The offline axes: CVEs, cadence and fuzzing, for products and targets alike, from the lock alone.
- */
+/* The offline part of a run: the axes that need only the lock, for products and targets alike. */
 #pragma once
 
 #include "orchestrator/plan/plan.h"
-#include "pins/lag/lag.h"
 
-/* Adds the run's subjects, and the findings of the plan's offline axes. Lag must be written
- * already.
- */
+/* Adds a row for each product and target, and its findings on the plan's offline axes. */
 int offline_write(const struct plan *plan, const struct lock *lock, const struct lag *lag,
 		  struct entry *entry, struct err *err);

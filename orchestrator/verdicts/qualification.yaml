@@ -2,7 +2,7 @@
 #
 # For each question, the first rule that returns a row for a target gives its verdict; with none, it
 # is unmeasured. A rule returns the target and the findings behind the verdict. In `sql`, `run_findings`
-# is the run's findings, and {name} is a threshold. These are pinlab's rules: the study's were not at hand.
+# is the run's findings on the rule's `axes`, and {name} is a threshold. These are pinlab's own rules.
 
 thresholds:
   ceiling: 150 # system calls that a filter may allow and still count as tight
@@ -13,6 +13,7 @@ thresholds:
 rules:
   - question: escape
     verdict: fails
+    axes: [surface]
     sql: |
       SELECT target, 'surface: the host''s own kernel answers ' || group_concat(probe, ', ') || ', with no tight seccomp ceiling'
       FROM run_findings WHERE outcome = 'reachable' AND answered_by = 'host'
@@ -20,11 +21,13 @@ rules:
       GROUP BY target
   - question: escape
     verdict: fails
+    axes: [cadence]
     sql: |
       SELECT product, 'cadence: open to ' || group_concat(advisory, ', ') || ', of class Escape'
       FROM patch_lag WHERE run = :run AND state = 'exposed' AND impact = 'Escape' GROUP BY product
   - question: escape
     verdict: qualifies
+    axes: [surface, cadence]
     sql: |
       SELECT target, 'surface: another kernel answers, behind a seccomp ceiling of ' || value
       FROM run_findings WHERE probe = 'seccomp.ceiling' AND value + 0 <= {ceiling}
@@ -32,6 +35,7 @@ rules:
         AND target IN (SELECT target FROM run_findings WHERE probe = 'open_advisories' AND outcome = 'clear')
   - question: escape
     verdict: conditional
+    axes: [surface, cadence]
     sql: |
       SELECT target, 'surface: the ' || (SELECT max(answered_by) FROM run_findings AS other WHERE other.target = own.target) ||
              ' kernel answers; seccomp ceiling ' || coalesce(value, outcome) || '; cadence: open advisories ' ||
@@ -41,17 +45,20 @@ rules:
 
   - question: reconnaissance
     verdict: fails
+    axes: [leakage]
     sql: |
       SELECT target, 'leakage: ' || group_concat(probe, ', ')
       FROM run_findings WHERE outcome = 'leaked' GROUP BY target HAVING count(*) >= {leaks_failing}
   - question: reconnaissance
     verdict: conditional
+    axes: [leakage]
     sql: |
       SELECT target, 'leakage: ' || group_concat(probe || ' ' || outcome, ', ') FILTER (WHERE outcome IN ('leaked', 'unmeasured'))
       FROM run_findings WHERE axis = 'leakage' GROUP BY target
       HAVING sum(outcome <> 'unmeasured') > 0 AND sum(outcome IN ('leaked', 'unmeasured')) > {leaks_tolerated}
   - question: reconnaissance
     verdict: qualifies
+    axes: [leakage]
     sql: |
       SELECT target, 'leakage: ' || sum(outcome = 'leaked') || ' leaked, ' || sum(outcome = 'hidden') || ' hidden, ' ||
              sum(outcome = 'inconclusive') || ' inconclusive'
@@ -59,34 +66,40 @@ rules:
 
   - question: hardening
     verdict: fails
+    axes: [stacking]
     sql: |
       SELECT target, 'stacking: ' || group_concat(probe || ' ' || outcome, ', ')
       FROM run_findings WHERE outcome IN ('breaks', 'ignored', 'not-exposed')
       GROUP BY target HAVING count(*) >= {layers_blocked}
   - question: hardening
     verdict: conditional
+    axes: [stacking]
     sql: |
       SELECT target, 'stacking: ' || group_concat(probe || ' ' || outcome, ', ')
       FROM run_findings WHERE outcome IN ('breaks', 'ignored', 'not-exposed') GROUP BY target
   - question: hardening
     verdict: qualifies
+    axes: [stacking]
     sql: |
       SELECT target, 'stacking: ' || group_concat(probe || ' ' || outcome, ', ')
       FROM run_findings WHERE axis = 'stacking' GROUP BY target HAVING sum(outcome <> 'unmeasured') >= 4
 
   - question: patching
     verdict: fails
+    axes: [cadence]
     sql: |
       SELECT target, 'cadence: ' || group_concat(probe || ' ' || outcome || ' (' || reason || ')', ', ')
       FROM run_findings WHERE axis = 'cadence' AND outcome IN ('frozen', 'exposed') GROUP BY target
   - question: patching
     verdict: qualifies
+    axes: [cadence]
     sql: |
       SELECT target, 'cadence: the pin is ' || outcome || ', and no advisory is open'
       FROM run_findings WHERE axis = 'cadence' AND outcome IN ('current', 'rolling')
         AND target IN (SELECT target FROM run_findings WHERE probe = 'open_advisories' AND outcome = 'clear')
   - question: patching
     verdict: conditional
+    axes: [cadence]
     sql: |
       SELECT target, 'cadence: ' || group_concat(probe || ' ' || outcome || ' (' || reason || ')', ', ')
       FROM run_findings WHERE probe IN ('pin', 'open_advisories') GROUP BY target

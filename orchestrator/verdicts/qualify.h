@@ -1,12 +1,12 @@
-/* The qualification matrix: four questions for each target, answered by rules that are data. */
+/* The qualification matrix: a few questions about each target, answered by rules that are data. */
 #pragma once
 
 #include "ledger/entry.h"
+#include "ledger/tables.h"
 #include "pins/set/set.h"
 
-/*
- * Adds the verdicts, by the shipped rules with the set's overrides. The entry's ledger holds only
- * its run, as run 1.
- */
-int qualify_write(const struct set *set, const struct settings *settings, struct entry *entry,
-		  struct err *err);
+/* In the order in which they are shown. */
+struct strs qualify_questions(struct arena *arena);
+/* Adds a verdict on each question for each product and target. `entry` must hold `run` alone. */
+int qualify_write(const struct set *set, const struct settings *settings, const struct tables *run,
+		  struct entry *entry, struct err *err);

@@ -1,9 +1,10 @@
 #include "orchestrator/verdicts/verdicts.h"
 
 #include "orchestrator/verdicts/claims.h"
+#include "orchestrator/verdicts/figures.h"
 #include "orchestrator/verdicts/qualify.h"
 
-static const char *const verdict_tables[] = { "verdict", "claim", NULL };
+static const char *const verdict_tables[] = { "figure", "verdict", "claim", NULL };
 
 int verdicts_check(const struct set *set, const struct settings *settings, struct err *err)
 {
@@ -13,8 +14,9 @@ int verdicts_check(const struct set *set, const struct settings *settings, struc
 	if (db_open_blank(&db, err) < 0)
 		return -1;
 	empty.db = db;
-	return claims_check(set, settings, db, err) < 0 ? -1
-							: qualify_write(set, settings, &empty, err);
+	return claims_check(set, settings, db, err) < 0
+		       ? -1
+		       : qualify_write(set, settings, &(struct tables){ 0 }, &empty, err);
 }
 
 static int copy_run(const struct tables *run, struct entry *entry, struct err *err)
@@ -42,7 +44,8 @@ int verdicts_derive(struct arena *arena, const struct lock *lock, const struct s
 		return -1;
 	alone.db = db;
 	if (copy_run(run, &alone, err) < 0 || lock_write_pins(lock, &alone, err) < 0 ||
-	    qualify_write(lock->set, settings, &alone, err) < 0 ||
+	    figures_write(run, &alone, err) < 0 ||
+	    qualify_write(lock->set, settings, run, &alone, err) < 0 ||
 	    claims_write(lock->set, settings, rows_text(header, header->at, "as_of"), &alone, err) <
 		    0)
 		return -1;

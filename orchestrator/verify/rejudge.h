@@ -19,6 +19,9 @@ void rejudge_free(struct rejudge *rejudge);
 /* Its half that needs only the lock and the run's other rows. */
 int rejudge_offline(struct rejudge *rejudge, struct judging *judging, struct err *err);
 
+/* Whether that half has the findings of an axis. */
+bool rejudge_is_offline(const char *axis);
+
 /* A result that today's rules do not give. */
 struct disagreement {
 	const char *complaint; /* what that means for a run that was made under them */

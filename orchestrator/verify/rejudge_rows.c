@@ -1,7 +1,5 @@
 #include "orchestrator/verify/rejudge_rows.h"
 
-#include "orchestrator/axes/pass.h"
-
 struct judged_table {
 	const char *name;
 	const char
@@ -22,6 +20,7 @@ static const struct judged_table lock_tables[] = {
 };
 
 static const struct judged_table verdict_tables[] = {
+	{ "figure", NULL, WORDS("axis", "target") },
 	{ "verdict", "the qualification of", WORDS("target", "question") },
 	{ "claim", "the claim", WORDS("position", "subject", "claim") },
 };
@@ -107,7 +106,7 @@ static struct rows findings_of(struct arena *arena, const struct tables *tables,
 	struct rows chosen = { all->columns };
 
 	VEC_EACH(row, all) {
-		if (pass_is_offline(rows_text(all, row, "axis")) == from_lock)
+		if (rejudge_is_offline(rows_text(all, row, "axis")) == from_lock)
 			*VEC_PUSH(arena, &chosen) = *row;
 	}
 	return chosen;

@@ -49,7 +49,7 @@ static void adopt_launches(const struct adoption *adoption, int64_t inside)
 			.number = launch_of(adoption, rows, row),
 			.target = target_of(adoption, rows, row),
 			.driver = copy(adoption, rows, row, "driver"),
-			.engine = copy(adoption, rows, row, "engine"),
+			.runtime_pin = copy(adoption, rows, row, "engine"),
 			.settings = copy(adoption, rows, row, "settings"),
 			.output = rows_digest(rows, row, "output"),
 			.baseline = rows_digest(rows, row, "baseline"),

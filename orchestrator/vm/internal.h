@@ -4,7 +4,7 @@
 #include "ledger/bundle.h"
 #include "orchestrator/vm/vm.h"
 
-/* Locks the recipe and builds what `machine` boots. */
+/* Locks the VM's spec and builds what `machine` boots. */
 int vm_prepare(struct vm *vm, struct target_run *machine, struct err *err);
 
 /* What the pinlab inside is to do, which it finds as job.json in its lab. */

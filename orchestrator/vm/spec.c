@@ -1,4 +1,4 @@
-/* Choosing the lab VM's recipe, and building it. */
+/* Choosing the lab VM's spec, and building it. */
 #include <string.h>
 
 #include "base/file.h"

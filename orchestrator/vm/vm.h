@@ -1,5 +1,5 @@
 /*
- * The lab VM: a pinned host, built from a recipe in provision/hosts/. A second pinlab inside it
+ * The lab VM: a pinned host, built from a spec in provision/hosts/. A second pinlab inside it
  * makes the live passes and seals them as a run, which comes back as a bundle on a disk.
  */
 #pragma once

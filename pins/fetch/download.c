@@ -32,7 +32,7 @@ struct batch {
 	size_t count;
 	uint64_t total_bytes;
 
-	pthread_mutex_t mutex; /* hardening layers the rest */
+	pthread_mutex_t mutex; /* guards the rest */
 	struct arena arena;
 	size_t next, finished;
 	uint64_t bytes;

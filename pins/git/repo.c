@@ -28,7 +28,7 @@ static void start_library(void)
 
 	git_libgit2_init();
 	git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, harmless, ARRAY_LEN(harmless));
-	/* That check hardening layers against a stranger's hooks, and libgit2 runs none. */
+	/* That check guards against a stranger's hooks, and libgit2 runs none. */
 	git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
 	/* As in git, objects are hashed when they arrive, not at each read. Few are read twice. */
 	git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);

@@ -13,7 +13,7 @@ struct syntax {
 	const char *const *at_word, *const *at_line;
 	const char *open, *close;	/* of a block */
 	const char *const *long_quotes; /* around strings of several lines */
-	bool has_recipes;		/* a line that starts with a tab is the shell's */
+	bool has_shell_lines;		/* a line that starts with a tab is the shell's */
 };
 
 /* The first whose name fits. */
@@ -26,7 +26,7 @@ static const struct syntax syntaxes[] = {
 	  "//", .open = "/*", .close = "*/", .long_quotes = WORDS("'''", "\"\"\"") },
 	{ WORDS("*.py", "*.toml", "*.bzl", "*.bazel", "WORKSPACE", "BUILD"), "#",
 	  .long_quotes = WORDS("'''", "\"\"\"") },
-	{ WORDS("Makefile*", "GNUmakefile", "*.mk"), "#", WORDS("#"), .has_recipes = true },
+	{ WORDS("Makefile*", "GNUmakefile", "*.mk"), "#", WORDS("#"), .has_shell_lines = true },
 	{ WORDS("*Dockerfile*", "*Containerfile*", "*.sh", "*.bash", "*.yaml", "*.yml"),
 	  .at_word = WORDS("#") },
 	{ WORDS("go.mod", "go.work"), "//" },
@@ -79,7 +79,7 @@ static bool starts_line_comment(const struct syntax *syntax, const struct cursor
 	/* The slashes of an address are none. */
 	if (syntax->anywhere && text_after(at, syntax->anywhere) &&
 	    (is_first || (at[-1] != ':' && at[-1] != '\\')) &&
-	    !(syntax->has_recipes && *line == '\t'))
+	    !(syntax->has_shell_lines && *line == '\t'))
 		return true;
 	return ((is_first || cursor->blanks < at || at[-1] == ';') &&
 		starts_with_any(at, syntax->at_word)) ||

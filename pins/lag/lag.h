@@ -77,6 +77,9 @@ int lag_expose(struct lag *lag, const struct advisories *advisories,
 void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of);
 /* The release with the fix, if it was out by the day; otherwise NULL. */
 const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory);
+/* The releases above a version that were out by the day. */
+size_t lag_releases_behind(const struct lag *lag, const struct upstream *upstream,
+			   const char *version);
 /* The set cites a release above that version, out by the day, for which the lock has no tag. */
 bool lag_cites_newer(const struct lag *lag, const struct upstream *upstream, const char *version);
 /* The engine's sources that were not read, or that have no record about it. */

@@ -117,7 +117,8 @@ static void find_ages(const struct pin_events *events, struct pin_status *status
 }
 
 /* Two tags for one version are one release only if they are of one commit. */
-static void find_newer(struct lag *lag, const struct upstream *upstream, struct pin_status *status)
+static void find_newer(struct arena *arena, const struct lag *lag, const struct upstream *upstream,
+		       struct pin_status *status)
 {
 	const struct release *last = NULL;
 
@@ -127,8 +128,18 @@ static void find_newer(struct lag *lag, const struct upstream *upstream, struct 
 		    (last && version_compare(release->version, last->version) == 0 &&
 		     text_equal(release->tag.commit.hex, last->tag.commit.hex)))
 			continue;
-		VEC_PUSH(&lag->arena, &status->newer)->release = last = release;
+		VEC_PUSH(arena, &status->newer)->release = last = release;
 	}
+}
+
+size_t lag_releases_behind(const struct lag *lag, const struct upstream *upstream,
+			   const char *version)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct pin_status status = { &(struct pin_event){ .version = version } };
+
+	find_newer(&arena, lag, upstream, &status);
+	return status.newer.len;
 }
 
 bool lag_cites_newer(const struct lag *lag, const struct upstream *upstream, const char *version)
@@ -205,7 +216,7 @@ static void find_pins(struct lag *lag, const struct frozen_threshold *frozen,
 		struct pin_status status = { pin };
 
 		find_ages(events, &status);
-		find_newer(lag, product_lag->timeline->upstream, &status);
+		find_newer(&lag->arena, lag, product_lag->timeline->upstream, &status);
 		status.state = state_of(lag, frozen, product_lag->timeline, &status);
 		*VEC_PUSH(&lag->arena, &product_lag->pins) = status;
 		if (i == 0 || is_worse(&status, &product_lag->worst))

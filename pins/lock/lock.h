@@ -9,7 +9,7 @@
 #include "pins/history/timeline.h"
 #include "pins/lock/refreshed.h"
 
-/* What one artifact of the set resolved to: packages, a hash or a commit. */
+/* What one input of the set resolved to: packages, a hash or a commit. */
 struct pinned {
 	const struct set_input *input;
 	struct packages packages;
@@ -47,7 +47,7 @@ struct lock_update {
 	bool all;
 	struct strs names;
 	bool skips_host;  /* leave the host's packages out, since nothing will be run */
-	struct strs uses; /* NAME=PATH, for each artifact that a local file replaces */
+	struct strs uses; /* NAME=PATH, for each input that a local file replaces */
 	enum lock_purpose purpose;
 	int64_t day; /* that the gate judges, since 1970 */
 };
@@ -81,3 +81,6 @@ void lock_free(struct lock *lock);
 const struct pinned *lock_input(const struct lock *lock, const char *name);
 /* A pin in a few words: "runc 1.1.5+ds1-1", or the start of a hash. */
 const char *pinned_describe(struct arena *arena, const struct pinned *pinned);
+/* The package that the set asked for first, among those that it brought; NULL if it is no package.
+ */
+const struct package *pinned_package(const struct pinned *pinned);

@@ -12,7 +12,7 @@
 #include "ledger/entry.h"
 #include "pins/fetch/download.h"
 
-/* One distinct file, which several artifacts may share. */
+/* One distinct file, which several inputs may share. */
 struct need {
 	struct artifact artifact;
 	const struct pinned *pinned;
@@ -34,7 +34,7 @@ struct fetching {
 	struct map by_pin;
 	VEC(struct need_ref) distinct, uses;
 
-	/* Where the packages of one artifact are, or else why that is not known. */
+	/* Where the packages of one input are, or else why that is not known. */
 	struct apt apt;
 	const struct pinned *mirrors_are_for;
 	struct origins mirrors;
@@ -316,7 +316,7 @@ static int record(struct fetching *fetching, struct err *err)
 	return any ? entry_seal(&entry, err) : 0;
 }
 
-/* An artifact is absent only if nothing else is wrong with any of its files. */
+/* An input is absent only if nothing else is wrong with any of its files. */
 static int gravity(enum err_kind kind)
 {
 	return kind == ERR_NONE ? 0 : kind == ERR_ABSENT ? 1 : kind == ERR_HOST ? 2 : 3;

@@ -3,7 +3,7 @@
 
 #include "pins/lock/lock.h"
 
-/* One artifact of the set. */
+/* One input of the set. */
 struct locked_input {
 	const struct pinned *pinned;
 	struct artifacts files;
@@ -23,7 +23,7 @@ struct locked_files {
 };
 
 /*
- * Verifies what the store has of the named artifacts (NULL for all), fetches the rest, and records
+ * Verifies what the store has of the named inputs (NULL for all), fetches the rest, and records
  * what is new. One that cannot be had is no error here: its input carries the failure.
  */
 int locked_files_fetch(struct locked_files *locked, const struct lock *lock, const struct lab *lab,
@@ -33,6 +33,6 @@ void locked_files_free(struct locked_files *locked);
 /* The kind of failure, as in an input, of a pin that is unresolved. */
 enum err_kind pinned_failure_kind(const struct pinned *pinned);
 
-/* Appends the files of an artifact that was asked for, or fails as its fetch did. */
+/* Appends the files of an input that was asked for, or fails as its fetch did. */
 int locked_files_get(struct arena *arena, const struct locked_files *locked, const char *name,
 		     struct artifacts *files, struct err *err);

@@ -1,4 +1,4 @@
-/* One artifact's pin: resolving it, and its form in a lock. */
+/* One input's pin: resolving it, and its form in a lock. */
 #include <fnmatch.h>
 #include <string.h>
 
@@ -137,10 +137,24 @@ int pinned_from_json(struct arena *arena, const json_t *json, struct pinned *pin
 		       source->name, source->name);
 }
 
+const struct package *pinned_package(const struct pinned *pinned)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct strs asked = text_split(&arena, strs_join(&arena, &pinned->input->apt, " "), " |,(");
+	const struct package *chief = pinned->packages.at;
+
+	for (size_t i = asked.len; i-- > 0;) {
+		VEC_EACH(package, &pinned->packages) {
+			if (strcmp(package->name, asked.at[i]) == 0)
+				chief = package;
+		}
+	}
+	return chief;
+}
+
 const char *pinned_describe(struct arena *arena, const struct pinned *pinned)
 {
-	struct strs asked = text_split(arena, strs_join(arena, &pinned->input->apt, " "), " |,(");
-	const struct package *chief = pinned->packages.at;
+	const struct package *chief = pinned_package(pinned);
 
 	if (pinned->unresolved)
 		return "unresolved";
@@ -154,12 +168,6 @@ const char *pinned_describe(struct arena *arena, const struct pinned *pinned)
 			arena, "%s (%.12s%s)", url_file_name(arena, pinned->input->url),
 			pinned->sha256.hex,
 			text_equal(pinned_authority(pinned), "first seen") ? ", first seen" : "");
-	for (size_t i = asked.len; i-- > 0;) {
-		VEC_EACH(package, &pinned->packages) {
-			if (strcmp(package->name, asked.at[i]) == 0)
-				chief = package;
-		}
-	}
 	return arena_printf(arena, "%s %s", chief->name, chief->version);
 }
 

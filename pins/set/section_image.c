@@ -18,7 +18,7 @@
 
 static const struct field member_fields[] = { RECIPE_FIELDS, { 0 } };
 
-/* In a set, packages are artifacts. A file of its own names them itself. */
+/* In a set, packages are inputs. A file of its own names them itself. */
 static const struct field file_fields[] = {
 	RECIPE_FIELDS,
 	{ "packages", FIELD_ANY },
@@ -169,13 +169,13 @@ static struct node *add_copy(struct arena *arena, struct node *parent, const cha
 	return node;
 }
 
-/* The file's packages become the one artifact of a set, so that they are locked like any other. */
+/* The file's packages become the one input of a set, so that they are locked like any other. */
 int section_recipe_file(struct set *set, struct err *err)
 {
 	static const char *const apt_keys[] = { "suite", "mirror", "components", "keyring" };
 	const struct node *file = set->root, *packages = node_get(file, "packages");
 	struct node empty = { NODE_MAP, .file = file->file, .line = packages ? packages->line : 1 };
-	struct node *root = ARENA_NEW(&set->arena, struct node), *artifact;
+	struct node *root = ARENA_NEW(&set->arena, struct node), *input;
 
 	if (decode_recipe(set, file, file_fields, err) < 0)
 		return -1;
@@ -187,12 +187,12 @@ int section_recipe_file(struct set *set, struct err *err)
 	set->root = root;
 	if (!packages || (!packages->text && packages->items.len == 0))
 		return 0;
-	artifact = add_copy(&set->arena, add_copy(&set->arena, root, "artifacts", &empty),
-			    "packages", &empty);
-	add_copy(&set->arena, artifact, "apt", packages);
+	input = add_copy(&set->arena, add_copy(&set->arena, root, "artifacts", &empty), "packages",
+			 &empty);
+	add_copy(&set->arena, input, "apt", packages);
 	ARRAY_EACH(key, apt_keys) {
 		if (node_get(file, *key))
-			add_copy(&set->arena, artifact, *key, node_get(file, *key));
+			add_copy(&set->arena, input, *key, node_get(file, *key));
 	}
-	return section_input(set, artifact, err);
+	return section_input(set, input, err);
 }

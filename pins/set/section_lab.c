@@ -1,4 +1,4 @@
-/* The sections of a set that describe sandboxes: artifacts and targets. */
+/* The sections of a set that describe sandboxes: inputs and targets. */
 #include <string.h>
 
 #include "base/home.h"

@@ -25,7 +25,7 @@ struct set_input {
 	const char *sha512, *checksums; /* other words on the download's hash */
 	const char *member, *program;	/* the one file to take from it, and that file's name */
 	const char *git, *ref;
-	const char *otherwise; /* the artifact that stands in if this one cannot be had */
+	const char *otherwise; /* the input that stands in if this one cannot be had */
 };
 
 /* Where a product's source shows one of a target's settings. */
@@ -84,7 +84,7 @@ int set_load_from(struct set *set, const char *folder, const char *name_or_path,
 		  const struct settings *settings, struct err *err);
 /* Loads the copy that a lock holds. */
 int set_load_locked(struct set *set, const json_t *lock, struct err *err);
-/* Loads a recipe file as a set of one image, with its packages as an artifact. */
+/* Loads a recipe file as a set of one image, with its packages as an input. */
 int set_load_recipe(struct set *set, const char *path, const struct settings *settings,
 		    struct err *err);
 void set_free(struct set *set);

@@ -23,7 +23,8 @@ struct account {
 struct recipe {
 	const char *name;
 	const struct node *node;
-	struct strs from; /* lowest first: in a set, names of artifacts; in a file, inputs */
+	struct strs from; /* lowest first: in a set, names of its inputs; in a file, paths and
+			     addresses */
 	bool merged_usr, ca_bundle, dpkg_status;
 	struct strs remove;
 	VEC(struct account) users;

@@ -32,7 +32,7 @@ reason() {
 	has "$(reason floods)" "unmeasured" "--limit guest-output"
 	has "$(reason babbles)" "unmeasured the sandbox printed no report"
 	has "$(reason works)" leaked
-	same "$(ask "SELECT count(*) FROM launches WHERE target = 'hangs'")" 1
+	same "$(ask "SELECT count(*) FROM launches WHERE target = 'hangs'")" 2
 	has "$output" "Unmeasured:" "last words"
 	store_is_clean
 }

@@ -458,9 +458,9 @@ two_layer_image() {
 	two_layers
 	# In a file's bytes, in the index, and in the count of entries.
 	for from_end in '' 100 80; do
-		for spool in .pinlab/cache/layers.2/*; do
-			printf X | dd of="$spool" bs=1 conv=notrunc status=none \
-				seek=$((from_end ? $(stat -c %s "$spool") - from_end : 0))
+		for cache in .pinlab/cache/layers.2/*; do
+			printf X | dd of="$cache" bs=1 conv=notrunc status=none \
+				seek=$((from_end ? $(stat -c %s "$cache") - from_end : 0))
 		done
 		same "$(build tar out.tar one.tar two.tar --limit image-entries=89 --threads 1)" "$want"
 	done

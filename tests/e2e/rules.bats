@@ -25,8 +25,7 @@ make_old() {
 	control --pass leakage
 	pinlab export 1 -o run.tar
 
-	later images/guest/leakage.c 's|^\t\{ "net.mac", .*|&\n{ "kernel.type", PUBLIC, "/proc/sys/kernel/ostype", each_file },|'
-	later orchestrator/axes/leakage.c '/identifiers\[\] =/,/^};/s/NULL/"kernel.type", NULL/'
+	later images/guest/commands/leakage.def '$a PROBE("kernel.type", PUBLIC, { "/proc/sys/kernel/ostype", each_file })'
 	same "$(./later audit --json | jq -c '[.ok, .not_judged_again, .notes]')" \
 		'[true,[],["run 1: made without the probe leakage:kernel.type"]]'
 	cp -r .pinlab second

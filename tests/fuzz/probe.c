@@ -1,7 +1,7 @@
 /* What a sandbox prints: as a console, and as the probe's report. A NUL starts the host's. */
 #include "tests/fuzz/fuzz.h"
 
-#include "orchestrator/axes/pass.h"
+#include "orchestrator/axes/axes.h"
 #include "orchestrator/drivers/machine.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -16,9 +16,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	buf_add(&console.out, data, size);
 	machine_read_console(&console, &err);
-	leakage_judge(&arena, &sample, &findings, &err);
-	surface_judge(&arena, &sample, &findings, &err);
-	stacking_holds(guest, (enum hardening)(size % HARDENING_COUNT));
+	AXES_EACH(axis) {
+		const struct pass *pass = (*axis)->passes[0];
+		struct recorded recorded = { { .probe = pass->probes[size % 2] },
+					     guest,
+					     { .settings = guest },
+					     { .settings = "{}" } };
+
+		if (pass->judge)
+			pass->judge(&arena, &sample, &findings, &err);
+		else if (pass->rejudge)
+			MUST(pass->rejudge(&arena, &recorded).outcome);
+	}
 	VEC_EACH(finding, &findings) {
 		MUST(finding->outcome && finding->reason);
 		MUST(!strchr(finding->reason, '\033') &&

@@ -1,10 +1,16 @@
 /* From the probe's report to findings. */
 #include "tests/unit/unit.h"
 
-#include "orchestrator/axes/pass.h"
+#include "orchestrator/axes/axes.h"
 #include "orchestrator/drivers/machine.h"
 
 /* `lines` is JSON with single quotes. */
+static int judge(const char *axis, struct arena *arena, const struct sample *sample,
+		 struct findings *findings, struct err *err)
+{
+	return axis_named(axis)->passes[0]->judge(arena, sample, findings, err);
+}
+
 static const char *report(struct fixture *f, const char *command, const char *lines)
 {
 	return text_replace(&f->arena,
@@ -61,7 +67,7 @@ TEST(leakage_is_judged_by_the_rules)
 					 one->settings ? one->settings : "{}", one->kernel };
 		struct findings findings = { 0 };
 
-		assert_ok(leakage_judge(&f->arena, &sample, &findings, &f->err));
+		assert_ok(judge("leakage", &f->arena, &sample, &findings, &f->err));
 		assert_int_equal(findings.len, 28);
 		assert_string_equal(outcome(&findings, one->probe), one->outcome);
 	}
@@ -84,7 +90,7 @@ TEST(a_primitive_is_judged_by_its_call_and_errno)
 				     (*one)[0], (*one)[1])) };
 		struct findings findings = { 0 };
 
-		assert_ok(surface_judge(&f->arena, &sample, &findings, &f->err));
+		assert_ok(judge("surface", &f->arena, &sample, &findings, &f->err));
 		assert_int_equal(findings.len, 14);
 		assert_string_equal(outcome(&findings, "bpf"), (*one)[2]);
 		assert_string_equal(outcome(&findings, "kvm"), "unmeasured");
@@ -98,8 +104,8 @@ TEST(an_identifier_that_a_probe_did_not_look_for_is_unmeasured_alone)
 				   "{'probe':'boot.id','digest':'a'}\n{'probe':'host.name'}");
 	struct findings findings = { 0 };
 
-	assert_ok(leakage_judge(&f->arena, &(struct sample){ older, older, "{}" }, &findings,
-				&f->err));
+	assert_ok(judge("leakage", &f->arena, &(struct sample){ older, older, "{}" }, &findings,
+			&f->err));
 	assert_string_equal(outcome(&findings, "boot.id"), "leaked");
 	assert_string_equal(outcome(&findings, "dmi.uuid"), "not-applicable");
 	assert_string_equal(outcome(&findings, "host.name"), "unmeasured");
@@ -123,7 +129,7 @@ TEST(a_user_namespace_that_was_only_made_proves_nothing_on_a_host_that_restricts
 		struct sample sample = { report(f, "surface", line), .settings = (*one)[2] };
 		struct findings findings = { 0 };
 
-		assert_ok(surface_judge(&f->arena, &sample, &findings, &f->err));
+		assert_ok(judge("surface", &f->arena, &sample, &findings, &f->err));
 		assert_string_equal(outcome(&findings, "user_namespace"), (*one)[3]);
 	}
 }
@@ -135,9 +141,9 @@ TEST(a_container_on_another_machine_is_not_read_as_hidden)
 				 "{\"client\":true}", KERNEL_HOST };
 	struct findings findings = { 0 };
 
-	assert_fails(leakage_judge(&f->arena, &sample, &findings, &f->err), "not this host's");
+	assert_fails(judge("leakage", &f->arena, &sample, &findings, &f->err), "not this host's");
 	sample.kernel = KERNEL_GUEST;
-	assert_ok(leakage_judge(&f->arena, &sample, &findings, &f->err));
+	assert_ok(judge("leakage", &f->arena, &sample, &findings, &f->err));
 	assert_string_equal(outcome(&findings, "kernel.build"), "hidden");
 }
 
@@ -147,15 +153,15 @@ TEST(a_broken_report_is_never_read_as_hidden)
 	struct findings findings = { 0 };
 
 	assert_fails(
-		leakage_judge(&f->arena, &(struct sample){ "", host, "{}" }, &findings, &f->err),
+		judge("leakage", &f->arena, &(struct sample){ "", host, "{}" }, &findings, &f->err),
 		"no report");
-	assert_fails(leakage_judge(&f->arena,
-				   &(struct sample){ "{\"begin\":\"leakage\"}\n", host, "{}" },
-				   &findings, &f->err),
+	assert_fails(judge("leakage", &f->arena,
+			   &(struct sample){ "{\"begin\":\"leakage\"}\n", host, "{}" }, &findings,
+			   &f->err),
 		     "cut short");
-	assert_fails(leakage_judge(&f->arena,
-				   &(struct sample){ report(f, "leakage", "noise"), host, "{}" },
-				   &findings, &f->err),
+	assert_fails(judge("leakage", &f->arena,
+			   &(struct sample){ report(f, "leakage", "noise"), host, "{}" }, &findings,
+			   &f->err),
 		     "makes no sense");
 }
 

@@ -184,20 +184,8 @@ static const struct primitive {
 	const char *name;
 	long (*try)(struct attempt *attempt);
 } primitives[] = {
-	{ "io_uring", try_io_uring },
-	{ "userfaultfd", try_userfaultfd },
-	{ "quotactl", try_quotactl },
-	{ "bpf", try_bpf },
-	{ "perf_event", try_perf_event },
-	{ "keyctl", try_keyctl },
-	{ "user_namespace", try_user_namespace },
-	{ "mount", try_mount },
-	{ "ptrace", try_ptrace },
-	{ "packet_socket", try_packet_socket },
-	{ "netfilter_socket", try_netfilter_socket },
-	{ "module_load", try_module_load },
-	{ "open_by_handle", try_open_by_handle },
-	{ "kvm", try_kvm },
+#define PROBE(name) { #name, try_##name },
+#include "images/guest/commands/surface.def"
 };
 
 static const char *error_name(int error)
@@ -229,7 +217,7 @@ static const char *try_in_child(struct arena *arena, const struct primitive *pri
 							   : "NAL");
 }
 
-int probe_surface(void)
+static int run(void)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	struct attempt *attempt = mmap(NULL, sizeof *attempt, PROT_READ | PROT_WRITE,
@@ -246,3 +234,5 @@ int probe_surface(void)
 	}
 	return 0;
 }
+
+const struct guest_command guest_surface[] = { { "surface", run }, { 0 } };

@@ -95,21 +95,25 @@ static int report_device(const char *path, const struct stat *st, int type, stru
 {
 	(void)walk;
 	if (type == FTW_F && (S_ISCHR(st->st_mode) || S_ISBLK(st->st_mode)))
-		REPORT("probe", "dev.nodes", "source", path, "value",
+		REPORT("probe", PROBE_DEVICES, "source", path, "value",
 		       S_ISCHR(st->st_mode) ? "character" : "block");
 	/* Terminals come and go, and what programs share there is not devices. */
 	return strcmp(path, "/dev/pts") == 0 || strcmp(path, "/dev/shm") == 0 ? FTW_SKIP_SUBTREE
 									      : FTW_CONTINUE;
 }
 
-int probe_workload(void)
+static int run_workload(void)
 {
 	return !(pause_for_host() && repeat(light_round, LIGHT_ROUNDS) && pause_for_host() &&
 		 repeat(heavy_round, HEAVY_ROUNDS) && pause_for_host() &&
 		 nftw("/dev", report_device, 8, FTW_PHYS | FTW_ACTIONRETVAL) == 0);
 }
 
-int probe_hold(void)
+static int hold(void)
 {
 	return !(repeat(light_round, 1) && repeat(heavy_round, 1) && pause_for_host());
 }
+
+const struct guest_command guest_workload[] = { { "workload", run_workload },
+						{ "hold", hold },
+						{ 0 } };

@@ -87,7 +87,7 @@ static int relay_command(const struct strs *argv, int input)
 	return status;
 }
 
-int probe_init(void)
+static int run_init(void)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	const char *words = slurp(&arena, GUEST_ARGV), *text = slurp(&arena, GUEST_STDIN);
@@ -106,3 +106,5 @@ int probe_init(void)
 	tcdrain(STDOUT_FILENO);
 	return reboot(getenv(GUEST_POWER_OFF) ? RB_POWER_OFF : RB_AUTOBOOT);
 }
+
+const struct guest_command guest_init[] = { { "init", run_init }, { 0 } };

@@ -1,5 +1,5 @@
 /*
- * The 28 identifiers, each from every source that is known to give it away. The same code runs on
+ * The identifiers, each from every source that is known to give it away. The same code runs on
  * the host, so both sides spell a value alike. Counters and other moving parts are left out.
  */
 #include <ifaddrs.h>
@@ -262,71 +262,19 @@ enum {
 #define DMI "/sys/devices/virtual/dmi/id/"
 #define CPUS "/sys/devices/system/cpu/"
 
-static const struct source {
-	const char *probe;
-	bool is_private;
+struct source {
 	const char *name;
 	void (*read)(struct observer *observer);
 	const char *detail;
-} sources[] = {
-	{ "kernel.release", PUBLIC, "uname", from_uname, "release" },
-	{ "kernel.release", PUBLIC, "/proc/sys/kernel/osrelease", each_file },
-	{ "kernel.release", PUBLIC, "/proc/version", from_banner, "release" },
-	{ "kernel.build", PUBLIC, "uname", from_uname, "version" },
-	{ "kernel.build", PUBLIC, "/proc/sys/kernel/version", each_file },
-	{ "kernel.build", PUBLIC, "/proc/version", from_banner, "version" },
-	{ "kernel.cmdline", PRIVATE, "/proc/cmdline", each_file },
-	{ "kernel.modules", PRIVATE, "/proc/modules", table, "0" },
-	{ "kernel.modules", PRIVATE, "/sys/module/*", all_names },
-	{ "kernel.interrupts", PRIVATE, "/proc/interrupts", interrupt_names },
-	{ "kernel.iomem", PRIVATE, "/proc/iomem", region_names },
-	{ "boot.id", PRIVATE, "/proc/sys/kernel/random/boot_id", each_file },
-	{ "boot.time", PUBLIC, "/proc/stat", number_field, "btime" },
-	{ "boot.time", PUBLIC, "/proc/uptime", from_uptime },
-	{ "boot.time", PUBLIC, "sysinfo", from_sysinfo, "uptime" },
-	{ "host.name", PRIVATE, "uname", from_uname, "nodename" },
-	{ "host.name", PRIVATE, "/proc/sys/kernel/hostname", each_file },
-	{ "host.name", PRIVATE, "/etc/hostname", each_file },
-	{ "host.machine_id", PRIVATE, "/etc/machine-id", each_file },
-	{ "host.machine_id", PRIVATE, "/var/lib/dbus/machine-id", each_file },
-	{ "host.paths", PRIVATE, "/proc/self/mountinfo", marker_in_file },
-	{ "host.paths", PRIVATE, "/proc/mounts", marker_in_file },
-	{ "host.paths", PRIVATE, "/proc/cmdline", marker_in_file },
-	{ "host.paths", PRIVATE, "/proc/1/cmdline", marker_in_file },
-	{ "host.paths", PRIVATE, "/proc/self/environ", marker_in_file },
-	{ "host.paths", PRIVATE, "/proc/self/cwd", marker_in_link },
-	{ "host.paths", PRIVATE, "/proc/self/exe", marker_in_link },
-	{ "cpu.model", PUBLIC, "/proc/cpuinfo", field, "model name" },
-	{ "cpu.model", PUBLIC, "cpuid", from_cpuid },
-	{ "cpu.count", PUBLIC, "/proc/cpuinfo", count_lines, "processor" },
-	{ "cpu.count", PUBLIC, CPUS "cpu[0-9]*", count_paths },
-	{ "cpu.count", PUBLIC, "sched_getaffinity", from_affinity },
-	{ "cpu.microcode", PUBLIC, "/proc/cpuinfo", field, "microcode" },
-	{ "cpu.microcode", PUBLIC, CPUS "cpu0/microcode/version", each_file },
-	{ "cpu.vulnerabilities", PRIVATE, CPUS "vulnerabilities/*", all_files },
-	{ "cpu.vulnerabilities", PRIVATE, "/proc/cpuinfo", field, "bugs" },
-	{ "mem.total", PUBLIC, "/proc/meminfo", number_field, "MemTotal" },
-	{ "mem.total", PUBLIC, "sysinfo", from_sysinfo, "ram" },
-	{ "mem.swaps", PRIVATE, "/proc/swaps", table, "-02" },
-	{ "mem.swaps", PRIVATE, "/proc/meminfo", number_field, "SwapTotal" },
-	{ "mem.swaps", PRIVATE, "sysinfo", from_sysinfo, "swap" },
-	{ "dmi.vendor", PUBLIC, DMI "sys_vendor", each_file },
-	{ "dmi.product", PUBLIC, DMI "product_name", each_file },
-	{ "dmi.serial", PRIVATE, DMI "product_serial", each_file },
-	{ "dmi.uuid", PRIVATE, DMI "product_uuid", each_file },
-	{ "dmi.board_serial", PRIVATE, DMI "board_serial", each_file },
-	{ "dmi.bios", PUBLIC, DMI "bios_version", each_file },
-	{ "disk.model", PRIVATE, "/sys/block/*/device/model", each_file },
-	{ "disk.serial", PRIVATE, "/sys/block/*/serial", each_file },
-	{ "disk.serial", PRIVATE, "/sys/block/*/wwid", each_file },
-	{ "disk.serial", PRIVATE, "/sys/block/*/device/serial", each_file },
-	{ "disk.serial", PRIVATE, "/sys/block/*/device/wwid", each_file },
-	{ "disk.partitions", PRIVATE, "/proc/partitions", table, "-32" },
-	{ "disk.partitions", PRIVATE, "/sys/class/block/*/size", all_files },
-	{ "pci.devices", PRIVATE, "/proc/bus/pci/devices", table, "01" },
-	{ "pci.devices", PRIVATE, "/sys/bus/pci/devices/*/device", all_files },
-	{ "net.mac", PRIVATE, "/sys/class/net/*/address", each_address },
-	{ "net.mac", PRIVATE, "getifaddrs", from_interfaces },
+};
+
+static const struct identifier {
+	const char *probe;
+	bool is_private;
+	const struct source *sources; /* one with no name ends them */
+} identifiers[] = {
+#define PROBE(name, privacy, ...) { name, privacy, (const struct source[]){ __VA_ARGS__, { 0 } } },
+#include "images/guest/commands/leakage.def"
 };
 
 /* An identifier that has no value gets no line, so the host must be told that it was looked for. */
@@ -335,12 +283,26 @@ static void report_coverage(void)
 	AUTO(arena_free) struct arena arena = { 0 };
 	struct strs names = { 0 };
 
-	ARRAY_EACH(source, sources)
-		strs_add_unique(&arena, &names, source->probe);
+	ARRAY_EACH(identifier, identifiers)
+		strs_add(&arena, &names, identifier->probe);
 	REPORT("covers", strs_join(&arena, &names, " "));
 }
 
-int probe_leakage(void)
+static void read_sources(const struct identifier *identifier, const char *key)
+{
+	for (const struct source *source = identifier->sources; source->name; source++) {
+		struct observer observer = { .key = key,
+					     .probe = identifier->probe,
+					     .source = source->name,
+					     .detail = source->detail,
+					     .is_private = identifier->is_private };
+
+		source->read(&observer);
+		arena_free(&observer.arena);
+	}
+}
+
+static int run(void)
 {
 	char key[65] = "";
 
@@ -350,15 +312,9 @@ int probe_leakage(void)
 		return 2;
 	}
 	report_coverage();
-	ARRAY_EACH(source, sources) {
-		struct observer observer = { .key = key,
-					     .probe = source->probe,
-					     .source = source->name,
-					     .detail = source->detail,
-					     .is_private = source->is_private };
-
-		source->read(&observer);
-		arena_free(&observer.arena);
-	}
+	ARRAY_EACH(identifier, identifiers)
+		read_sources(identifier, key);
 	return 0;
 }
+
+const struct guest_command guest_leakage[] = { { "leakage", run }, { 0 } };
