@@ -42,9 +42,9 @@ static void print_lock(struct call *call, const struct lock *lock)
 	struct rows rows = { 0 };
 
 	strs_add_all(arena, &rows.columns, WORDS("name", "pin", "files"));
-	VEC_EACH(upstream, &lock->upstreams)
+	VEC_EACH(upstream, &lock->history.upstreams)
 		add_tip(arena, upstream->engine->name, &upstream->tip, &rows);
-	VEC_EACH(timeline, &lock->timelines) {
+	VEC_EACH(timeline, &lock->history.timelines) {
 		if (!timeline->product->rolling)
 			add_tip(arena, timeline->product->name, &timeline->tip, &rows);
 	}

@@ -5,7 +5,7 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "ledger/store.h"
-#include "pins/history/upstream.h"
+#include "pins/model/upstream.h"
 
 enum {
 	WIDTH = 1000,

@@ -51,11 +51,9 @@ static void note_plan(const struct plan *plan, struct run *run)
 
 static const char *history_source(const struct lock *lock)
 {
-	if (lock->histories_read + lock->histories_derived == 0)
+	if (lock->history.read + lock->history.derived == 0)
 		return NULL;
-	return lock->histories_derived == 0 ? "lock"
-	       : lock->histories_read == 0  ? "derived"
-					    : "mixed";
+	return lock->history.derived == 0 ? "lock" : lock->history.read == 0 ? "derived" : "mixed";
 }
 
 static int obtain_lock(struct measuring *measuring, struct err *err)
@@ -85,7 +83,8 @@ static int begin(struct measuring *measuring, const char *command, struct err *e
 	note_plan(plan, run);
 	measuring->lock = plan->replay ? plan->replay->lock : &measuring->made;
 	if ((!plan->replay && obtain_lock(measuring, err) < 0) ||
-	    lag_compute(&measuring->lag, measuring->lock, run->as_of, err) < 0)
+	    lag_compute(&measuring->lag, measuring->lock->set, &measuring->lock->history,
+			run->as_of, err) < 0)
 		return -1;
 	VEC_EACH(warning, &measuring->lag.warnings)
 		log_warning("%s", *warning);

@@ -120,7 +120,7 @@ static void judge_advisory_sources(const struct gating *gating)
 	VEC_EACH(source, &upstream->sources) {
 		int64_t day = 0;
 
-		refreshes_find(&gating->lock->refreshes,
+		refreshes_find(&gating->lock->history.refreshes,
 			       (struct refresh_key){ name, .source = *source }, &day);
 		if (strs_has(&upstream->unread, *source))
 			add_unknown(gating, "unread",
@@ -150,8 +150,8 @@ static void judge_repositories(const struct gating *gating)
 	const struct upstream *upstream = timeline->upstream;
 	int64_t day = date_to_day(upstream->tip.date);
 
-	refreshes_find(&gating->lock->refreshes, (struct refresh_key){ upstream->engine->name },
-		       &day);
+	refreshes_find(&gating->lock->history.refreshes,
+		       (struct refresh_key){ upstream->engine->name }, &day);
 	judge_age(gating, arena_printf(gating->arena, "the releases of %s", upstream->engine->name),
 		  day, fix);
 	if (timeline->product->rolling)
@@ -159,7 +159,7 @@ static void judge_repositories(const struct gating *gating)
 	/* Format 1 took a comment for a pin, so it cannot vouch for the present. */
 	day = timeline->format == 1 && gating->lag->is_present ? 0
 							       : date_to_day(timeline->tip.date);
-	refreshes_find(&gating->lock->refreshes,
+	refreshes_find(&gating->lock->history.refreshes,
 		       (struct refresh_key){ .product = timeline->product->name }, &day);
 	judge_age(gating, "its commits", day, fix);
 }
@@ -319,7 +319,8 @@ int gate_judge(struct gate *gate, const struct lock *lock, const struct lag *lag
 	VEC_EACH(product_lag, &lag->products) {
 		gating.product_lag = product_lag;
 		gating.engine =
-			&lag->engines.at[product_lag->timeline->upstream - lock->upstreams.at];
+			&lag->engines
+				 .at[product_lag->timeline->upstream - lock->history.upstreams.at];
 		if (product_lag->pins.len == 0)
 			add_unknown(&gating, "unknown",
 				    "it has no pin on that day, so it cannot be judged");

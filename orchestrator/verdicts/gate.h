@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pins/lag/lag.h"
+#include "pins/lock/lock.h"
 
 enum problem_kind {
 	PROBLEM_FINDING, /* a frozen pin or an open advisory */

@@ -39,7 +39,8 @@ static int derive(struct derivation *again, const struct judging *judging, const
 	    (!judging->is_judged_again && lock_decode_again(&again->lock, judging->lab, err) < 0) ||
 	    plan_recall(&again->arena, &again->set, rows_text(run, run->at, "targets"),
 			rows_text(run, run->at, "axes"), &plan, err) < 0 ||
-	    lag_compute(&again->lag, &again->lock, rows_text(run, run->at, "as_of"), err) < 0 ||
+	    lag_compute(&again->lag, again->lock.set, &again->lock.history,
+			rows_text(run, run->at, "as_of"), err) < 0 ||
 	    db_open_blank(&db, err) < 0 || db_begin(db, err) < 0)
 		return -1;
 	entry.db = db;
@@ -121,7 +122,7 @@ static int note_unjudged(struct judging *judging, const struct derivation *again
 		arena_printf(judging->arena, "%.10s", rows_text(run, run->at, "started_at"));
 	const char *day = text_equal(as_of, again->set.as_of) ? ran_on : as_of;
 
-	if (lag_compute(&lag, &again->lock, day, err) < 0 ||
+	if (lag_compute(&lag, again->lock.set, &again->lock.history, day, err) < 0 ||
 	    gate_judge(&gate, &again->lock, &lag, judging->lab->settings, err) < 0)
 		return -1;
 	VEC_EACH(problem, &gate.problems) {

@@ -5,12 +5,6 @@
 #include "base/map.h"
 #include "pins/git/repo.h"
 
-struct tag {
-	const char *name;
-	struct commit_id commit;
-	int64_t date; /* its tagger's, or its commit's for a lightweight tag */
-};
-
 struct tags {
 	struct tag *at;
 	size_t len, cap;

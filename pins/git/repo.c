@@ -161,14 +161,6 @@ bool repo_has_tag(struct repo *repo, const char *name)
 					arena_printf(&repo->arena, "refs/tags/%s", name)) == 0;
 }
 
-bool commit_id_parse(const char *text, struct commit_id *out)
-{
-	if (!text || !text_is_hex(text, sizeof out->hex - 1, sizeof out->hex - 1))
-		return false;
-	memcpy(out->hex, text, sizeof out->hex);
-	return true;
-}
-
 git_oid oid_of(const struct commit_id *commit)
 {
 	git_oid id = { 0 };

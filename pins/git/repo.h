@@ -2,10 +2,7 @@
 #pragma once
 
 #include "ledger/store.h"
-
-struct commit_id {
-	char hex[41]; /* "" for none */
-};
+#include "pins/model/commit.h"
 
 /* Close it with AUTO(repo_close). */
 struct repo;
@@ -32,6 +29,3 @@ bool repo_has_tag(struct repo *repo, const char *name);
 /* Writes a commit's tree as a tar file whose bytes depend on nothing but the commit. */
 int repo_export(struct repo *repo, const struct commit_id *commit, const char *path,
 		struct err *err);
-
-/* Reads 40 lower-case hex digits. `text` may be NULL. */
-bool commit_id_parse(const char *text, struct commit_id *out);

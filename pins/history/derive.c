@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/interrupt.h"
+#include "pins/history/fuzzing.h"
 #include "pins/versions/version.h"
 
 /* Notes the tags that have moved or gone, and at the locked tip drops those that are new. */

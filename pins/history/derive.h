@@ -1,7 +1,8 @@
 /* Deriving engines' releases and products' timelines from their repositories. */
 #pragma once
 
-#include "pins/history/timeline.h"
+#include "pins/git/history.h"
+#include "pins/model/timeline.h"
 
 struct repo_ref {
 	struct repo *repo;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "pins/history/gomod.h"
+#include "pins/rules/gomod.h"
 #include "pins/versions/version.h"
 
 /* What one rule last found at one of its paths. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pins/git/history.h"
-#include "pins/history/matches.h"
+#include "pins/rules/matches.h"
 
 struct pin_reader {
 	struct arena *arena;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pins/advisories/aliases.h"
-#include "pins/history/timeline.h"
+#include "pins/model/timeline.h"
 
 /* The earliest release with an advisory's fix. */
 struct fix {

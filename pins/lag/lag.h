@@ -4,7 +4,7 @@
 
 #include "ledger/entry.h"
 #include "pins/lag/advisory.h"
-#include "pins/lock/lock.h"
+#include "pins/model/history.h"
 
 /* Days since 1970, up to but not including `end`. */
 struct day_span {
@@ -57,6 +57,7 @@ struct engine_advisories {
 /* Starts zeroed; free it with AUTO(lag_free). The lock must outlive it. */
 struct lag {
 	struct arena arena;
+	const struct set *set;
 	int64_t day;	 /* since 1970 */
 	bool is_present; /* as in its lock */
 	VEC(struct engine_advisories) engines;
@@ -65,7 +66,8 @@ struct lag {
 };
 
 /* Fails only if it is interrupted, or an override names a pin that history never had. */
-int lag_compute(struct lag *lag, const struct lock *lock, const char *as_of, struct err *err);
+int lag_compute(struct lag *lag, const struct set *set, const struct history *history,
+		const char *as_of, struct err *err);
 /* Adds its rows to the entry that holds a run. */
 int lag_write(const struct lag *lag, struct entry *entry, struct err *err);
 void lag_free(struct lag *lag);
@@ -74,7 +76,7 @@ void lag_free(struct lag *lag);
 int lag_expose(struct lag *lag, const struct advisories *advisories,
 	       struct product_lag *product_lag, struct err *err);
 /* Fills `warnings`, once the engines are known. */
-void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of);
+void lag_warn(struct lag *lag, const struct history *history, const char *as_of);
 /* The release with the fix, if it was out by the day; otherwise NULL. */
 const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory);
 /* The releases above a version that were out by the day. */

@@ -1,7 +1,7 @@
 /* Where one point in an engine's history stands to one span of a record. */
 #pragma once
 
-#include "pins/history/timeline.h"
+#include "pins/model/timeline.h"
 
 /* In this order, so that "and" is the lesser of two answers and "or" the greater. */
 enum answer {

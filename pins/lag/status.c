@@ -247,15 +247,14 @@ static struct advisories known_by_day(struct lag *lag, const struct upstream *up
 	return known;
 }
 
-static int add_product(struct lag *lag, const struct lock *lock, const struct timeline *timeline,
-		       struct err *err)
+static int add_product(struct lag *lag, const struct timeline *timeline, struct err *err)
 {
 	struct product_lag *product_lag = VEC_PUSH(&lag->arena, &lag->products);
 
 	product_lag->timeline = timeline;
 	if (choose_events(lag, product_lag, err) < 0)
 		return -1;
-	find_pins(lag, &lock->set->frozen, product_lag);
+	find_pins(lag, &lag->set->frozen, product_lag);
 	VEC_EACH(engine, &lag->engines) {
 		if (engine->upstream == timeline->upstream &&
 		    lag_expose(lag, &engine->known, product_lag, err) < 0)
@@ -264,24 +263,26 @@ static int add_product(struct lag *lag, const struct lock *lock, const struct ti
 	return 0;
 }
 
-int lag_compute(struct lag *lag, const struct lock *lock, const char *as_of, struct err *err)
+int lag_compute(struct lag *lag, const struct set *set, const struct history *history,
+		const char *as_of, struct err *err)
 {
 	int64_t moment = 0;
 
 	date_parse_day(as_of, &moment);
 	lag->day = date_to_day(moment);
-	lag->is_present = lock->is_present;
-	VEC_EACH(upstream, &lock->upstreams) {
+	lag->set = set;
+	lag->is_present = history->is_present;
+	VEC_EACH(upstream, &history->upstreams) {
 		struct advisories known = known_by_day(lag, upstream, as_of);
 
 		*VEC_PUSH(&lag->arena, &lag->engines) =
 			(struct engine_advisories){ upstream, known };
 	}
-	VEC_EACH(timeline, &lock->timelines) {
-		if (add_product(lag, lock, timeline, err) < 0)
+	VEC_EACH(timeline, &history->timelines) {
+		if (add_product(lag, timeline, err) < 0)
 			return -1;
 	}
-	lag_warn(lag, lock, as_of);
+	lag_warn(lag, history, as_of);
 	return 0;
 }
 

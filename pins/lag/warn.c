@@ -12,13 +12,13 @@ enum {
 };
 
 /* An old copy of a repository looks just like one in which nothing has happened. */
-static void warn_of_age(struct lag *lag, const struct lock *lock, struct refresh_key key,
+static void warn_of_age(struct lag *lag, const struct history *history, struct refresh_key key,
 			const struct tip *tip, struct strs *stale)
 {
 	int64_t refreshed;
 
 	if (date_to_day(tip->date) >= lag->day ||
-	    (refreshes_find(&lock->refreshes, key, &refreshed) && refreshed >= lag->day))
+	    (refreshes_find(&history->refreshes, key, &refreshed) && refreshed >= lag->day))
 		return;
 	strs_add(&lag->arena, stale,
 		 arena_printf(&lag->arena, "%s %s", key.engine ? key.engine : key.product,
@@ -121,21 +121,21 @@ static void warn_of_citations(struct lag *lag, const struct upstream *upstream,
 	}
 }
 
-void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of)
+void lag_warn(struct lag *lag, const struct history *history, const char *as_of)
 {
 	struct strs stale = { 0 }, unsearched = { 0 };
 
 	VEC_EACH(engine, &lag->engines) {
 		const struct upstream *upstream = engine->upstream;
 
-		warn_of_age(lag, lock, (struct refresh_key){ upstream->engine->name },
+		warn_of_age(lag, history, (struct refresh_key){ upstream->engine->name },
 			    &upstream->tip, &stale);
 		warn_of_records(lag, upstream, as_of, &unsearched);
 		warn_of_citations(lag, upstream, &engine->known);
 	}
-	VEC_EACH(timeline, &lock->timelines) {
+	VEC_EACH(timeline, &history->timelines) {
 		if (!timeline->product->rolling)
-			warn_of_age(lag, lock,
+			warn_of_age(lag, history,
 				    (struct refresh_key){ .product = timeline->product->name },
 				    &timeline->tip, &stale);
 	}
@@ -150,7 +150,7 @@ void lag_warn(struct lag *lag, const struct lock *lock, const char *as_of)
 			 arena_printf(&lag->arena,
 				      "%s is past the newest commit in the lock (%s)%s", as_of,
 				      strs_join(&lag->arena, &stale, ", "),
-				      lock->histories_read > 0
+				      history->read > 0
 					      ? "; 'pinlab lock SET --update' looks for later ones"
 					      : ""));
 }

@@ -70,7 +70,7 @@ static int read_records(struct history_locker *locker, const char *given, struct
 	if (kind == FEED_CATALOGUE)
 		upstream->coverage = catalogue_coverage(deriver->arena, source);
 	else if (kind != FEED_LOCAL)
-		*VEC_PUSH(deriver->arena, &locker->lock->refreshes) =
+		*VEC_PUSH(deriver->arena, &locker->lock->history.refreshes) =
 			(struct refresh){ { upstream->engine->name, .source = source },
 					  date_to_day(date_now()) };
 	return records_gather(deriver->arena, deriver->lab, deriver->set, upstream->engine, given,
@@ -116,7 +116,7 @@ static bool renews_releases(const struct history_locker *locker, const struct up
 	    is_overdue(locker, refreshed, locker->deriver.lab->settings->offline))
 		return true;
 	return locker_is_gate(locker) && locker_is_local(locker, engine->git) &&
-	       (locker->lock->is_present || refreshed <= locker->update->day);
+	       (locker->lock->history.is_present || refreshed <= locker->update->day);
 }
 
 static int lock_releases(struct history_locker *locker, const struct upstream *before,
@@ -133,13 +133,13 @@ static int lock_releases(struct history_locker *locker, const struct upstream *b
 		upstream->releases = before->releases;
 		upstream->advisory_commits = before->advisory_commits;
 		upstream->fuzzing = before->fuzzing;
-		locker->lock->histories_read++;
+		locker->lock->history.read++;
 		return 0;
 	}
 	if (derive_upstream(&locker->deriver, before, renew ? AT_NEWEST : AT_LOCKED_TIP, upstream,
 			    err) < 0)
 		return -1;
-	locker->lock->histories_derived++;
+	locker->lock->history.derived++;
 	fetched_at = repo_fetched_at(deriver_repo(&locker->deriver, engine->git, err),
 				     upstream->tip.date);
 	if (renew)

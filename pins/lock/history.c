@@ -32,7 +32,7 @@ void locker_note_read(struct history_locker *locker, struct refresh_key key, con
 		      int64_t fetched_at)
 {
 	if (locker_is_gate(locker) || !url_local_path(address))
-		*VEC_PUSH(&locker->lock->arena, &locker->lock->refreshes) =
+		*VEC_PUSH(&locker->lock->arena, &locker->lock->history.refreshes) =
 			(struct refresh){ key, date_to_day(fetched_at) };
 }
 
@@ -41,7 +41,7 @@ void locker_note_kept(struct history_locker *locker, struct refresh_key key)
 	int64_t day;
 
 	if (refreshes_find(&locker->before, key, &day))
-		*VEC_PUSH(&locker->lock->arena, &locker->lock->refreshes) =
+		*VEC_PUSH(&locker->lock->arena, &locker->lock->history.refreshes) =
 			(struct refresh){ key, day };
 }
 
@@ -54,10 +54,10 @@ int locker_damaged(const struct history_locker *locker, const char *name, struct
 
 struct timeline *lock_add_timeline(struct lock *lock, const struct product *product)
 {
-	struct timeline *timeline = VEC_PUSH(&lock->arena, &lock->timelines);
+	struct timeline *timeline = VEC_PUSH(&lock->arena, &lock->history.timelines);
 
 	timeline->product = product;
-	VEC_EACH(upstream, &lock->upstreams) {
+	VEC_EACH(upstream, &lock->history.upstreams) {
 		if (strcmp(upstream->engine->name, product->engine) == 0)
 			timeline->upstream = upstream;
 	}
@@ -73,9 +73,10 @@ int lock_history(struct lock *lock, const struct lab *lab, const struct lock_fil
 					 update, { &lock->arena, lab, lock->set },
 					 json,	 refreshes_from_json(&lock->arena, file->json) };
 
-	lock->is_present = locker_is_gate(&locker) && update->day >= date_to_day(date_now());
+	lock->history.is_present =
+		locker_is_gate(&locker) && update->day >= date_to_day(date_now());
 	VEC_EACH(engine, &lock->set->engines) {
-		struct upstream *upstream = VEC_PUSH(&lock->arena, &lock->upstreams);
+		struct upstream *upstream = VEC_PUSH(&lock->arena, &lock->history.upstreams);
 
 		upstream->engine = engine;
 		if (lock_engine(&locker, upstream, err) < 0)
@@ -87,8 +88,8 @@ int lock_history(struct lock *lock, const struct lab *lab, const struct lock_fil
 		if (!product->rolling && lock_product(&locker, timeline, err) < 0)
 			return -1;
 	}
-	refreshes_to_json(update ? &lock->refreshes : &locker.before, json);
-	if (lock->is_present)
+	refreshes_to_json(update ? &lock->history.refreshes : &locker.before, json);
+	if (lock->history.is_present)
 		json_put(json, "present", json_true());
 	*anomalies = locker.deriver.anomalies;
 	return 0;

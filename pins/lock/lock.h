@@ -6,8 +6,7 @@
 
 #include "ledger/entry.h"
 #include "pins/apt/apt.h"
-#include "pins/history/timeline.h"
-#include "pins/lock/refreshed.h"
+#include "pins/model/history.h"
 
 /* What one input of the set resolved to: packages, a hash or a commit. */
 struct pinned {
@@ -29,11 +28,7 @@ struct lock {
 	bool is_recorded;  /* it was read back by its hash, and not made from a set */
 	int64_t import;	   /* the entry, if any, whose word on the hash of a git tree is taken */
 	VEC(struct pinned) inputs;
-	VEC(struct upstream) upstreams; /* for each engine */
-	VEC(struct timeline) timelines; /* for each product */
-	struct refreshes refreshes;
-	bool is_present; /* its last pins and all its advisories count, whatever their dates */
-	size_t histories_read, histories_derived; /* from the saved lock, and from git */
+	struct history history;
 };
 
 enum lock_purpose {

@@ -11,6 +11,7 @@
 #include "base/parallel.h"
 #include "ledger/entry.h"
 #include "pins/fetch/download.h"
+#include "pins/git/repo.h"
 
 /* One distinct file, which several inputs may share. */
 struct need {

@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "pins/git/repo.h"
 #include "pins/lock/internal.h"
 
 static int resolve_packages(struct arena *arena, struct apt *apt, struct pinned *pinned,

@@ -88,7 +88,7 @@ static int keep(struct history_locker *locker, const struct product_past *past,
 		struct timeline *timeline, struct err *err)
 {
 	locker_note_kept(locker, (struct refresh_key){ .product = timeline->product->name });
-	locker->lock->histories_read++;
+	locker->lock->history.read++;
 	return keep_timeline(&locker->deriver, past, timeline, err);
 }
 
@@ -112,7 +112,7 @@ static int derive(struct history_locker *locker, const struct product_past *past
 	if (derive_timeline(&locker->deriver, past, renew ? AT_NEWEST : AT_LOCKED_TIP, tree,
 			    timeline, err) < 0)
 		return -1;
-	locker->lock->histories_derived++;
+	locker->lock->history.derived++;
 	if (renew) {
 		note_derived(locker, deriver_repo(&locker->deriver, timeline->product->git, err),
 			     timeline);
@@ -142,7 +142,7 @@ static int lead_to_present(struct history_locker *locker, const struct product_p
 				node_place(&locker->lock->arena, timeline->product->node));
 	if (derive_present(&locker->deriver, past, repo, timeline, err) < 0)
 		return -1;
-	locker->lock->histories_derived++;
+	locker->lock->history.derived++;
 	note_derived(locker, repo, timeline);
 	return 0;
 }
@@ -176,7 +176,7 @@ static int choose(struct history_locker *locker, const struct product_past *past
 	bool renew = !is_whole || locker_renews(locker, product->name) ||
 		     falls_short(locker, past, product);
 
-	if (locker->lock->is_present)
+	if (locker->lock->history.is_present)
 		return lead_to_present(locker, past, is_whole, timeline, err);
 	if (is_left_to_gate(locker, product))
 		return past->timeline ? keep(locker, past, timeline, err) : 0;

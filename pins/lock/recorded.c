@@ -17,15 +17,15 @@ static bool read_history(struct lock *lock, const json_t *json)
 {
 	struct arena *arena = &lock->arena;
 
-	lock->refreshes = refreshes_from_json(arena, json);
-	lock->is_present = json_is_true(json_object_get(json, "present"));
+	lock->history.refreshes = refreshes_from_json(arena, json);
+	lock->history.is_present = json_is_true(json_object_get(json, "present"));
 	VEC_EACH(engine, &lock->set->engines) {
-		struct upstream *upstream = VEC_PUSH(arena, &lock->upstreams);
+		struct upstream *upstream = VEC_PUSH(arena, &lock->history.upstreams);
 
 		upstream->engine = engine;
 		if (!upstream_from_json(arena, member(json, "engines", engine->name), upstream))
 			return false;
-		lock->histories_read++;
+		lock->history.read++;
 	}
 	VEC_EACH(product, &lock->set->products) {
 		struct timeline *timeline = lock_add_timeline(lock, product);
@@ -77,7 +77,7 @@ int lock_open(struct lock *lock, struct set *set, const struct lab *lab,
 
 int lock_decode_again(struct lock *lock, const struct lab *lab, struct err *err)
 {
-	VEC_EACH(upstream, &lock->upstreams) {
+	VEC_EACH(upstream, &lock->history.upstreams) {
 		if (records_decode_again(&lock->arena, lab, upstream->engine, &upstream->records,
 					 err) < 0)
 			return -1;

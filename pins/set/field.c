@@ -173,3 +173,12 @@ int fields_decode(struct arena *arena, const struct node *map, const struct fiel
 	}
 	return 0;
 }
+
+int field_need_group(const struct node *node, const struct pattern *pattern, const char *group,
+		     struct err *err)
+{
+	if (!pattern || pattern_has_group(pattern, group))
+		return 0;
+	return node_fail(node, err, "the pattern needs a group (?<%s>...) around the %s", group,
+			 group);
+}

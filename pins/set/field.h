@@ -1,6 +1,7 @@
 /* Decodes a map of a document into a struct, as a table of fields describes it. */
 #pragma once
 
+#include "base/pattern.h"
 #include "pins/set/doc.h"
 
 enum field_type {
@@ -36,3 +37,6 @@ int field_choose(const struct node *node, const char *what, const char *const ch
 		 struct err *err);
 /* Fails unless the node's key can serve as a name: in a path, a column heading or a flag. */
 int field_check_name(const struct node *node, struct err *err);
+/* Fails, at `node`, unless the pattern is NULL or has a group of that name. */
+int field_need_group(const struct node *node, const struct pattern *pattern, const char *group,
+		     struct err *err);

@@ -1,10 +1,10 @@
-#include "pins/history/matches.h"
+#include "pins/rules/matches.h"
 
 #include <string.h>
 
 #include "base/file.h"
-#include "pins/history/comments.h"
-#include "pins/history/gomod.h"
+#include "pins/rules/comments.h"
+#include "pins/rules/gomod.h"
 
 enum {
 	LONGEST_CHAIN = 16, /* of constants */

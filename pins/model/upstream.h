@@ -5,8 +5,7 @@
 #include "base/map.h"
 #include "pins/advisories/catalogue.h"
 #include "pins/advisories/record.h"
-#include "pins/git/history.h"
-#include "pins/history/fuzzing.h"
+#include "pins/model/fuzzing.h"
 #include "pins/set/set.h"
 
 /* A release, or a tag that is spelt like one, such as a release candidate. */

@@ -1,4 +1,4 @@
-#include "pins/history/upstream.h"
+#include "pins/model/upstream.h"
 
 #include <stdlib.h>
 #include <string.h>

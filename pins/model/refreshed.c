@@ -1,4 +1,4 @@
-#include "pins/lock/refreshed.h"
+#include "pins/model/refreshed.h"
 
 #include "base/date.h"
 

@@ -1,8 +1,8 @@
-#include "pins/history/gomod.h"
+#include "pins/rules/gomod.h"
 
 #include <string.h>
 
-#include "pins/history/comments.h"
+#include "pins/rules/comments.h"
 
 /* One line: "require MODULE VERSION", or "replace MODULE [VERSION] => MODULE [VERSION]". */
 struct directive {

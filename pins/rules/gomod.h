@@ -1,7 +1,7 @@
 /* Go's rules for which version of a module a go.mod file selects. */
 #pragma once
 
-#include "pins/history/matches.h"
+#include "pins/rules/matches.h"
 
 /*
  * `found` is a match in `live`, the file without its comments. If the module is replaced, the

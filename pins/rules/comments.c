@@ -1,4 +1,4 @@
-#include "pins/history/comments.h"
+#include "pins/rules/comments.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

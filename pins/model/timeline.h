@@ -1,7 +1,7 @@
 /* What a lock knows about a product: every commit that changed its pin or moved it. */
 #pragma once
 
-#include "pins/history/upstream.h"
+#include "pins/model/upstream.h"
 
 enum pin_kind {
 	PIN_RELEASE, /* a version of the engine's */

@@ -1,4 +1,4 @@
-#include "pins/history/timeline.h"
+#include "pins/model/timeline.h"
 
 static const char *const kind_names[] = {
 	"release", "commit", "branch", "unplaced", "removed", NULL
