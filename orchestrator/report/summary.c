@@ -202,9 +202,9 @@ static void add_unmeasured(struct summary *summary, bool is_verbose, struct buf 
 	}
 	if (untold > 0)
 		buf_printf(out,
-			   "  %" PRId64
-			   " %s unmeasured; the report says why, and so does --verbose\n",
-			   untold, untold == 1 ? "finding is" : "findings are");
+			   "\n%" PRId64
+			   " %sfinding%s unmeasured; the report says why, and so does --verbose.\n",
+			   untold, *heading ? "" : "more ", untold == 1 ? " is" : "s are");
 }
 
 static void add_heading(struct summary *summary, struct buf *out)

@@ -18,9 +18,11 @@ fill_lab() {
 	pinlab lag study --quiet
 	pinlab run study --target gvisor --pass leakage --offline --quiet || same $? 3
 	pinlab image build --format tar -o image.tar layer.tar
-	# What only root can do to a host is written by hand, under a true seal.
+	# What only root can do to a host, or only format 1 has, is written by hand, under a true seal.
 	last=$(ask "SELECT max(entry) FROM entry")
 	change "INSERT INTO provision_step VALUES ($last, 1, 'p', 0, 'file', 'n', 'w', 'b', 'a');
+		INSERT INTO subject_engine (entry, target, engine, searched, history_to, untagged_fixes, undated_fixes,
+			own_release) VALUES ($last, 't', 'e', 0, 'day', 0, 0, 0);
 		INSERT INTO drift VALUES ($last, 'fact', 'expected')"
 	reseal "$last"
 	pinlab audit
@@ -114,6 +116,7 @@ fill_lab() {
 		UPDATE finding SET outcome = 'default' WHERE outcome = 'stacks'|does not follow from what the host saw
 		UPDATE finding SET value = '1' WHERE outcome = 'stacks'|does not follow from what the host saw
 		UPDATE finding SET answered_by = 'guest-kernel' WHERE probe = 'dev.nodes'|dev.nodes does not follow
+		UPDATE figure SET cost = 0|the table figure do not follow from its findings
 		DELETE FROM finding WHERE probe = 'escape'|none:cves:escape
 		INSERT INTO launch_input VALUES (2, 1, 'image', 'x', '$(echo | sha)')|which the ledger lacks
 	EOF

@@ -351,3 +351,19 @@ targets: {none: {driver: none}}' >my.yaml
 	same "$(found microsandbox all) $(found e2b open_advisories | sed s/exposed/unknown/)" "unmeasured unknown"
 	has "$(pinlab report -o -)" "is past the newest commit"
 }
+
+@test "up ends in one screen, and --verbose adds the grids and the reasons" {
+	use_engines
+	run -0 --separate-stderr pinlab run local --target none --target bwrap --target runc
+	((${#lines[@]} <= 18))
+	has "$output" "leaked: the host's identifiers" reconnaissance "--verbose"
+	has "$stderr" "pinlab report"
+	run -0 pinlab run local --target none --verbose
+	has "$output" LEAKED REACHED "this host has no"
+}
+
+@test "a qualification rule that names an unknown axis is refused" {
+	echo "{targets: {none: {driver: none}}, qualification: {rules: [
+		{question: escape, verdict: fails, axes: leakge, sql: 'SELECT 1, 2'}]}}" >my.yaml
+	fails 2 "unknown axis 'leakge'" run my.yaml
+}

@@ -47,6 +47,16 @@ reason() {
 @test "what an engine takes from the host is hashed into the run" {
 	engine script 'exit 1'
 	run -3 pinlab up my.yaml
-	same "$(ask "SELECT sha256 FROM launch_inputs WHERE role = 'host' AND name = '/bin/sh'")" "$(sha /bin/sh)"
+	same "$(ask "SELECT DISTINCT sha256 FROM launch_inputs WHERE role = 'host' AND name = '/bin/sh'")" "$(sha /bin/sh)"
 	has "$(ask "SELECT name FROM launch_inputs WHERE role = 'host'")" libc.so
+}
+
+@test "a launch that fails costs only its own axis" {
+	# shellcheck disable=SC2016 # for the script
+	engine picky 'for last; do :; done; [ "$last" = leakage ] && exit 1; exec rootfs/pinlab/probe "$last"'
+	# shellcheck disable=SC2016
+	engine slow 'for last; do :; done; [ "$last" = leakage ] && exec /bin/sleep 60; exec rootfs/pinlab/probe "$last"'
+	run -0 pinlab run my.yaml --target picky --target slow --pass leakage --pass surface --limit sandbox-time=5
+	same "$(ask "SELECT target, outcome <> 'unmeasured' FROM findings WHERE probe IN ('boot.id', 'ptrace')
+		ORDER BY target, axis" | xargs)" "picky 0 picky 1 slow 0 slow 1"
 }

@@ -5,13 +5,26 @@ source "$BATS_TEST_DIRNAME/proof.bash"
 # shellcheck source=tests/e2e/history.bash
 source "$BATS_TEST_DIRNAME/history.bash"
 
-# later FILE SED-SCRIPT: changes a copy of pinlab's source, and builds that as ./later.
+# Brings a copy of pinlab's source, as it stands, to ./source. Its objects serve all tests here.
+copy_source() {
+	top=$BATS_TEST_DIRNAME/../..
+	if [[ ! -d $BATS_FILE_TMPDIR/source ]]; then
+		mkdir "$BATS_FILE_TMPDIR/source"
+		cp -a "$top"/{Makefile,base,db,images,ledger,orchestrator,pins,provision,scripts,tests} "$BATS_FILE_TMPDIR/source"
+		build_in "$BATS_FILE_TMPDIR/source"
+	fi
+	cp -a "$BATS_FILE_TMPDIR/source" .
+}
+
+build_in() {
+	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$1" -j2 BUILD=build SANITIZE= CFLAGS=-O0 >/dev/null
+}
+
+# later FILE SED-SCRIPT: changes that copy, and builds it as ./later.
 later() {
-	local top=$BATS_TEST_DIRNAME/../..
-	[[ -d source ]] || { mkdir source && cp -r "$top"/{Makefile,base,db,images,ledger,orchestrator,pins,provision,scripts,tests} source; }
 	sed -i -E "$2" "source/$1"
 	run -1 cmp -s "$top/$1" "source/$1"
-	env -u MAKEFLAGS -u MAKELEVEL make -s -C source -j2 BUILD=build SANITIZE= CFLAGS=-O0 >/dev/null
+	build_in source
 	cp source/build/pinlab later
 }
 
@@ -25,6 +38,7 @@ make_old() {
 	control --pass leakage
 	pinlab export 1 -o run.tar
 
+	copy_source
 	later images/guest/commands/leakage.def '$a PROBE("kernel.type", PUBLIC, { "/proc/sys/kernel/ostype", each_file })'
 	same "$(./later audit --json | jq -c '[.ok, .not_judged_again, .notes]')" \
 		'[true,[],["run 1: made without the probe leakage:kernel.type"]]'
@@ -44,6 +58,47 @@ make_old() {
 	./later audit --lab third
 	change "UPDATE finding SET outcome = 'hidden' WHERE probe = 'boot.id'"
 	run -1 ./later audit
+}
+
+@test "a new axis is one module and one row, and everything finds it there" {
+	control --pass leakage
+	copy_source
+	cp "$top/tests/examples/bait_axis.c" source/orchestrator/axes/bait.c
+	cp "$top/tests/examples/bait_guest.c" source/images/guest/commands/bait.c
+	later orchestrator/axes/axes.c 's/ROW\(cves\)/ROW(bait) &/'
+	mkdir bait
+	export TMPDIR=$PWD/bait
+	cat >my.yaml <<-'EOF'
+		targets:
+		  open: {driver: command, answered_by: host, exec: [env, '{probe}', '{command}']}
+		  stuck: {driver: command, answered_by: host, exec: [sh, -c, 'sleep 60', '{command}']}
+		qualification:
+		  rules:
+		    - {question: escape, verdict: fails, sql: "SELECT target, 'old' FROM findings WHERE outcome = 'seen'"}
+		    - {question: escape, verdict: conditional, axes: bait, sql: "SELECT target, 'new' FROM run_findings"}
+	EOF
+	run -0 ./later run my.yaml --target open --pass bait --verbose
+	has "$output" SEEN "1 of 1" "seen: files that the guest saw"
+	same "$(ask "SELECT measure, figure FROM orderings WHERE run = 2")" "files seen 1"
+	same "$(ask "SELECT because FROM qualification WHERE run = 2 AND question = 'escape'")" new
+	has "$(./later report 2 -o -)" "<h2>Bait</h2>" 'data-tone="bad"><a href="#open:bait:file">seen'
+	./later audit
+	rmdir bait
+	mkdir bait
+
+	./later run my.yaml --target stuck --pass bait 3>&- &
+	started+=($!)
+	wait_for compgen -G 'bait/*.bait'
+	kill -9 "${started[0]}"
+	wait "${started[0]}" || true
+	compgen -G 'bait/*.bait'
+	wait_for bash -c './later lock my.yaml && rmdir bait'
+
+	unset TMPDIR
+	change "UPDATE finding SET outcome = 'unseen' WHERE outcome = 'seen'"
+	reseal "$(ask "SELECT entry FROM run WHERE run = 2")"
+	run -1 ./later audit
+	has "$output" "open:bait:file does not follow from what the probe printed"
 }
 
 @test "a bundle that claims to be old shows as not judged again, wherever it is shown" {

@@ -27,6 +27,11 @@ pull_request() {
 	git checkout -q FETCH_HEAD
 }
 
+# libgit2 1.5 leaks while it reads a repository that has extensions.
+allow_leaks() {
+	export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0
+}
+
 @test "what is changed, staged or on a branch is judged, and none of it reaches the lock" {
 	young_engine
 	pins 50 v1.2.0
@@ -222,6 +227,7 @@ pull_request() {
 }
 
 @test "partial clones, linked work trees, and split or sparse indexes are judged" {
+	allow_leaks
 	young_engine
 	pins 450 v1.0.0 390 v1.1.0
 	set_in_product .
@@ -253,6 +259,7 @@ pull_request() {
 }
 
 @test "an unrelated repository that cannot be opened is passed over" {
+	allow_leaks
 	young_engine
 	pins 50 v1.2.0
 	git init -q --object-format=sha256 other
