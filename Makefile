@@ -17,7 +17,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
 LIBRARIES := libcurl libgit2 libarchive libcrypto sqlite3 jansson yaml-0.1 libpcre2-8 \
-	zlib ext2fs com_err libsquashfs1 libseccomp
+	zlib ext2fs com_err libsquashfs1 libseccomp libelf libkmod
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -pthread
@@ -25,7 +25,8 @@ HARDENING := -fstack-protector-strong $(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FOR
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(SANITIZERS) $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS)
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
+# libunistring has no pkg-config file.
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lunistring
 
 .PHONY: all tools lab bench install deb clean
 .DELETE_ON_ERROR:
@@ -44,7 +45,8 @@ $(BUILD)/pinlab: $(BUILD)/orchestrator/cli/main.o $(OBJECTS)
 	@$(LINK) -o $@ $^ $(LDLIBS)
 
 tools:
-	@command -v $(firstword $(CC)) >/dev/null && pkg-config --exists --print-errors $(LIBRARIES) || { \
+	@command -v $(firstword $(CC)) >/dev/null && pkg-config --exists --print-errors $(LIBRARIES) && \
+		$(CC) $(CPPFLAGS) -E -include unistr.h -x c /dev/null >/dev/null || { \
 		echo "The compiler or a library is missing; run 'scripts/install-packages build'." >&2; \
 		exit 1; }
 

@@ -1,8 +1,9 @@
 #include "base/date.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <time.h>
+
+#include "base/text.h"
 
 int64_t date_now(void)
 {
@@ -35,62 +36,53 @@ char *date_day(struct arena *arena, int64_t moment)
 	return stamp;
 }
 
-/* Whether `text` starts like `shape`, in which 9 stands for any digit. */
-static bool has_shape(const char *text, const char *shape)
+/*
+ * These return what follows, or NULL. strptime forgives blanks, missing zeros and February 30, so
+ * what it read must print as it was written.
+ */
+static const char *read_day(const char *text, int64_t *moment)
 {
-	for (; *shape; shape++, text++) {
-		if (*shape == '9' ? !isdigit((unsigned char)*text) : *text != *shape)
-			return false;
-	}
-	return true;
-}
-
-static int two_digits(const char *text)
-{
-	return (text[0] - '0') * 10 + text[1] - '0';
-}
-
-static bool parse_leading_day(const char *text, int64_t *moment)
-{
+	AUTO(arena_free) struct arena arena = { 0 };
 	struct tm tm = { 0 };
 
-	if (!has_shape(text, "9999-99-99"))
-		return false;
-	tm.tm_year = two_digits(text) * 100 + two_digits(text + 2) - 1900;
-	tm.tm_mon = two_digits(text + 5) - 1;
-	tm.tm_mday = two_digits(text + 8);
+	if (!strptime(text, "%F", &tm))
+		return NULL;
 	*moment = timegm(&tm);
-	/* timegm turns February 30 into a day in March. */
-	return tm.tm_mon == two_digits(text + 5) - 1 && tm.tm_mday == two_digits(text + 8);
+	return text_after(text, date_day(&arena, *moment));
+}
+
+static const char *add_time(const char *text, int64_t *moment)
+{
+	char printed[sizeof "23:59:60"];
+	struct tm tm = { 0 };
+
+	if (!strptime(text, "%T", &tm) || !strftime(printed, sizeof printed, "%T", &tm))
+		return NULL;
+	*moment += tm.tm_hour * 3600 + tm.tm_min * 60 + tm.tm_sec;
+	return text_after(text, printed);
 }
 
 bool date_parse_day(const char *text, int64_t *moment)
 {
-	return parse_leading_day(text, moment) && text[10] == '\0';
+	return text_equal(read_day(text, moment), "");
 }
 
 bool date_parse_stamp(const char *text, int64_t *moment)
 {
-	int offset;
+	struct tm zone = { 0 };
 
-	if (!parse_leading_day(text, moment))
-		return false;
-	text += 10;
-	if (*text == '\0')
+	text = read_day(text, moment);
+	if (text_equal(text, ""))
 		return true;
-	if (!strchr("Tt ", *text) || !has_shape(text + 1, "99:99:99"))
+	if (!text || !strchr("Tt ", *text) || !(text = add_time(text + 1, moment)))
 		return false;
-	*moment += two_digits(text + 1) * 3600 + two_digits(text + 4) * 60 + two_digits(text + 7);
-	text += 9;
 	if (*text == '.')
 		text += 1 + strspn(text + 1, "0123456789");
 	if (*text == '\0' || strcasecmp(text, "Z") == 0)
 		return true;
-	if (!strchr("+-", *text) || !has_shape(text + 1, strlen(text) == 5 ? "9999" : "99:99") ||
-	    strlen(text) > 6)
+	if (!strchr("+-", *text) || !text_equal(strptime(text, "%z", &zone), ""))
 		return false;
-	offset = two_digits(text + 1) * 3600 + two_digits(text + strlen(text) - 2) * 60;
-	*moment += *text == '+' ? -offset : offset;
+	*moment -= zone.tm_gmtoff;
 	return true;
 }
 

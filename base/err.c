@@ -38,6 +38,7 @@ void err_fill(struct err *err, enum err_kind kind, const char *fmt, ...)
 
 	FORMAT_INTO(text, fmt);
 	err->kind = kind;
+	err->has_hint = false;
 	join(err, text, "", "");
 }
 
@@ -48,9 +49,10 @@ void err_fill_errno(struct err *err, const char *fmt, ...)
 
 	FORMAT_INTO(text, fmt);
 	err->kind = ERR_HOST;
+	err->has_hint = false;
 	join(err, text, ": ", strerror(cause));
 	if (cause == ENOSPC || cause == EDQUOT)
-		join(err, err->text, "; ", "free some space, or put the lab elsewhere with --lab");
+		err_append(err, "free some space, or put the lab elsewhere with --lab");
 	errno = cause;
 }
 
@@ -67,5 +69,6 @@ void err_append(struct err *err, const char *fmt, ...)
 	AUTO(mem_free_text) char *text = NULL;
 
 	FORMAT_INTO(text, fmt);
+	err->has_hint = true;
 	join(err, err->text, "; ", text);
 }

@@ -1,6 +1,8 @@
 /* Errors: what went wrong, in words for the user, and whose fault it was. */
 #pragma once
 
+#include <stdbool.h>
+
 #define PRINTF(fmt, args) __attribute__((format(printf, fmt, args)))
 
 enum err_kind {
@@ -15,6 +17,7 @@ enum err_kind {
 
 struct err {
 	enum err_kind kind;
+	bool has_hint; /* err_hint has added the fix */
 	char text[2048];
 };
 

@@ -88,8 +88,9 @@ int limit_exceeded(const struct limit *limit, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 
-	return err_set(err, ERR_INPUT, "past the %s limit of %s; raise it with --limit %s=N",
-		       limit->name, limit_describe(&arena, limit), limit->name);
+	err_fill(err, ERR_INPUT, "past the %s limit of %s", limit->name,
+		 limit_describe(&arena, limit));
+	return err_hint(err, "raise it with --limit %s=N", limit->name);
 }
 
 int limit_check(const struct limit *limit, uint64_t amount, struct err *err)

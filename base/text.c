@@ -148,67 +148,38 @@ char *text_replace(struct arena *arena, const char *text, const char *old, const
 	return arena_copy(arena, out.data, out.len);
 }
 
-const char *text_setting(struct arena *arena, const char *text, const char *key)
+const char *text_field(struct arena *arena, const char *text, const char *name)
 {
-	for (const char *line = text; line;
-	     line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL) {
-		const char *rest = text_after(line, key);
+	size_t len = strlen(name);
 
-		rest = rest ? rest + strspn(rest, " \t") : "";
-		if (*rest == ':' || *rest == '=') {
-			rest += 1 + strspn(rest + 1, " \t");
-			return text_replace(arena, arena_copy(arena, rest, strcspn(rest, "\n")),
-					    "\"", "");
+	for (const char *line = text; line && *line; line += strspn(line, "\n")) {
+		const char *end = strchrnul(line, '\n'), *sign = "", *value;
+
+		if (strncasecmp(line, name, len) == 0)
+			sign = line + len + strspn(line + len, " \t");
+		if (*sign == ':' || *sign == '=') {
+			value = sign + 1 + strspn(sign + 1, " \t");
+			value = arena_copy(arena, value, (size_t)(end - value));
+			return *sign == '=' ? text_replace(arena, value, "\"", "") : value;
 		}
+		line = end;
 	}
 	return NULL;
 }
 
-/* The length of the well-formed, harmless character at `s`; 0 if there is none. */
-static size_t printable_length(const unsigned char *s)
+struct strs text_paragraphs(struct arena *arena, const char *text)
 {
-	static const uint32_t least[] = { 0, 0x20, 0xa0, 0x800, 0x10000 };
-	size_t len = s[0] < 0x80 ? 1 : s[0] < 0xc0 ? 0 : s[0] < 0xe0 ? 2 : s[0] < 0xf0 ? 3 : 4;
-	uint32_t code = len == 1 ? s[0] : s[0] & (0xffU >> (len + 1));
-	bool reorders_text;
+	struct strs paragraphs = { 0 };
 
-	for (size_t i = 1; i < len; i++) {
-		if ((s[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (s[i] & 0x3fU);
+	while (text && *(text += strspn(text, "\n"))) {
+		const char *end = strchrnul(text, '\n');
+
+		while (end[0] && end[1] && end[1] != '\n')
+			end = strchrnul(end + 1, '\n');
+		strs_add(arena, &paragraphs, arena_copy(arena, text, (size_t)(end - text)));
+		text = end;
 	}
-	reorders_text = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-	if (code < least[len] || code == 0x7f || code > 0x10ffff || s[0] >= 0xf8 ||
-	    (code >= 0xd800 && code <= 0xdfff) || reorders_text)
-		return 0;
-	return len;
-}
-
-char *text_printable(struct arena *arena, const char *text)
-{
-	AUTO(buf_free) struct buf out = { 0 };
-
-	while (*text) {
-		size_t len = printable_length((const unsigned char *)text);
-
-		if (len > 0)
-			buf_add(&out, text, len);
-		else if (*text == '\n' || *text == '\t')
-			buf_puts(&out, *text == '\n' ? "\\n" : "\\t");
-		else
-			buf_printf(&out, "\\x%02x", (unsigned char)*text);
-		text += len > 0 ? len : 1;
-	}
-	return arena_copy(arena, out.data, out.len);
-}
-
-size_t text_width(const char *text)
-{
-	size_t width = 0;
-
-	for (; *text; text++)
-		width += ((unsigned char)*text & 0xc0) != 0x80;
-	return width;
+	return paragraphs;
 }
 
 char *text_size(struct arena *arena, uint64_t bytes)

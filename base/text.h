@@ -40,16 +40,17 @@ bool text_from_hex(const char *text, void *out, size_t size);
 bool text_to_count(const char *text, uint64_t *count);
 /* Copies of the non-empty pieces between any of `separators`, trimmed. NULL has none. */
 struct strs text_split(struct arena *arena, const char *text, const char *separators);
-/* The value on the first line to read "KEY: VALUE" or "KEY=VALUE", unquoted. Both may be NULL. */
-const char *text_setting(struct arena *arena, const char *text, const char *key);
+/*
+ * The value on the first line to read "NAME: VALUE", as in dpkg's files and /proc, or NAME="VALUE",
+ * as in os-release. The name's case does not matter. `text` and the result may be NULL.
+ */
+const char *text_field(struct arena *arena, const char *text, const char *name);
+/* Copies of the runs of lines between empty ones, each less its last newline. NULL has none. */
+struct strs text_paragraphs(struct arena *arena, const char *text);
 /* A copy of `text` with every `old`, which must not be empty, replaced. */
 char *text_replace(struct arena *arena, const char *text, const char *old, const char *replacement);
 /* The number, from 1, of the line that holds the byte at `offset`. */
 size_t text_line_at(const char *text, size_t offset);
-/* Valid UTF-8 that cannot steer a terminal: other bytes become \xNN, \n or \t. */
-char *text_printable(struct arena *arena, const char *text);
-/* The number of characters in valid UTF-8. */
-size_t text_width(const char *text);
 /* A size for people: "1.5 MiB". */
 char *text_size(struct arena *arena, uint64_t bytes);
 /* "s" unless `count` is 1. */
@@ -61,3 +62,14 @@ const char *text_nearest(const char *word, const char *const choices[]);
 char *text_suggest(struct arena *arena, const char *word, const char *const choices[]);
 /* `word` as a shell must be given it. */
 const char *text_quote(struct arena *arena, const char *word);
+
+/* UTF-8, whatever the locale. These are in text_utf8.c, which the guest's probe does not have. */
+
+bool text_is_utf8(const char *bytes, size_t size);
+/* The length of the byte-order mark that `bytes` start with; 0 if there is none. */
+size_t text_bom_length(const char *bytes, size_t size);
+/* Valid UTF-8 that cannot steer a terminal: other bytes become \xNN, \n or \t. */
+char *text_printable(struct arena *arena, const char *text);
+/* The columns that printable text takes on a terminal: two for a CJK character, none for an accent.
+ */
+size_t text_width(const char *text);

@@ -33,20 +33,16 @@ const char *url_local_path(const char *address)
 	return strstr(address, "://") || scp_colon(address) ? NULL : address;
 }
 
-static bool has_scheme(const char *address, const char *const schemes[])
-{
-	for (; *schemes; schemes++) {
-		size_t len = strlen(*schemes);
-
-		if (strncasecmp(address, *schemes, len) == 0 && text_after(address + len, "://"))
-			return true;
-	}
-	return false;
-}
-
+/* By its start alone, so that a malformed address is still treated as SSH's. */
 bool url_is_ssh(const char *address)
 {
-	return scp_colon(address) || has_scheme(address, WORDS("ssh", "git+ssh", "ssh+git"));
+	static const char *const starts[] = { "ssh://", "git+ssh://", "ssh+git://" };
+
+	ARRAY_EACH(start, starts) {
+		if (strncasecmp(address, *start, strlen(*start)) == 0)
+			return true;
+	}
+	return scp_colon(address) != NULL;
 }
 
 static const char *plain_host(struct arena *arena, const char *host)
@@ -70,6 +66,23 @@ bool url_host_is_loopback(const char *host)
 	if (inet_pton(AF_INET6, plain, &six) == 1)
 		return IN6_IS_ADDR_LOOPBACK(&six);
 	return strcmp(plain, "localhost") == 0;
+}
+
+static void release_handle(CURLU **handle)
+{
+	curl_url_cleanup(*handle);
+}
+
+/* NULL if libcurl takes it for no URL. */
+static CURLU *handle_of(const char *address)
+{
+	CURLU *handle = mem_check(curl_url());
+
+	if (curl_url_set(handle, CURLUPART_URL, address,
+			 CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE) == CURLUE_OK)
+		return handle;
+	curl_url_cleanup(handle);
+	return NULL;
 }
 
 static const char *part_of(struct arena *arena, CURLU *parsed, CURLUPart part, unsigned flags)
@@ -98,17 +111,16 @@ static void parse_scp(struct arena *arena, const char *address, const char *colo
 
 bool url_parse(struct arena *arena, const char *address, struct url *url)
 {
-	const char *colon = scp_colon(address), *host = NULL;
-	CURLU *parsed;
+	const char *colon = scp_colon(address), *host;
+	AUTO(release_handle) CURLU *parsed = NULL;
 
 	if (colon)
 		parse_scp(arena, address, colon, url);
 	if (colon || url_local_path(address))
 		return colon != NULL;
-	parsed = mem_check(curl_url());
-	if (curl_url_set(parsed, CURLUPART_URL, address,
-			 CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE) == CURLUE_OK)
-		host = part_of(arena, parsed, CURLUPART_HOST, 0);
+	if (!(parsed = handle_of(address)))
+		return false;
+	host = part_of(arena, parsed, CURLUPART_HOST, 0);
 	*url = (struct url){
 		url_is_ssh(address) ? "ssh" : part_of(arena, parsed, CURLUPART_SCHEME, 0),
 		part_of(arena, parsed, CURLUPART_USER, CURLU_URLDECODE),
@@ -117,7 +129,6 @@ bool url_parse(struct arena *arena, const char *address, struct url *url)
 		part_of(arena, parsed, CURLUPART_PORT, 0),
 		part_of(arena, parsed, CURLUPART_PATH, CURLU_URLDECODE),
 	};
-	curl_url_cleanup(parsed);
 	return url->scheme && url->host && url->path;
 }
 
@@ -126,8 +137,9 @@ bool url_is_insecure(const char *address)
 	AUTO(arena_free) struct arena arena = { 0 };
 	struct url url;
 
-	return has_scheme(address, WORDS("http", "git", "ftp")) &&
-	       url_parse(&arena, address, &url) && !url_host_is_loopback(url.host);
+	return url_parse(&arena, address, &url) &&
+	       text_index(WORDS("http", "git", "ftp"), url.scheme) >= 0 &&
+	       !url_host_is_loopback(url.host);
 }
 
 static bool has_usual_port(const struct url *url)
@@ -141,6 +153,26 @@ static bool has_usual_port(const struct url *url)
 			return true;
 	}
 	return !url->port;
+}
+
+const char *url_origin(struct arena *arena, const char *address)
+{
+	struct url url;
+
+	if (!url_parse(arena, address, &url))
+		return NULL;
+	return arena_printf(arena, "%s %s %s", url.scheme, url.host,
+			    has_usual_port(&url) ? "" : url.port);
+}
+
+const char *url_add_query(struct arena *arena, const char *address, const char *parameters)
+{
+	AUTO(release_handle) CURLU *parsed = handle_of(address);
+
+	if (!parsed ||
+	    curl_url_set(parsed, CURLUPART_QUERY, parameters, CURLU_APPENDQUERY) != CURLUE_OK)
+		return NULL;
+	return part_of(arena, parsed, CURLUPART_URL, 0);
 }
 
 /* "HOST:PORT/PATH" in one spelling. A local repository has an empty host. */

@@ -36,6 +36,10 @@ struct url {
 
 /* False for a local path, or what is no address. */
 bool url_parse(struct arena *arena, const char *address, struct url *url);
+/* The protocol, host and port, to tell whether two addresses lead to one server; or NULL. */
+const char *url_origin(struct arena *arena, const char *address);
+/* `address` with more of a query, which is encoded already; NULL if it is no URL. */
+const char *url_add_query(struct arena *arena, const char *address, const char *parameters);
 /* `text` with all but letters, digits and ".-_~" written as %XX. */
 char *url_encode(struct arena *arena, const char *text);
 /* The last part of an address's path. */

@@ -38,6 +38,19 @@ static bool has_statement(struct db *db, const char *sql)
 	return sqlite3_prepare_v2(db->sqlite, sql, -1, &statement, NULL) != SQLITE_OK || statement;
 }
 
+/* SQLite refuses a write to a view before it asks the authorizer, and with no code of its own. */
+static bool starts_as_write(const char *sql)
+{
+	static const char *const verbs[] = { "DELETE", "INSERT", "REPLACE", "UPDATE" };
+
+	sql += strspn(sql, " \t\r\n");
+	ARRAY_EACH(verb, verbs) {
+		if (strncasecmp(sql, *verb, strlen(*verb)) == 0)
+			return true;
+	}
+	return false;
+}
+
 static int run_hardened(struct db *db, struct arena *arena, const char *sql, struct params params,
 			bool *refused, struct rows *out, struct err *err)
 {
@@ -46,7 +59,7 @@ static int run_hardened(struct db *db, struct arena *arena, const char *sql, str
 	size_t wanted;
 
 	if (sqlite3_prepare_v2(db->sqlite, sql, -1, &statement, &rest) != SQLITE_OK) {
-		*refused |= strstr(sqlite3_errmsg(db->sqlite), "cannot modify") != NULL;
+		*refused |= starts_as_write(sql);
 		return err_set(err, ERR_INPUT, "%s", sqlite3_errmsg(db->sqlite));
 	}
 	if (!statement)

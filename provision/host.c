@@ -12,13 +12,13 @@
 
 static const char *setting_in(struct arena *arena, const char *path, const char *key)
 {
-	return text_setting(arena, file_peek(arena, path), key);
+	return text_field(arena, file_peek(arena, path), key);
 }
 
 const char *host_distribution(struct arena *arena, const char *os_release)
 {
-	const char *id = text_setting(arena, os_release, "ID");
-	const char *version = text_setting(arena, os_release, "VERSION_ID");
+	const char *id = text_field(arena, os_release, "ID");
+	const char *version = text_field(arena, os_release, "VERSION_ID");
 
 	return arena_printf(arena, "%s %s", id ? id : "unknown", version ? version : "unversioned");
 }

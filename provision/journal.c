@@ -49,18 +49,17 @@ static int save(const struct root *root, const json_t *journal, struct err *err)
 int journal_remember(const struct root *root, const struct step *step, struct err *err)
 {
 	AUTO(json_release) json_t *journal = journal_read(root, err);
-	json_t *note;
 
 	if (!journal)
 		return -1;
 	if (journal_note(journal, step->kind->name, step->name))
 		return 0;
-	note = json_pack("{ss ss ss* si}", "kind", step->kind->name, "name", step->name, "was",
-			 step->found, "mode", (int)step->mode);
-	if (!note)
+	if (step->found && !text_is_utf8(step->found, strlen(step->found)))
 		return err_set(err, ERR_INPUT,
 			       "%s is not UTF-8, so no copy can be kept; move it away", step->name);
-	json_push(journal, note);
+	json_push(journal,
+		  json_pack("{ss so ss* si}", "kind", step->kind->name, "name",
+			    json_text(step->name), "was", step->found, "mode", (int)step->mode));
 	return save(root, journal, err);
 }
 

@@ -6,7 +6,6 @@
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "images/assemble/dpkg.h"
 #include "provision/journal.h"
 
 static int inspect_file(const struct root *root, struct step *step, struct err *err)
@@ -50,7 +49,7 @@ static int package_status(const struct root *root, const char *name, const char 
 		return -1;
 	paragraph = strstr(arena_printf(root->arena, "\n%s", text ? text : ""),
 			   arena_printf(root->arena, "\nPackage: %s\n", name));
-	*status = paragraph ? dpkg_field(root->arena, paragraph, "Status") : NULL;
+	*status = paragraph ? text_field(root->arena, paragraph, "Status") : NULL;
 	*status = *status ? *status : "";
 	return 0;
 }

@@ -4,33 +4,21 @@
 
 static const char status_path[] = "var/lib/dpkg/status";
 
-const char *dpkg_field(struct arena *arena, const char *paragraph, const char *name)
+static void add_installed(struct arena *arena, struct map *by_name, const char *text)
 {
-	for (const char *line = paragraph; line;
-	     line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL) {
-		const char *value = line + strlen(name) + 1;
+	struct strs paragraphs = text_paragraphs(arena, text);
 
-		if (strncasecmp(line, name, strlen(name)) == 0 && value[-1] == ':') {
-			value += strspn(value, " \t");
-			return arena_copy(arena, value, strcspn(value, "\n"));
-		}
+	VEC_EACH(paragraph, &paragraphs) {
+		const char *name = text_field(arena, *paragraph, "Package");
+		const char *status = text_field(arena, *paragraph, "Status");
+		const char *architecture = text_field(arena, *paragraph, "Architecture");
+
+		if (name && (!status || text_ends_with(status, " installed")))
+			map_put(arena, by_name,
+				arena_printf(arena, "%s %s", name,
+					     architecture ? architecture : ""),
+				(void *)*paragraph);
 	}
-	return NULL;
-}
-
-static void add_paragraph(struct arena *arena, struct map *by_name, const char *text, size_t len)
-{
-	char *paragraph = arena_copy(arena, text, len);
-	const char *name = dpkg_field(arena, paragraph, "Package"),
-		   *status = dpkg_field(arena, paragraph, "Status");
-	const char *architecture = dpkg_field(arena, paragraph, "Architecture");
-
-	while (len > 0 && paragraph[len - 1] == '\n')
-		paragraph[--len] = '\0';
-	if (name && (!status || text_ends_with(status, " installed")))
-		map_put(arena, by_name,
-			arena_printf(arena, "%s %s", name, architecture ? architecture : ""),
-			paragraph);
 }
 
 int dpkg_packages(struct arena *arena, struct stack *stack, struct strs *paragraphs,
@@ -41,15 +29,9 @@ int dpkg_packages(struct arena *arena, struct stack *stack, struct strs *paragra
 
 	if (tree_read(&stack->tree, status_path, &status, err) < 0)
 		return -1;
-	for (const char *at = buf_text(&status), *end; *at; at = end + strspn(end, "\n")) {
-		end = strstr(at, "\n\n") ? strstr(at, "\n\n") : strchr(at, '\0');
-		add_paragraph(arena, &by_name, at, (size_t)(end - at));
-	}
-	VEC_EACH(ref, &stack->layers) {
-		if (ref->layer->control)
-			add_paragraph(arena, &by_name, ref->layer->control,
-				      strlen(ref->layer->control));
-	}
+	add_installed(arena, &by_name, buf_text(&status));
+	VEC_EACH(ref, &stack->layers)
+		add_installed(arena, &by_name, ref->layer->control);
 	*paragraphs = map_keys(arena, &by_name);
 	VEC_EACH(name, paragraphs)
 		*name = map_get(&by_name, *name);
@@ -60,12 +42,12 @@ static void declare_list(const struct layer *package, struct layer *layer)
 {
 	AUTO(buf_free) struct buf list = { 0 };
 	struct arena *arena = &layer->arena;
-	const char *name = dpkg_field(arena, package->control, "Package");
-	const char *architecture = dpkg_field(arena, package->control, "Architecture");
+	const char *name = text_field(arena, package->control, "Package");
+	const char *architecture = text_field(arena, package->control, "Architecture");
 
 	if (!name || strchr(name, '/'))
 		return;
-	if (architecture && text_equal(dpkg_field(arena, package->control, "Multi-Arch"), "same"))
+	if (architecture && text_equal(text_field(arena, package->control, "Multi-Arch"), "same"))
 		name = arena_printf(arena, "%s:%s", name, architecture);
 	VEC_EACH(member, &package->members) {
 		const char *path = text_after(member->path, "./") ? member->path + 2 : member->path;
@@ -89,7 +71,7 @@ int dpkg_declare(struct stack *stack, struct layer *layer, struct err *err)
 		int first = (int)strcspn(*paragraph, "\n");
 
 		buf_printf(&status, "%.*s%s%s\n\n", first, *paragraph,
-			   dpkg_field(&layer->arena, *paragraph, "Status")
+			   text_field(&layer->arena, *paragraph, "Status")
 				   ? ""
 				   : "\nStatus: install ok installed",
 			   *paragraph + first);

@@ -3,8 +3,6 @@
 
 #include "images/assemble/stack.h"
 
-/* A field's first line in a control paragraph, or NULL. */
-const char *dpkg_field(struct arena *arena, const char *paragraph, const char *name);
 /* The paragraph of each package: those in the tree's status file, then those among the layers. */
 int dpkg_packages(struct arena *arena, struct stack *stack, struct strs *paragraphs,
 		  struct err *err);

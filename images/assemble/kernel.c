@@ -2,9 +2,10 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <libkmod.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "base/elf.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "images/assemble/boot.h"
@@ -138,11 +139,10 @@ int kernel_as_elf(struct arena *arena, const struct lab *lab, struct artifact *k
 			       &(struct artifacts){ kernel, 1 },
 			       { .kind = "kernel", .name = "vmlinux" } };
 	AUTO(close_fd) int fd = file_open(store_path(arena, lab, &kernel->digest), O_RDONLY, err);
-	char magic[4] = "";
 
 	if (fd < 0)
 		return -1;
-	if (read(fd, magic, sizeof magic) > 0 && memcmp(magic, "\177ELF", sizeof magic) == 0)
+	if (elf_file_bits(fd) > 0)
 		return 0;
 	if (build_obtain(&build, lab, extract_elf, err) < 0)
 		return -1;
@@ -154,6 +154,7 @@ int kernel_as_elf(struct arena *arena, const struct lab *lab, struct artifact *k
 struct loader {
 	struct map waiting; /* by name, those not yet taken */
 	struct layer *layer;
+	const char *scratch; /* libkmod reads only files */
 };
 
 /* "lib/modules/.../kvm-amd.ko.xz" is called "kvm_amd". */
@@ -164,24 +165,49 @@ static const char *module_name(struct arena *arena, const char *path)
 	return text_replace(arena, arena_copy(arena, file, strcspn(file, ".")), "-", "_");
 }
 
+/* A package has no modules.dep, which depmod writes on installation, so this asks the module. */
+static int read_dependencies(struct arena *arena, const char *path, struct strs *names,
+			     struct err *err)
+{
+	struct kmod_ctx *kmod = mem_check(kmod_new("/nonexistent", WORDS(NULL)));
+	struct kmod_module *module = NULL;
+	struct kmod_list *fields = NULL, *field;
+	int code;
+
+	kmod_set_log_priority(kmod, 0);
+	code = kmod_module_new_from_path(kmod, path, &module);
+	if (code >= 0)
+		code = kmod_module_get_info(module, &fields);
+	kmod_list_foreach(field, fields) {
+		if (text_equal(kmod_module_info_get_key(field), "depends"))
+			*names = text_split(arena, kmod_module_info_get_value(field), ",");
+	}
+	kmod_module_info_free_list(fields);
+	kmod_module_unref(module);
+	kmod_unref(kmod);
+	return code < 0 ? err_set(err, ERR_INPUT,
+				  "it is no kernel module, or is damaged; pin another kernel")
+			: 0;
+}
+
 /* Takes a module after those that it needs. One that is missing may well be built in. */
 static int take_module(struct loader *loader, const char *given, struct err *err)
 {
 	struct arena *arena = &loader->layer->arena;
-	const char *name = module_name(arena, given), *needs;
+	const char *name = module_name(arena, given);
 	const struct inode *inode = map_get(&loader->waiting, name);
 	AUTO(buf_free) struct buf packed = { 0 };
 	AUTO(buf_free) struct buf module = { 0 };
-	struct strs others;
+	struct strs others = { 0 };
 
 	if (!inode)
 		return 0;
 	map_put(arena, &loader->waiting, name, NULL);
 	if (content_read(inode, &packed, err) < 0 ||
-	    expand(packed.data, packed.len, &module, err) < 0)
+	    expand(packed.data, packed.len, &module, err) < 0 ||
+	    file_write(loader->scratch, module.data, module.len, 0600, err) < 0 ||
+	    read_dependencies(arena, loader->scratch, &others, err) < 0)
 		return err_wrap(err, "the module %s", name);
-	needs = memmem(buf_text(&module), module.len, "\0depends=", strlen("_depends="));
-	others = text_split(arena, needs ? needs + strlen("_depends=") : "", ",");
 	VEC_EACH(other, &others) {
 		if (take_module(loader, *other, err) < 0)
 			return -1;
@@ -197,7 +223,8 @@ static int write_initramfs(const struct lab *lab, struct build *build, struct er
 {
 	AUTO(stack_free) struct stack stack = { 0 };
 	AUTO(tree_free) struct tree tree = { 0 };
-	struct loader loader = { .layer = stack_new_layer(&stack, "the initramfs") };
+	struct loader loader = { .layer = stack_new_layer(&stack, "the initramfs"),
+				 .scratch = lab_temporary(&stack.arena, lab) };
 	struct artifacts packages = { build->inputs->at + 1, build->inputs->len - 1 };
 	const char *path = lab_temporary(&stack.arena, lab);
 	const struct strs *modules = build->context;

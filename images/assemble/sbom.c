@@ -26,8 +26,8 @@ static const struct layer *layer_of(struct arena *arena, const struct stack *sta
 	VEC_EACH(ref, &stack->layers) {
 		const char *control = ref->layer->control;
 
-		if (control && text_equal(dpkg_field(arena, control, "Package"), name) &&
-		    text_equal(dpkg_field(arena, control, "Version"), version))
+		if (control && text_equal(text_field(arena, control, "Package"), name) &&
+		    text_equal(text_field(arena, control, "Version"), version))
 			return ref->layer;
 	}
 	return NULL;
@@ -37,12 +37,12 @@ static const struct layer *layer_of(struct arena *arena, const struct stack *sta
 static json_t *package_component(struct arena *arena, const struct stack *stack,
 				 const char *paragraph, const char *release)
 {
-	const char *name = dpkg_field(arena, paragraph, "Package"),
-		   *version = dpkg_field(arena, paragraph, "Version");
-	const char *architecture = dpkg_field(arena, paragraph, "Architecture"),
-		   *source = dpkg_field(arena, paragraph, "Source");
-	const char *vendor = text_setting(arena, release, "ID"),
-		   *number = text_setting(arena, release, "VERSION_ID");
+	const char *name = text_field(arena, paragraph, "Package"),
+		   *version = text_field(arena, paragraph, "Version");
+	const char *architecture = text_field(arena, paragraph, "Architecture"),
+		   *source = text_field(arena, paragraph, "Source");
+	const char *vendor = text_field(arena, release, "ID"),
+		   *number = text_field(arena, release, "VERSION_ID");
 	const struct layer *layer = layer_of(arena, stack, name, version);
 	struct strs qualifiers = { 0 };
 	json_t *json;

@@ -35,18 +35,18 @@ static int get_token(struct sourcing *sourcing, struct registry *registry, const
 {
 	struct arena *arena = sourcing->arena;
 	const char *realm = challenge_part(arena, challenge, "realm");
-	const char *service = challenge_part(arena, challenge, "service"), *address, *token;
+	const char *service = challenge_part(arena, challenge, "service"), *token;
+	const char *query = arena_printf(arena, "scope=repository:%s:pull&service=%s",
+					 registry->name, url_encode(arena, service ? service : ""));
+	const char *address = realm ? url_add_query(arena, realm, query) : NULL;
 	AUTO(buf_free) struct buf text = { 0 };
 	AUTO(json_release) json_t *answer = NULL;
 
-	if (!realm || !(text_after(realm, "https://") || text_after(realm, "http://")))
+	if (!address || !(text_after(address, "https://") || text_after(address, "http://")))
 		return err_set(
 			err, ERR_HOST,
 			"the registry wants a token, and does not say where to get one; save "
 			"the image as a file, and name that");
-	address = arena_printf(arena, "%s%cscope=repository:%s:pull&service=%s", realm,
-			       strchr(realm, '?') ? '&' : '?', registry->name,
-			       url_encode(arena, service ? service : ""));
 	if (download_unpinned(sourcing->lab,
 			      settings_mirror(arena, sourcing->lab->settings, address), NULL, &text,
 			      err) < 0)

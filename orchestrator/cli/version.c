@@ -11,6 +11,7 @@
 #include <seccomp.h>
 #include <sqlite3.h>
 #include <string.h>
+#include <unistring/version.h>
 #include <yaml.h>
 #include <zlib.h>
 
@@ -21,11 +22,11 @@ static const char *dotted(struct arena *arena, int major, int minor, int patch)
 	return arena_printf(arena, "%d.%d.%d", major, minor, patch);
 }
 
-/* As they are loaded, not as they were when pinlab was built. libsquashfs does not say. */
+/* As they are loaded, not as they were at the build. libelf, libkmod and libsquashfs do not say. */
 static json_t *libraries(struct arena *arena)
 {
 	const struct scmp_version *seccomp = seccomp_version();
-	int archive = archive_version_number(), git[3];
+	int archive = archive_version_number(), unistring = _libunistring_version, git[3];
 	const char *ext2fs;
 	char pcre2[32];
 
@@ -34,15 +35,16 @@ static json_t *libraries(struct arena *arena)
 	pcre2_config(PCRE2_CONFIG_VERSION, pcre2);
 	pcre2[strcspn(pcre2, " ")] = '\0';
 	return json_pack(
-		"{ss ss ss ss ss ss ss ss ss ss ss}", "jansson", jansson_version_str(),
+		"{ss ss ss ss ss ss ss ss ss ss ss ss}", "jansson", jansson_version_str(),
 		"libarchive",
 		dotted(arena, archive / 1000000, archive / 1000 % 1000, archive % 1000), "libcurl",
 		curl_version_info(CURLVERSION_NOW)->version, "libext2fs", ext2fs, "libgit2",
 		dotted(arena, git[0], git[1], git[2]), "libseccomp",
 		dotted(arena, (int)seccomp->major, (int)seccomp->minor, (int)seccomp->micro),
-		"libyaml", yaml_get_version_string(), "openssl",
-		OpenSSL_version(OPENSSL_VERSION_STRING), "pcre2", pcre2, "sqlite",
-		sqlite3_libversion(), "zlib", zlibVersion());
+		"libunistring",
+		dotted(arena, unistring >> 16, unistring >> 8 & 0xff, unistring & 0xff), "libyaml",
+		yaml_get_version_string(), "openssl", OpenSSL_version(OPENSSL_VERSION_STRING),
+		"pcre2", pcre2, "sqlite", sqlite3_libversion(), "zlib", zlibVersion());
 }
 
 void help_version(struct call *call)

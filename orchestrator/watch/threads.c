@@ -16,7 +16,7 @@
 
 static uint64_t status_number(struct arena *arena, const char *status, const char *key, int base)
 {
-	const char *text = text_setting(arena, status, key);
+	const char *text = text_field(arena, status, key);
 
 	return text ? strtoull(text, NULL, base) : 0;
 }
@@ -62,7 +62,7 @@ static void inspect(struct arena *arena, const char *dir, const char *status, st
 	uint64_t inherited =
 		status_number(arena, file_peek(arena, "/proc/self/status"), "Seccomp_filters", 10);
 
-	thread->name = text_printable(arena, text_setting(arena, status, "Name"));
+	thread->name = text_printable(arena, text_field(arena, status, "Name"));
 	thread->seccomp_mode = status_number(arena, status, "Seccomp", 10);
 	thread->filters = status_number(arena, status, "Seccomp_filters", 10) - inherited;
 	thread->no_new_privs = status_number(arena, status, "NoNewPrivs", 10);
@@ -91,7 +91,7 @@ static void add_process(struct arena *arena, const char *pid, const char *guest_
 							(guest_process[0] &&
 							 strcmp(process, guest_process) == 0) };
 
-		if (!text_setting(arena, status, "Name") || strstr(status, "(zombie)"))
+		if (!text_field(arena, status, "Name") || strstr(status, "(zombie)"))
 			continue;
 		inspect(arena, dir, status, &thread);
 		if (file_exists(dir)) /* one that ended meanwhile would seem to have no layer */

@@ -30,8 +30,9 @@ bool folder_is_yaml(const char *name)
 
 bool folder_looks_like_record(const char *name, const char *text)
 {
-	const char *start = text + strspn(text, "\xef\xbb\xbf \t\r\n[-");
+	const char *start = text + text_bom_length(text, strlen(text));
 
+	start += strspn(start, " \t\r\n[-");
 	if (*start == '{' && (strstr(text, "\"affected\"") || strstr(text, "\"modified\"") ||
 			      strstr(text, "\"cveId\"")))
 		return true;

@@ -121,42 +121,37 @@ static int check_sources(struct apt *apt, const struct strs *chosen, struct err 
 	return apt_check_unread(apt, &names, err) < 0 ? -1 : check_signed(apt, &names, chosen, err);
 }
 
-static void read_field(struct arena *arena, struct package *package, const char *line)
+static struct package read_record(struct arena *arena, const char *name, const char *record)
 {
-	const char *value;
+	const char *source = text_field(arena, record, "Source");
+	const char *size = text_field(arena, record, "Size");
+	const char *sha256 = text_field(arena, record, "SHA256");
+	struct package package = {
+		.name = name,
+		.source = source ? arena_copy(arena, source, strcspn(source, " ")) : name,
+		.version = text_field(arena, record, "Version"),
+		.architecture = text_field(arena, record, "Architecture"),
+		.filename = text_field(arena, record, "Filename"),
+	};
 
-	if ((value = text_after(line, "Version: ")))
-		package->version = value;
-	else if ((value = text_after(line, "Architecture: ")))
-		package->architecture = value;
-	else if ((value = text_after(line, "Source: ")))
-		package->source = arena_copy(arena, value, strcspn(value, " "));
-	else if ((value = text_after(line, "Filename: ")))
-		package->filename = value;
-	else if ((value = text_after(line, "Size: ")))
-		text_to_count(value, &package->size);
-	else if ((value = text_after(line, "SHA256: ")))
-		digest_parse(value, &package->sha256);
+	if (size)
+		text_to_count(size, &package.size);
+	if (sha256)
+		digest_parse(sha256, &package.sha256);
+	return package;
 }
 
 /* Reads `apt-cache show`. A version that two sources carry is shown twice; the first counts. */
 static void read_records(struct arena *arena, const char *text, struct packages *out)
 {
-	char *rest = arena_strdup(arena, text), *line;
-	struct package *package = NULL;
-	struct strs seen = { 0 };
+	struct strs records = text_paragraphs(arena, text), seen = { 0 };
 
-	while ((line = strsep(&rest, "\n"))) {
-		const char *name = text_after(line, "Package: ");
+	VEC_EACH(record, &records) {
+		const char *name = text_field(arena, *record, "Package");
 
 		if (name && !strs_has(&seen, name)) {
 			strs_add(arena, &seen, name);
-			package = VEC_PUSH(arena, out);
-			package->name = package->source = name;
-		} else if (!line[0]) {
-			package = NULL;
-		} else if (package) {
-			read_field(arena, package, line);
+			*VEC_PUSH(arena, out) = read_record(arena, name, *record);
 		}
 	}
 }

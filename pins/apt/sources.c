@@ -105,8 +105,8 @@ int apt_list_offers(struct apt *apt, const char *lists, const struct apt_indexes
 
 bool apt_is_official(struct arena *arena, const struct apt_index *index)
 {
-	return text_index(WORDS("Debian", "Ubuntu"),
-			  text_setting(arena, index->release, "Origin")) >= 0;
+	return text_index(WORDS("Debian", "Ubuntu"), text_field(arena, index->release, "Origin")) >=
+	       0;
 }
 
 /* What a source may call an index's suite: "stable" is "bookworm". */
@@ -115,10 +115,10 @@ static struct strs suite_names(struct arena *arena, const struct apt_index *inde
 	struct strs names = { 0 };
 
 	strs_add(arena, &names, index->suite);
-	strs_add_all(arena, &names, WORDS(text_setting(arena, index->release, "Suite")));
+	strs_add_all(arena, &names, WORDS(text_field(arena, index->release, "Suite")));
 	/* Ubuntu gives noble-security the codename noble. */
 	if (!strchr(index->suite, '-'))
-		strs_add_all(arena, &names, WORDS(text_setting(arena, index->release, "Codename")));
+		strs_add_all(arena, &names, WORDS(text_field(arena, index->release, "Codename")));
 	return names;
 }
 
@@ -145,7 +145,7 @@ static bool may_be_official(struct arena *arena, const struct apt_indexes *index
 		return false;
 	VEC_EACH(index, indexes) {
 		struct strs names = suite_names(arena, index);
-		const char *codename = text_setting(arena, index->release, "Codename");
+		const char *codename = text_field(arena, index->release, "Codename");
 
 		if (!apt_is_official(arena, index))
 			continue;

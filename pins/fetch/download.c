@@ -22,7 +22,7 @@ enum {
 
 /* A server that did not answer through all attempts is not waited for again. */
 struct dead_server {
-	const char *prefix, *cause;
+	const char *origin, *cause;
 };
 
 struct batch {
@@ -69,11 +69,13 @@ static void show_progress(void *context, uint64_t size)
 
 static bool known_dead(struct batch *batch, const char *address, struct err *err)
 {
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *origin = url_origin(&arena, address);
 	bool dead = false;
 
 	pthread_mutex_lock(&batch->mutex);
 	VEC_EACH(server, &batch->dead) {
-		if (text_after(address, server->prefix)) {
+		if (origin && text_equal(origin, server->origin)) {
 			err_fill(err, ERR_HOST, "%s", server->cause);
 			dead = true;
 		}
@@ -84,14 +86,9 @@ static bool known_dead(struct batch *batch, const char *address, struct err *err
 
 static void mark_dead(struct batch *batch, const char *address, const struct err *cause)
 {
-	const char *host = strstr(address, "://");
-	const char *slash = host ? strchr(host + 3, '/') : NULL;
-
-	if (!slash)
-		return;
 	pthread_mutex_lock(&batch->mutex);
 	*VEC_PUSH(&batch->arena, &batch->dead) = (struct dead_server){
-		arena_copy(&batch->arena, address, (size_t)(slash - address) + 1),
+		url_origin(&batch->arena, address),
 		arena_strdup(&batch->arena, cause->text),
 	};
 	pthread_mutex_unlock(&batch->mutex);

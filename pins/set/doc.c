@@ -32,6 +32,17 @@ static void reader_free(struct reader *reader)
 	yaml_parser_delete(&reader->parser);
 }
 
+/* libyaml has no codes for its problems, but its scanner stops at the character to blame. */
+static int advise(int culprit, struct err *err)
+{
+	if (culprit == '\\')
+		return err_hint(err, "put a pattern in single quotes");
+	if (culprit && strchr("\t@`%|>", culprit))
+		return err_hint(err, "indent with spaces, not tabs, and quote a value that starts "
+				     "with a symbol");
+	return -1;
+}
+
 static int advance(struct reader *reader, struct err *err)
 {
 	const yaml_parser_t *parser = &reader->parser;
@@ -45,12 +56,7 @@ static int advance(struct reader *reader, struct err *err)
 	err_fill(err, ERR_INPUT, "%s:%zu: not valid YAML: %s%s%s", reader->file,
 		 parser->problem_mark.line + 1, parser->problem, parser->context ? " " : "",
 		 parser->context ? parser->context : "");
-	if (strstr(parser->problem, "tab") || strstr(parser->problem, "cannot start any token"))
-		return err_hint(err, "indent with spaces, not tabs, and quote a value that starts "
-				     "with a symbol");
-	if (strstr(parser->problem, "escape"))
-		return err_hint(err, "put a pattern in single quotes");
-	return -1;
+	return parser->error == YAML_SCANNER_ERROR ? advise(*parser->buffer.pointer, err) : -1;
 }
 
 /* Counts a node against the limits. Aliases are copied, so their expansion counts too. */

@@ -195,7 +195,7 @@ static void serve(int fd, struct server *server)
 		return;
 	request.query = strchrnul(target, '?');
 	request.is_first = !strs_has(&server->seen, path);
-	request.host = text_setting(arena, text_replace(arena, text.data, "\r", ""), "Host");
+	request.host = text_field(arena, text_replace(arena, text.data, "\r", ""), "Host");
 	request.has_token = strstr(text.data, "Authorization: Bearer open") != NULL;
 	request.has_login = strstr(text.data, "Authorization: Basic dXNlcjpzM2NyZXQ=") != NULL;
 	request.start = range ? strtoul(strchr(range, '=') + 1, NULL, 10) : 0;

@@ -184,6 +184,23 @@ TEST(a_colon_before_any_slash_makes_an_ssh_address)
 			    "git ::1 a:b");
 }
 
+TEST(an_origin_is_the_server_alone)
+{
+	struct arena *arena = &f->arena;
+	const char *origin = url_origin(arena, "https://example.org/a");
+
+	assert_string_equal(url_origin(arena, "HTTPS://me:pw@Example.org:443?b"), origin);
+	assert_string_not_equal(url_origin(arena, "https://example.org:444/a"), origin);
+	assert_null(url_origin(arena, "file:///a"));
+}
+
+TEST(a_query_grows_before_the_fragment)
+{
+	assert_string_equal(url_add_query(&f->arena, "https://example.org/t?a=1#f", "b=c:%40"),
+			    "https://example.org/t?a=1&b=c:%40#f");
+	assert_null(url_add_query(&f->arena, "/etc/passwd", "b=2"));
+}
+
 int main(void)
 {
 	return RUN(CASE(no_secret_survives_however_it_is_spelt),
@@ -191,6 +208,7 @@ int main(void)
 		   CASE(what_is_safe_stays_as_it_is),
 		   CASE(a_login_goes_without_trace_and_parameters_leave_a_fingerprint),
 		   CASE(a_repository_is_the_same_by_any_protocol),
+		   CASE(an_origin_is_the_server_alone), CASE(a_query_grows_before_the_fragment),
 		   CASE(only_loopback_is_this_machine),
 		   CASE(a_colon_before_any_slash_makes_an_ssh_address));
 }
