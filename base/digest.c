@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <openssl/evp.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -42,9 +41,15 @@ void hasher_add(struct hasher *hasher, const void *bytes, size_t size)
 
 void hasher_add_field(struct hasher *hasher, const void *bytes, size_t size)
 {
-	char length[24];
+	char length[24], *end = length + sizeof length, *start = end;
+	size_t rest = size;
 
-	hasher_add(hasher, length, (size_t)snprintf(length, sizeof length, "%zu:", size));
+	/* A seal has a million of these, and snprintf would take longer than the hash. */
+	*--start = ':';
+	do
+		*--start = (char)('0' + rest % 10);
+	while ((rest /= 10) > 0);
+	hasher_add(hasher, start, (size_t)(end - start));
 	hasher_add(hasher, bytes, size);
 }
 
@@ -60,6 +65,12 @@ struct digest hasher_finish(struct hasher *hasher)
 	if (!EVP_DigestFinal_ex(hasher->context, raw, NULL))
 		abort();
 	return from_raw(raw);
+}
+
+void hasher_restart(struct hasher *hasher)
+{
+	if (!EVP_DigestInit_ex(hasher->context, NULL, NULL))
+		abort();
 }
 
 void hasher_free(struct hasher *hasher)

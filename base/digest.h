@@ -27,6 +27,8 @@ void hasher_add(struct hasher *hasher, const void *bytes, size_t size);
 void hasher_add_field(struct hasher *hasher, const void *bytes, size_t size);
 void hasher_add_text(struct hasher *hasher, const char *text);
 struct digest hasher_finish(struct hasher *hasher);
+/* Cheaper than a new one. */
+void hasher_restart(struct hasher *hasher);
 void hasher_free(struct hasher *hasher);
 
 struct digest digest_bytes(const void *bytes, size_t size);

@@ -5,9 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One allocation each, so that the address sanitizer still sees every object's bounds. */
+enum {
+	SMALLEST_BLOCK = 256,
+	LARGEST_BLOCK = 64 << 10
+};
+
+/* The address sanitizer sees an object's bounds only if it has a block to itself. */
+#if defined(__SANITIZE_ADDRESS__)
+#define LARGEST_SHARED 0
+#elif defined(__has_feature)
+#define LARGEST_SHARED (__has_feature(address_sanitizer) ? 0 : LARGEST_BLOCK / 16)
+#else
+#define LARGEST_SHARED (LARGEST_BLOCK / 16)
+#endif
+
 struct arena_block {
 	struct arena_block *older;
+	size_t used, size;
 	max_align_t bytes[];
 };
 
@@ -26,18 +40,43 @@ void mem_free_text(char **text)
 	*text = NULL;
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+static struct arena_block *add_block(struct arena_block **list, size_t size)
 {
 	struct arena_block *block = mem_check(calloc(1, sizeof *block + size));
 
-	block->older = arena->newest;
-	arena->newest = block;
-	return block->bytes;
+	*block = (struct arena_block){ *list, .size = size };
+	*list = block;
+	return block;
+}
+
+static void *take(struct arena *arena, size_t size, size_t alignment)
+{
+	struct arena_block *block = arena->newest;
+	size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
+
+	if (size + 1 > LARGEST_SHARED) {
+		/* It goes behind the newest block, whose room is still to be used. */
+		block = add_block(block ? &block->older : &arena->newest, size);
+		start = 0;
+	} else if (!block || start + size >= block->size) {
+		size_t next = block ? 2 * block->size : SMALLEST_BLOCK;
+
+		block = add_block(&arena->newest,
+				  size + (next < LARGEST_BLOCK ? next : LARGEST_BLOCK));
+		start = 0;
+	}
+	block->used = start + size;
+	return (char *)block->bytes + start;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	return take(arena, size, _Alignof(max_align_t));
 }
 
 char *arena_copy(struct arena *arena, const void *bytes, size_t size)
 {
-	char *copy = arena_alloc(arena, size + 1);
+	char *copy = take(arena, size + 1, 1);
 
 	if (size > 0)
 		memcpy(copy, bytes, size);

@@ -197,26 +197,29 @@ static int bind(sqlite3_stmt *statement, int index, const struct value *value)
 	}
 }
 
-static struct value column_value(struct arena *arena, sqlite3_stmt *statement, int column)
+static void add_row(struct arena *arena, sqlite3_stmt *statement, struct rows *rows)
 {
 	static const enum value_type types[] = {
 		[SQLITE_INTEGER] = VALUE_INTEGER, [SQLITE_FLOAT] = VALUE_REAL,
 		[SQLITE_TEXT] = VALUE_TEXT,	  [SQLITE_BLOB] = VALUE_BLOB,
 		[SQLITE_NULL] = VALUE_NULL,
 	};
-	struct value value = { .type = types[sqlite3_column_type(statement, column)] };
-	const void *bytes;
+	struct value *cells = rows_add(arena, rows);
 
-	if (value.type == VALUE_NULL)
-		return value;
-	if (value.type == VALUE_INTEGER)
-		value.integer = sqlite3_column_int64(statement, column);
-	if (value.type == VALUE_REAL)
-		value.real = sqlite3_column_double(statement, column);
-	bytes = sqlite3_column_text(statement, column);
-	value.size = (size_t)sqlite3_column_bytes(statement, column);
-	value.text = arena_copy(arena, bytes, value.size);
-	return value;
+	for (size_t i = 0; i < rows->columns.len; i++) {
+		sqlite3_value *value = sqlite3_column_value(statement, (int)i);
+		const void *bytes;
+
+		cells[i].type = types[sqlite3_value_type(value)];
+		if (cells[i].type == VALUE_NULL)
+			continue;
+		if (cells[i].type == VALUE_INTEGER)
+			cells[i].integer = sqlite3_value_int64(value);
+		if (cells[i].type == VALUE_REAL)
+			cells[i].real = sqlite3_value_double(value);
+		bytes = sqlite3_value_text(value);
+		rows_set_text(arena, rows, i, bytes, (size_t)sqlite3_value_bytes(value));
+	}
 }
 
 int db_step(struct db *db, sqlite3_stmt *statement, struct params params, struct arena *arena,
@@ -233,10 +236,8 @@ int db_step(struct db *db, sqlite3_stmt *statement, struct params params, struct
 		code = bind(statement, (int)i + 1, &params.at[i]);
 	while ((code == SQLITE_OK || code == SQLITE_ROW) &&
 	       (code = sqlite3_step(statement)) == SQLITE_ROW) {
-		struct value *cells = out ? rows_add(arena, out) : NULL;
-
-		for (int i = 0; i < columns; i++)
-			cells[i] = column_value(arena, statement, i);
+		if (out)
+			add_row(arena, statement, out);
 	}
 	result = code == SQLITE_DONE ? 0 : db_fail(db, err);
 	sqlite3_reset(statement);

@@ -6,7 +6,7 @@ struct value value_text(const char *text)
 {
 	if (!text)
 		return (struct value){ .type = VALUE_NULL };
-	return (struct value){ .type = VALUE_TEXT, .text = text, .size = strlen(text) };
+	return (struct value){ .type = VALUE_TEXT, .text = text, .size = (uint32_t)strlen(text) };
 }
 
 struct value value_integer(int64_t integer)
@@ -25,6 +25,18 @@ struct value *rows_add(struct arena *arena, struct rows *rows)
 
 	VEC_PUSH(arena, rows)->cell = cells;
 	return cells;
+}
+
+void rows_set_text(struct arena *arena, struct rows *rows, size_t column, const void *bytes,
+		   size_t size)
+{
+	struct value *cell = &rows->at[rows->len - 1].cell[column];
+	const struct value *above = rows->len > 1 ? &rows->at[rows->len - 2].cell[column] : NULL;
+	bool is_same =
+		above && size > 0 && above->size == size && memcmp(above->text, bytes, size) == 0;
+
+	cell->text = is_same ? above->text : arena_copy(arena, bytes, size);
+	cell->size = (uint32_t)size;
 }
 
 const struct value *rows_cell(const struct rows *rows, const struct row *row, const char *column)
@@ -53,7 +65,9 @@ struct digest rows_digest(const struct rows *rows, const struct row *row, const 
 
 int64_t rows_integer(const struct rows *rows, const struct row *row, const char *column)
 {
-	return row ? rows_cell(rows, row, column)->integer : 0;
+	const struct value *cell = row ? rows_cell(rows, row, column) : NULL;
+
+	return cell && cell->type == VALUE_INTEGER ? cell->integer : 0;
 }
 
 void rows_add_texts(struct arena *arena, struct rows *rows, const char *const texts[])

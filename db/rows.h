@@ -16,10 +16,12 @@ enum value_type {
 
 struct value {
 	enum value_type type;
-	int64_t integer;
-	double real;
+	uint32_t size; /* in a result, the length of `text`; SQLite holds nothing longer */
+	union {
+		int64_t integer;
+		double real;
+	};
 	const char *text; /* in a result, the text form of any type but NULL */
-	size_t size;	  /* in a result, the length of `text` */
 };
 
 struct row {
@@ -40,6 +42,9 @@ struct value value_maybe(bool known, int64_t integer);
 
 /* Appends a row of NULLs and returns its cells. */
 struct value *rows_add(struct arena *arena, struct rows *rows);
+/* Gives a cell of the last row its text, which it shares with the cell above if that can be. */
+void rows_set_text(struct arena *arena, struct rows *rows, size_t column, const void *bytes,
+		   size_t size);
 /* Appends a row from one text, or NULL, for each column. */
 void rows_add_texts(struct arena *arena, struct rows *rows, const char *const texts[]);
 /* As rows_cell, for its text: NULL for NULL, or if `row` is. */

@@ -1,5 +1,6 @@
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -94,7 +95,8 @@ static int read_index(struct unpacking *unpacking, struct err *err)
 
 	if (read_member(unpacking, "bundle.json", limit, &unpacking->index, -1, &ignored, err) <
 		    0 ||
-	    !(unpacking->json = json_parse("bundle.json", buf_text(index), index->len, err)))
+	    !(unpacking->json = tables_parse(&bundle->arena, "bundle.json", index, "context",
+					     &bundle->context, err)))
 		return -1;
 	format = json_integer_value(json_object_get(unpacking->json, "format"));
 	if (format > BUNDLE_FORMAT)
@@ -113,28 +115,31 @@ static int read_index(struct unpacking *unpacking, struct err *err)
 		return err_set(err, ERR_INPUT,
 			       "bundle.json does not match the signature in bundle.sig");
 	bundle->exporter = signature.key;
-	if (!tables_from_json(&bundle->arena, json_object_get(unpacking->json, "context"),
-			      &bundle->context))
+	if (bundle->context.len == 0)
 		return err_set(err, ERR_INPUT, "bundle.json has no readable context");
 	return 0;
 }
 
-static const char *path_of(struct bundle *bundle, const char *hash)
+static const char *path_of(struct arena *arena, const struct bundle *bundle, const char *hash)
 {
-	return arena_printf(&bundle->arena, "%s/store/%s", bundle->dir, hash);
+	return arena_printf(arena, "%s/store/%s", bundle->dir, hash);
 }
 
 static int unpack(struct unpacking *unpacking, const char *name, const char *hash,
 		  struct artifact *file, struct err *err)
 {
-	struct bundle *bundle = unpacking->bundle;
+	AUTO(arena_free) struct arena arena = { 0 };
 	AUTO(close_fd) int fd = -1;
+	const char *path;
 
 	if (!hash || !text_is_hex(hash, DIGEST_HEX_LEN, DIGEST_HEX_LEN))
 		return err_set(err, ERR_INPUT, "bundle.json has no hash for %.80s", name);
-	fd = file_open(path_of(bundle, hash), O_WRONLY | O_CREAT | O_TRUNC, err);
-	if (fd < 0 || read_member(unpacking, name, &unpacking->limits[LIMIT_DOWNLOAD_SIZE], NULL,
-				  fd, file, err) < 0)
+	path = path_of(&arena, unpacking->bundle, hash);
+	if ((fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444)) < 0)
+		return errno == EEXIST ? err_set(err, ERR_INPUT, "bundle.json lists %s twice", hash)
+				       : err_sys(err, "cannot create %s", path);
+	if (read_member(unpacking, name, &unpacking->limits[LIMIT_DOWNLOAD_SIZE], NULL, fd, file,
+			err) < 0)
 		return -1;
 	return strcmp(file->digest.hex, hash) == 0
 		       ? 0
@@ -144,6 +149,7 @@ static int unpack(struct unpacking *unpacking, const char *name, const char *has
 static int unpack_all(struct unpacking *unpacking, const struct lab *lab, struct err *err)
 {
 	struct bundle *bundle = unpacking->bundle;
+	AUTO(arena_free) struct arena scratch = { 0 };
 	struct arena *arena = &bundle->arena;
 	struct strs hashes;
 
@@ -152,16 +158,18 @@ static int unpack_all(struct unpacking *unpacking, const struct lab *lab, struct
 	    unpack(unpacking, "run.json", json_get_text(unpacking->json, "run"),
 		   &bundle->transcript, err) < 0)
 		return -1;
-	hashes = json_to_strs(arena, json_object_get(unpacking->json, "files"));
+	hashes = json_to_strs(&scratch, json_object_get(unpacking->json, "files"));
+	json_release(&unpacking->json);
+	buf_free(&unpacking->index);
 	VEC_EACH(hash, &hashes) {
-		if (unpack(unpacking, path_join(arena, "store", *hash), *hash,
+		if (unpack(unpacking, path_join(&scratch, "store", *hash), *hash,
 			   VEC_PUSH(arena, &bundle->files), err) < 0)
 			return -1;
 	}
 	if (!is_zero_until(unpacking, UINT64_MAX))
 		return err_set(err, ERR_INPUT, "the padding at its end was changed");
-	if (transcript_load(arena, path_of(bundle, bundle->transcript.digest.hex), lab->settings,
-			    &bundle->run, err) < 0) {
+	if (transcript_load(arena, path_of(arena, bundle, bundle->transcript.digest.hex),
+			    lab->settings, &bundle->run, err) < 0) {
 		err_prepend(err, "run.json");
 		return err_blame_input(err);
 	}
@@ -181,7 +189,7 @@ int bundle_open(struct bundle *bundle, const struct lab *lab, const char *path, 
 	if ((unpacking.fd = file_open(path, O_RDONLY, err)) < 0)
 		return err_blame_input(err);
 	bundle->dir = lab_temporary(&bundle->arena, lab);
-	if (dir_create(path_of(bundle, ""), err) < 0)
+	if (dir_create(path_of(&bundle->arena, bundle, ""), err) < 0)
 		return -1;
 	archive_read_support_format_tar(unpacking.archive);
 	if (archive_read_open_fd(unpacking.archive, unpacking.fd, FILE_BLOCK) != ARCHIVE_OK)
@@ -196,21 +204,17 @@ int bundle_open(struct bundle *bundle, const struct lab *lab, const char *path, 
 	return err_wrap(err, "%s", path);
 }
 
-static int locked(struct bundle *bundle, const struct lab *lab, struct artifact *file,
-		  struct err *err)
-{
-	if (store_verify(lab, &file->digest, err) == 0)
-		return 0;
-	return store_adopt(lab, path_of(bundle, file->digest.hex), file, err);
-}
-
+/* They were hashed as they were unpacked. */
 int bundle_store_files(struct bundle *bundle, const struct lab *lab, struct err *err)
 {
-	VEC_EACH(file, &bundle->files) {
-		if (locked(bundle, lab, file, err) < 0)
-			return -1;
-	}
-	return locked(bundle, lab, &bundle->transcript, err);
+	AUTO(store_batch_free) struct store_batch batch = { lab };
+
+	VEC_EACH(file, &bundle->files)
+		store_batch_add(&batch, path_of(&batch.arena, bundle, file->digest.hex),
+				&file->digest);
+	store_batch_add(&batch, path_of(&batch.arena, bundle, bundle->transcript.digest.hex),
+			&bundle->transcript.digest);
+	return store_batch_commit(&batch, err);
 }
 
 void bundle_free(struct bundle *bundle)

@@ -76,7 +76,8 @@ static void add_row(struct arena *arena, struct table *table, struct params cell
 }
 
 /* The run's inputs as rows, which the importer adds to tables of the same names. */
-static json_t *context_of(struct arena *arena, const struct run_inputs *run_inputs)
+static void write_context(struct arena *arena, const struct run_inputs *run_inputs,
+			  struct json_writer *writer)
 {
 	struct table all[] = { { "artifact" }, { "download" }, { "build" }, { "build_input" } };
 	struct table *artifacts = &all[0], *downloads = &all[1], *builds = &all[2],
@@ -103,19 +104,23 @@ static json_t *context_of(struct arena *arena, const struct run_inputs *run_inpu
 				       value_integer(input - item->inputs.at + 1),
 				       value_text(input->item->artifact.digest.hex)));
 	}
-	return tables_to_json(&(struct tables){ all, ARRAY_LEN(all) });
+	tables_write_json(&(struct tables){ all, ARRAY_LEN(all) }, writer, "context");
 }
 
 static void make_index(struct packing *packing)
 {
-	AUTO(json_release) json_t *index = json_pack("{si s[]}", "format", BUNDLE_FORMAT, "files");
 	struct digest transcript = digest_bytes(packing->transcript.data, packing->transcript.len);
+	struct json_writer writer = { &packing->index };
 
+	json_write_open(&writer, NULL, '{');
+	write_context(&packing->arena, &packing->run_inputs, &writer);
+	json_write_open(&writer, "files", '[');
 	VEC_EACH(file, &packing->files)
-		json_push(json_object_get(index, "files"), json_text(file->digest.hex));
-	json_put_text(index, "run", transcript.hex);
-	json_put(index, "context", context_of(&packing->arena, &packing->run_inputs));
-	buf_printf(&packing->index, "%s\n", json_line(&packing->arena, index));
+		json_write_value(&writer, NULL, json_text(file->digest.hex));
+	json_write_close(&writer, ']');
+	json_write_value(&writer, "format", json_integer(BUNDLE_FORMAT));
+	json_write_value(&writer, "run", json_text(transcript.hex));
+	json_write_close(&writer, '}');
 }
 
 /* The run has its own seal, so a copy of a lab without the key can still pass it on. */

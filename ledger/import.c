@@ -152,20 +152,29 @@ static int check_run_inputs(struct importing *importing, int64_t run, struct err
 	return 0;
 }
 
+static int check_types(struct importing *importing, struct err *err)
+{
+	for (const char *const *name = run_tables; *name; name++) {
+		AUTO(arena_free) struct arena arena = { 0 };
+		struct rows stored;
+
+		if (db_select_entry(importing->lab->db, &arena, *name,
+				    importing->entry.header.number, &stored, err) < 0)
+			return -1;
+		if (!rows_equal(&stored, tables_get(&importing->bundle->run.tables, *name)))
+			return err_set(err, ERR_INPUT, "its table %s has values of the wrong type",
+				       *name);
+	}
+	return 0;
+}
+
 /* The ledger keeps an entry for good, so none goes in that would fail every later audit. */
 static int check_run(struct importing *importing, struct import *import, struct err *err)
 {
 	const struct transcript *foreign = &importing->bundle->run;
 	struct judging judging = { &importing->source_lab, foreign, &importing->bundle->arena };
-	struct tables stored;
-	const char *table;
 
-	if (tables_read(&importing->arena, importing->lab->db, importing->entry.header.number,
-			&stored, err) < 0)
-		return -1;
-	if ((table = run_tables_differ(&stored, &foreign->tables)))
-		return err_set(err, ERR_INPUT, "its table %s has values of the wrong type", table);
-	if (check_run_inputs(importing, import->run, err) < 0 ||
+	if (check_types(importing, err) < 0 || check_run_inputs(importing, import->run, err) < 0 ||
 	    import->judge(import->judge_context, &judging, err) < 0)
 		return -1;
 	import->differences = judging.differences;

@@ -51,8 +51,7 @@ static void redact_downloads(struct arena *arena, struct rows *downloads)
 	VEC_EACH(row, downloads) {
 		struct value *address = &row->cell[column];
 
-		address->text = url_redact(arena, address->text);
-		address->size = strlen(address->text);
+		*address = value_text(url_redact(arena, address->text));
 	}
 }
 

@@ -1,13 +1,19 @@
 #include "ledger/store.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/interrupt.h"
 
 #define FOREIGN_LIST "store/.pinlab-keep"
+
+enum {
+	FEW_FILES = 64 /* to sync each costs less than to sync the file system, with others' data */
+};
 
 struct artifact artifact_of_row(const struct rows *rows, const struct row *row)
 {
@@ -101,6 +107,83 @@ int store_put(const struct lab *lab, const void *bytes, size_t size, struct arti
 	if (file_write(path, bytes, size, 0644, err) < 0)
 		return -1;
 	return store_adopt(lab, path, artifact, err);
+}
+
+static bool is_wanted(const struct store_batch *batch, const struct digest *digest)
+{
+	struct err ignored;
+
+	return !map_get(&batch->digests, digest->hex) &&
+	       store_verify(batch->lab, digest, &ignored) < 0;
+}
+
+static void stage(struct store_batch *batch, const char *path, const struct digest *digest)
+{
+	*VEC_PUSH(&batch->arena, &batch->files) = (struct staged_file){ path, *digest };
+	map_put(&batch->arena, &batch->digests, arena_strdup(&batch->arena, digest->hex), batch);
+}
+
+void store_batch_add(struct store_batch *batch, const char *path, const struct digest *digest)
+{
+	if (is_wanted(batch, digest))
+		stage(batch, path, digest);
+}
+
+int store_batch_put(struct store_batch *batch, const void *bytes, size_t size,
+		    struct artifact *artifact, struct err *err)
+{
+	const char *path;
+
+	artifact->digest = digest_bytes(bytes, size);
+	artifact->size = size;
+	if (!is_wanted(batch, &artifact->digest))
+		return 0;
+	path = lab_temporary(&batch->arena, batch->lab);
+	if (file_write(path, bytes, size, 0444, err) < 0)
+		return -1;
+	stage(batch, path, &artifact->digest);
+	return 0;
+}
+
+static int flush_batch(const struct store_batch *batch, struct err *err)
+{
+	bool is_few = batch->files.len <= FEW_FILES;
+
+	VEC_EACH(file, &batch->files) {
+		AUTO(close_fd) int fd = file_open(file->path, O_RDONLY, err);
+
+		if (fd < 0)
+			return -1;
+		if (!is_few)
+			return syncfs(fd) < 0 ? err_sys(err, "cannot write to the disk") : 0;
+		if (file_flush(fd, err) < 0)
+			return err_wrap(err, "cannot save %s", file->path);
+	}
+	return 0;
+}
+
+int store_batch_commit(struct store_batch *batch, struct err *err)
+{
+	if (batch->files.len == 0)
+		return 0;
+	if (flush_batch(batch, err) < 0)
+		return -1;
+	VEC_EACH(file, &batch->files) {
+		AUTO(arena_free) struct arena arena = { 0 };
+		const char *path = store_path(&arena, batch->lab, &file->digest);
+
+		if (rename(file->path, path) < 0)
+			return err_sys(err, "cannot save %s", path);
+		if (interrupt_check(err) < 0)
+			return -1;
+	}
+	batch->files.len = 0;
+	return dir_flush(path_join(&batch->arena, batch->lab->dir, "store"), err);
+}
+
+void store_batch_free(struct store_batch *batch)
+{
+	arena_free(&batch->arena);
 }
 
 int store_note_foreign(const struct lab *lab, struct err *err)

@@ -3,6 +3,7 @@
 
 #include "base/buf.h"
 #include "base/digest.h"
+#include "base/map.h"
 #include "ledger/lab.h"
 
 struct artifact {
@@ -38,6 +39,30 @@ int store_adopt(const struct lab *lab, const char *path, struct artifact *artifa
 /* Stores bytes, and fills in the digest and size of `artifact`. */
 int store_put(const struct lab *lab, const void *bytes, size_t size, struct artifact *artifact,
 	      struct err *err);
+
+struct staged_file {
+	const char *path;
+	struct digest digest;
+};
+
+/*
+ * Many files on their way into the store, which wait for the disk together. None is there before
+ * the commit. Starts zeroed but for `lab`; free it with AUTO(store_batch_free).
+ */
+struct store_batch {
+	const struct lab *lab;
+	struct arena arena;
+	VEC(struct staged_file) files;
+	struct map digests;
+};
+
+/* Takes a finished, read-only file in the lab's scratch directory, which the caller has hashed. */
+void store_batch_add(struct store_batch *batch, const char *path, const struct digest *digest);
+/* As store_put. */
+int store_batch_put(struct store_batch *batch, const void *bytes, size_t size,
+		    struct artifact *artifact, struct err *err);
+int store_batch_commit(struct store_batch *batch, struct err *err);
+void store_batch_free(struct store_batch *batch);
 
 /* For a new lab: notes which files of the user's in store/ are named like artifacts. */
 int store_note_foreign(const struct lab *lab, struct err *err);

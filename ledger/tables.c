@@ -1,5 +1,7 @@
 #include "ledger/tables.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 int tables_read(struct arena *arena, struct db *db, int64_t entry, struct tables *tables,
@@ -51,128 +53,231 @@ static json_t *value_to_json(const struct value *value)
 	return json_pack("{ss}", "hex", hex);
 }
 
-static bool value_from_json(struct arena *arena, const json_t *json, struct value *value)
+static json_t *row_to_json(const struct rows *rows, const struct row *row)
 {
+	json_t *cells = json_array();
+
+	for (size_t i = 0; i < rows->columns.len; i++)
+		json_push(cells, value_to_json(&row->cell[i]));
+	return cells;
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(((const struct table *)a)->name, ((const struct table *)b)->name);
+}
+
+void tables_write_json(struct tables *tables, struct json_writer *writer, const char *key)
+{
+	VEC_SORT(tables, by_name);
+	json_write_open(writer, key, '{');
+	VEC_EACH(table, tables) {
+		json_write_open(writer, table->name, '{');
+		json_write_value(writer, "columns", json_texts(&table->rows.columns));
+		json_write_open(writer, "rows", '[');
+		VEC_EACH(row, &table->rows)
+			json_write_value(writer, NULL, row_to_json(&table->rows, row));
+		json_write_close(writer, ']');
+		json_write_close(writer, '}');
+	}
+	json_write_close(writer, '}');
+}
+
+/* Into the last row. */
+static bool cell_from_json(struct arena *arena, const json_t *json, struct rows *rows,
+			   size_t column)
+{
+	struct value *cell = &rows->at[rows->len - 1].cell[column];
 	const char *hex = json_get_text(json, "hex");
 
-	if (json_is_integer(json)) {
-		const char *digits = arena_printf(arena, "%lld", json_integer_value(json));
+	if (json_is_string(json)) {
+		cell->type = VALUE_TEXT;
+		rows_set_text(arena, rows, column, json_string_value(json),
+			      json_string_length(json));
+	} else if (json_is_integer(json)) {
+		char digits[24];
 
-		*value = (struct value){ VALUE_INTEGER, json_integer_value(json), 0, digits,
-					 strlen(digits) };
+		*cell = value_integer(json_integer_value(json));
+		rows_set_text(arena, rows, column, digits,
+			      (size_t)snprintf(digits, sizeof digits, "%" PRId64, cell->integer));
 	} else if (hex) {
 		char *bytes = arena_alloc(arena, strlen(hex) / 2 + 1);
 
-		*value = (struct value){ VALUE_TEXT, .text = bytes, .size = strlen(hex) / 2 };
-		return text_from_hex(hex, bytes, value->size);
-	} else {
-		*value = value_text(arena_strdup(arena, json_string_value(json)));
+		*cell = (struct value){ VALUE_TEXT, (uint32_t)(strlen(hex) / 2), .text = bytes };
+		return text_from_hex(hex, bytes, cell->size);
 	}
-	return value->type != VALUE_NULL || json_is_null(json);
+	return cell->type != VALUE_NULL || json_is_null(json);
 }
 
-json_t *tables_to_json(const struct tables *tables)
+static bool read_columns(struct arena *arena, struct json_reader *reader, struct rows *rows)
 {
-	json_t *json = json_object();
+	AUTO(json_release) json_t *json = json_read_value(reader);
+	struct strs columns = json_to_strs(arena, json);
 
-	VEC_EACH(table, tables) {
-		json_t *member = json_child_object(json, table->name);
-		json_t *list = json_child_array(member, "rows");
-
-		json_put(member, "columns", json_texts(&table->rows.columns));
-		VEC_EACH(row, &table->rows) {
-			json_t *cells = json_push(list, json_array());
-
-			for (size_t i = 0; i < table->rows.columns.len; i++)
-				json_push(cells, value_to_json(&row->cell[i]));
-		}
-	}
-	return json;
-}
-
-static bool rows_from_json(struct arena *arena, const json_t *json, struct rows *rows)
-{
-	struct strs columns = json_to_strs(arena, json_object_get(json, "columns"));
-	json_t *cells;
-	size_t index;
-
-	if (columns.len == 0 || columns.len > DB_MOST_COLUMNS)
+	if (columns.len > DB_MOST_COLUMNS)
 		return false;
 	VEC_EACH(column, &columns)
 		strs_add_unique(arena, &rows->columns, *column);
-	json_array_foreach(json_object_get(json, "rows"), index, cells) {
-		struct value *values = rows_add(arena, rows);
+	return columns.len > 0 && rows->columns.len == columns.len;
+}
 
-		if (json_array_size(cells) != columns.len || rows->columns.len != columns.len)
+static bool read_rows(struct arena *arena, struct json_reader *reader, struct rows *rows)
+{
+	json_read_open(reader, '[');
+	while (json_read_item(reader)) {
+		AUTO(json_release) json_t *cells = json_read_value(reader);
+
+		if (json_array_size(cells) != rows->columns.len)
 			return false;
-		for (size_t i = 0; i < columns.len; i++) {
-			if (!value_from_json(arena, json_array_get(cells, i), &values[i]))
+		rows_add(arena, rows);
+		for (size_t i = 0; i < rows->columns.len; i++) {
+			if (!cell_from_json(arena, json_array_get(cells, i), rows, i))
 				return false;
 		}
 	}
-	return true;
+	return !reader->has_failed;
 }
 
-bool tables_from_json(struct arena *arena, const json_t *json, struct tables *tables)
+static bool read_table(struct arena *arena, struct json_reader *reader, struct rows *rows)
 {
-	struct strs names = json_keys(arena, json);
+	struct json_reader early_rows = { 0 };
+	struct map seen = { 0 };
 
-	*tables = (struct tables){ 0 };
-	VEC_EACH(name, &names) {
+	json_read_open(reader, '{');
+	for (const char *key; (key = json_read_key(reader, arena, &seen));) {
+		if (text_equal(key, "columns")) {
+			reader->has_failed |= !read_columns(arena, reader, rows);
+		} else if (text_equal(key, "rows") && rows->columns.len > 0) {
+			reader->has_failed |= !read_rows(arena, reader, rows);
+		} else {
+			early_rows = text_equal(key, "rows") ? *reader : early_rows;
+			json_decref(json_read_value(reader));
+		}
+	}
+	return rows->columns.len > 0 && (!early_rows.at || read_rows(arena, &early_rows, rows));
+}
+
+static void read_tables(struct arena *arena, struct json_reader *reader, struct tables *tables)
+{
+	struct map seen = { 0 };
+
+	json_read_open(reader, '{');
+	for (const char *name; (name = json_read_key(reader, arena, &seen));) {
 		struct table *table = VEC_PUSH(arena, tables);
 
-		table->name = arena_strdup(arena, *name);
-		if (!rows_from_json(arena, json_object_get(json, *name), &table->rows))
-			return false;
+		table->name = name;
+		reader->has_failed |= !read_table(arena, reader, &table->rows);
 	}
-	return json_is_object(json);
+}
+
+json_t *tables_parse(struct arena *arena, const char *name, const struct buf *text, const char *key,
+		     struct tables *tables, struct err *err)
+{
+	struct json_reader reader = json_reader_of(buf_text(text), text->len);
+	AUTO(json_release) json_t *rest = json_object();
+	struct map seen = { 0 };
+
+	*tables = (struct tables){ 0 };
+	json_read_open(&reader, '{');
+	for (const char *member; (member = json_read_key(&reader, arena, &seen));) {
+		if (text_equal(member, key))
+			read_tables(arena, &reader, tables);
+		else
+			json_object_set_new(rest, member, json_read_value(&reader));
+	}
+	if (json_read_end(&reader))
+		return json_incref(rest);
+	*tables = (struct tables){ 0 };
+	return json_parse(name, buf_text(text), text->len, err);
 }
 
 /*
  * Columns go by name and NULLs are left out, so a later format can add or reorder columns
  * without breaking old seals.
  */
-static struct digest hash_row(const struct rows *rows, const struct row *row,
-			      const struct strs *sorted_columns)
+static struct digest hash_row(struct hasher *hasher, const struct row *row,
+			      const struct strs *names, const int places[])
 {
 	static const char *const types[] = { [VALUE_INTEGER] = "integer",
 					     [VALUE_REAL] = "real",
 					     [VALUE_TEXT] = "text",
 					     [VALUE_BLOB] = "blob" };
-	AUTO(hasher_free) struct hasher hasher = hasher_new();
 
-	VEC_EACH(column, sorted_columns) {
-		const struct value *value = rows_cell(rows, row, *column);
+	hasher_restart(hasher);
+	for (size_t i = 0; i < names->len; i++) {
+		const struct value *value = &row->cell[places[i]];
 
 		if (value->type == VALUE_NULL)
 			continue;
-		hasher_add_text(&hasher, *column);
-		hasher_add_text(&hasher, types[value->type]);
-		hasher_add_field(&hasher, value->text, value->size);
+		hasher_add_text(hasher, names->at[i]);
+		hasher_add_text(hasher, types[value->type]);
+		hasher_add_field(hasher, value->text, value->size);
 	}
-	return hasher_finish(&hasher);
+	return hasher_finish(hasher);
 }
 
 struct digest rows_hash(const struct rows *rows, const char *const except[])
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	AUTO(hasher_free) struct hasher hasher = hasher_new();
-	struct strs columns = { 0 }, hashes = { 0 };
+	int *places = arena_alloc(&arena, rows->columns.len * sizeof *places);
+	struct strs names = { 0 }, hashes = { 0 };
 
 	VEC_EACH(column, &rows->columns) {
 		if (!except || text_index(except, *column) < 0)
-			strs_add(&arena, &columns, *column);
+			strs_add(&arena, &names, *column);
 	}
-	strs_sort(&columns);
+	strs_sort(&names);
+	for (size_t i = 0; i < names.len; i++)
+		places[i] = text_index(rows->columns.at, names.at[i]);
 	VEC_EACH(row, rows) {
-		struct digest hash = hash_row(rows, row, &columns);
+		struct digest hash = hash_row(&hasher, row, &names, places);
 
 		strs_add(&arena, &hashes, arena_strdup(&arena, hash.hex));
 	}
 	strs_sort(&hashes);
+	hasher_restart(&hasher);
 	VEC_EACH(hash, &hashes)
 		hasher_add_text(&hasher, *hash);
 	return hasher_finish(&hasher);
+}
+
+static bool cells_equal(const struct value *a, const struct value *b)
+{
+	return a->type == b->type && a->size == b->size &&
+	       (a->size == 0 || memcmp(a->text, b->text, a->size) == 0);
+}
+
+bool rows_are_copies(const struct rows *a, const struct rows *b)
+{
+	bool is_local[DB_MOST_COLUMNS];
+
+	if (a->len != b->len || a->columns.len != b->columns.len ||
+	    a->columns.len > DB_MOST_COLUMNS)
+		return false;
+	for (size_t i = 0; i < a->columns.len; i++) {
+		if (!text_equal(a->columns.at[i], b->columns.at[i]))
+			return false;
+		is_local[i] = text_index(local_columns, a->columns.at[i]) >= 0;
+	}
+	for (size_t row = 0; row < a->len; row++) {
+		for (size_t i = 0; i < a->columns.len; i++) {
+			if (!is_local[i] && !cells_equal(&a->at[row].cell[i], &b->at[row].cell[i]))
+				return false;
+		}
+	}
+	return true;
+}
+
+bool rows_equal(const struct rows *a, const struct rows *b)
+{
+	struct digest here, there;
+
+	if (rows_are_copies(a, b))
+		return true;
+	here = rows_hash(a, local_columns);
+	there = rows_hash(b, local_columns);
+	return digest_equal(&here, &there);
 }
 
 const char *const run_tables[] = {
@@ -188,10 +293,7 @@ const char *const local_columns[] = { "entry", "run", NULL };
 const char *run_tables_differ(const struct tables *a, const struct tables *b)
 {
 	for (const char *const *name = run_tables; *name; name++) {
-		struct digest here = rows_hash(tables_get(a, *name), local_columns);
-		struct digest there = rows_hash(tables_get(b, *name), local_columns);
-
-		if (!digest_equal(&here, &there))
+		if (!rows_equal(tables_get(a, *name), tables_get(b, *name)))
 			return *name;
 	}
 	return NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
-#include "base/json.h"
+#include "base/json_stream.h"
 #include "db/db.h"
 
 struct table {
@@ -20,10 +20,20 @@ int tables_read(struct arena *arena, struct db *db, int64_t entry, struct tables
 		struct err *err);
 /* The rows of one table; none if there is no such table. */
 const struct rows *tables_get(const struct tables *tables, const char *name);
-json_t *tables_to_json(const struct tables *tables);
-bool tables_from_json(struct arena *arena, const json_t *json, struct tables *tables);
+/* As one object. It sorts them by name. */
+void tables_write_json(struct tables *tables, struct json_writer *writer, const char *key);
+/*
+ * As json_parse, for a document that has such an object as its member `key`. That goes into
+ * `tables`, which is left empty if it cannot be read, and the result need not have it.
+ */
+json_t *tables_parse(struct arena *arena, const char *name, const struct buf *text, const char *key,
+		     struct tables *tables, struct err *err);
 /* A hash of the rows in any order, without the columns `except`, which may be NULL. */
 struct digest rows_hash(const struct rows *rows, const char *const except[]);
+/* Whether they are the same rows, in any order, but for local_columns. */
+bool rows_equal(const struct rows *a, const struct rows *b);
+/* As rows_equal, with rows and columns in the same order; and much cheaper. */
+bool rows_are_copies(const struct rows *a, const struct rows *b);
 
 /* The tables whose rows are a run's own, and so travel with it; NULL ends it. */
 extern const char *const run_tables[];

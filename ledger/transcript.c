@@ -111,36 +111,47 @@ int transcript_verify(const struct transcript *transcript, struct err *err)
 		       text_plural(changed.len), strs_join(&arena, &changed, ", "));
 }
 
+static struct table header_table(struct arena *arena, const struct entry_header *header)
+{
+	struct table table = { "entry" };
+
+	table.rows.columns = text_split(
+		arena, "entry kind recorded_at pinlab previous seal key signature tables", " ");
+	rows_add_texts(arena, &table.rows,
+		       WORDS(NULL, header->kind, header->recorded_at, header->pinlab,
+			     digest_or_null(&header->previous), header->seal.hex,
+			     header->signature.key.hex, header->signature.hex, header->tables));
+	table.rows.at->cell[0] = value_integer(header->number);
+	return table;
+}
+
 void transcript_write(const struct transcript *transcript, struct buf *out)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	AUTO(json_release) json_t *tables = tables_to_json(&transcript->tables);
-	AUTO(json_release) json_t *json = NULL;
-	const struct entry_header *header = &transcript->header;
+	struct json_writer writer = { out };
+	struct tables all = { 0 };
 
-	json_put(tables, "entry",
-		 json_pack("{s[sssssssss] s[[Issss?ssss]]}", "columns", "entry", "kind",
-			   "recorded_at", "pinlab", "previous", "seal", "key", "signature",
-			   "tables", "rows", (json_int_t)header->number, header->kind,
-			   header->recorded_at, header->pinlab, digest_or_null(&header->previous),
-			   header->seal.hex, header->signature.key.hex, header->signature.hex,
-			   header->tables));
-	json = json_pack("{si sO}", "format", TRANSCRIPT_FORMAT, "tables", tables);
-	buf_printf(out, "%s\n", json_line(&arena, json));
+	VEC_EACH(table, &transcript->tables)
+		*VEC_PUSH(&arena, &all) = *table;
+	*VEC_PUSH(&arena, &all) = header_table(&arena, &transcript->header);
+	json_write_open(&writer, NULL, '{');
+	json_write_value(&writer, "format", json_integer(TRANSCRIPT_FORMAT));
+	tables_write_json(&all, &writer, "tables");
+	json_write_close(&writer, '}');
 }
 
 int transcript_load(struct arena *arena, const char *path, const struct settings *settings,
 		    struct transcript *transcript, struct err *err)
 {
 	AUTO(buf_free) struct buf text = { 0 };
-	AUTO(json_release) json_t *json = NULL;
+	AUTO(json_release) json_t *rest = NULL;
 	struct tables all;
 
 	if (file_read(path, &settings->limits[LIMIT_LOCK_SIZE], &text, err) < 0 ||
-	    !(json = json_parse("the run", buf_text(&text), text.len, err)))
+	    !(rest = tables_parse(arena, "the run", &text, "tables", &all, err)))
 		return -1;
-	if (json_integer_value(json_object_get(json, "format")) != TRANSCRIPT_FORMAT ||
-	    !tables_from_json(arena, json_object_get(json, "tables"), &all) ||
+	buf_free(&text);
+	if (json_integer_value(json_object_get(rest, "format")) != TRANSCRIPT_FORMAT ||
 	    !take_header(tables_get(&all, "entry"), &transcript->header))
 		return err_set(err, ERR_INTEGRITY, "it is no transcript that this pinlab reads");
 	transcript->tables = (struct tables){ 0 };

@@ -86,9 +86,11 @@ struct rows inventory_rows(struct arena *arena, const char *inventory)
 			const char *text = strsep(&line, "\t");
 
 			cells[i] = value_text(text[0] ? text : NULL);
-			if (i == COLUMN_MTIME || i == COLUMN_SIZE)
-				cells[i] = (struct value){ VALUE_INTEGER, strtoll(text, NULL, 10),
-							   .text = text, .size = strlen(text) };
+			if (i == COLUMN_MTIME || i == COLUMN_SIZE) {
+				cells[i] = value_text(text);
+				cells[i].type = VALUE_INTEGER;
+				cells[i].integer = strtoll(text, NULL, 10);
+			}
 		}
 	}
 	return rows;

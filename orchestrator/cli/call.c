@@ -1,10 +1,13 @@
 /* What commands ask of the call that they serve. */
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/home.h"
 #include "ledger/run.h"
@@ -138,10 +141,48 @@ int call_print_json(struct call *call, json_t *json)
 	return 0;
 }
 
+/* With "-o /dev/stdout", the line that says what was written must not become part of it. */
+static int result_stream(const struct call *call)
+{
+	struct stat st;
+
+	if (fstat(STDOUT_FILENO, &st) == 0 && S_ISCHR(st.st_mode))
+		return STDOUT_FILENO;
+	VEC_EACH(path, &call->outputs.paths) {
+		if (draft_is_stdout(*path))
+			return STDERR_FILENO;
+	}
+	return STDOUT_FILENO;
+}
+
+bool call_flush(struct call *call)
+{
+	struct err ignored;
+
+	if (!call->write_errno &&
+	    file_write_all(result_stream(call), call->out.data, call->out.len, &ignored) < 0)
+		call->write_errno = errno;
+	buf_free(&call->out);
+	return !call->write_errno;
+}
+
+static void stream_json(struct call *call, const struct rows *rows)
+{
+	struct json_writer writer = { &call->out, .is_indented = true };
+
+	json_write_open(&writer, NULL, '[');
+	VEC_EACH(row, rows) {
+		json_write_value(&writer, NULL, table_json_row(rows, row));
+		if (call->out.len >= FILE_BLOCK && (!call_flush(call) || interrupt_signal()))
+			return;
+	}
+	json_write_close(&writer, ']');
+}
+
 void call_print_rows(struct call *call, const struct rows *rows)
 {
 	if (call_has(call, "json"))
-		call_print_json(call, table_json(rows));
+		stream_json(call, rows);
 	else if (call_has(call, "csv"))
 		table_csv(rows, &call->out);
 	else

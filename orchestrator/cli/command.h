@@ -47,6 +47,7 @@ struct call {
 	struct lab lab;
 	struct outputs outputs; /* a command adds its inputs before it opens the lab */
 	struct buf out, advice; /* for stdout and stderr, once the command ends in any way */
+	int write_errno;	/* why stdout takes no more, or 0 */
 };
 
 struct command {
@@ -100,6 +101,8 @@ int call_place(struct call *call, struct plan *plan, struct err *err);
 struct strs call_each(struct call *call, const char *option);
 /* Prints a document, and takes it over. Fails if it is NULL, for which `err` is already set. */
 int call_print_json(struct call *call, json_t *json);
+/* Writes out what has been printed so far. False once that has failed. */
+bool call_flush(struct call *call);
 /* Prints rows in the form that the options ask for. */
 void call_print_rows(struct call *call, const struct rows *rows);
 /* Suggests a command, as this user would type it for this lab. It goes to stderr, at the end. */

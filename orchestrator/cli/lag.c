@@ -50,7 +50,7 @@ static int lag(struct call *call, struct err *err)
 	    measure(&plan, &call->lab, "lag", &made, err) < 0)
 		return -1;
 	if (call_has(call, "json"))
-		return call_print_json(call, run_json(&call->lab, made.run, err));
+		return run_json(&call->lab, made.run, &call->out, err);
 	if (explained)
 		return lag_explain(&call->lab, made.run, explained, &call->out, err);
 	call_suggest(call, "lag %s --explain %s", text_quote(&call->arena, call->operands.at[0]),

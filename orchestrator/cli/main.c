@@ -1,10 +1,8 @@
 /* The only place that prints an error or chooses the exit status. */
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <string.h>
 
-#include "base/draft.h"
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/privilege.h"
@@ -27,30 +25,15 @@ static int dispatch(struct call *call, struct err *err)
 	return 0;
 }
 
-/* With "-o /dev/stdout", the line that says what was written must not become part of it. */
-static int result_stream(const struct call *call)
-{
-	struct stat st;
-
-	if (fstat(STDOUT_FILENO, &st) == 0 && S_ISCHR(st.st_mode))
-		return STDOUT_FILENO;
-	VEC_EACH(path, &call->outputs.paths) {
-		if (draft_is_stdout(*path))
-			return STDERR_FILENO;
-	}
-	return STDOUT_FILENO;
-}
-
 static int serve(int argc, char *const argv[], struct err *err)
 {
 	AUTO(call_free) struct call call = { 0 };
 	int result = call_parse(&call, argc, argv, err) < 0 ? -1 : dispatch(&call, err);
-	struct err unwritten;
 
 	/* A reader that has seen enough, such as head, is no failure. */
-	if (file_write_all(result_stream(&call), call.out.data, call.out.len, &unwritten) < 0 &&
-	    errno != EPIPE && result == 0)
-		return err_set(err, ERR_HOST, "cannot write the result: %m");
+	if (!call_flush(&call) && call.write_errno != EPIPE && result == 0)
+		return err_set(err, ERR_HOST, "cannot write the result: %s",
+			       strerror(call.write_errno));
 	fputs(buf_text(&call.advice), stderr);
 	return result;
 }

@@ -18,7 +18,7 @@ static int print_run(struct call *call, const struct plan *plan, int64_t run, st
 		return -1;
 	log_step(&call->settings, "report", "%s", report);
 	if (call_has(call, "json"))
-		return call_print_json(call, run_json(&call->lab, run, err));
+		return run_json(&call->lab, run, &call->out, err);
 	if (plan->targets.len > 0) {
 		const char *last = plan->targets.at[plan->targets.len - 1].target->name;
 

@@ -14,40 +14,43 @@ struct derivation {
 	const char *key;
 	struct set set;
 	struct lock lock;
-	struct lag lag;
 	struct tables tables;
 };
 
 static void derivation_free(struct derivation *derivation)
 {
-	lag_free(&derivation->lag);
 	lock_free(&derivation->lock);
 	set_free(&derivation->set);
 	arena_free(&derivation->arena);
 	*derivation = (struct derivation){ 0 };
 }
 
-static int derive(struct derivation *again, const struct judging *judging, const struct rows *run,
-		  struct err *err)
+static int write_derived(struct derivation *again, const struct judging *judging,
+			 const struct rows *run, struct entry *entry, struct err *err)
 {
-	AUTO(db_release) struct db *db = NULL;
+	AUTO(lag_free) struct lag lag = { 0 };
 	struct digest pinset = rows_digest(run, run->at, "pinset");
-	struct entry entry = { .header.number = 1 };
 	struct plan plan;
 
 	if (lock_open(&again->lock, &again->set, judging->lab, &pinset, err) < 0 ||
 	    (!judging->is_judged_again && lock_decode_again(&again->lock, judging->lab, err) < 0) ||
 	    plan_recall(&again->arena, &again->set, rows_text(run, run->at, "targets"),
 			rows_text(run, run->at, "axes"), &plan, err) < 0 ||
-	    lag_compute(&again->lag, again->lock.set, &again->lock.history,
-			rows_text(run, run->at, "as_of"), err) < 0 ||
-	    db_open_blank(&db, err) < 0 || db_begin(db, err) < 0)
+	    lag_compute(&lag, &again->set, &again->lock.history, rows_text(run, run->at, "as_of"),
+			err) < 0 ||
+	    db_insert_entry(entry->db, "run", 1, run, local_columns, err) < 0 ||
+	    lock_write_pins(&again->lock, entry, err) < 0 || lag_write(&lag, entry, err) < 0)
 		return -1;
-	entry.db = db;
-	if (db_insert_entry(db, "run", 1, run, local_columns, err) < 0 ||
-	    lock_write_pins(&again->lock, &entry, err) < 0 ||
-	    lag_write(&again->lag, &entry, err) < 0 ||
-	    offline_write(&plan, &again->lock, &again->lag, &entry, err) < 0)
+	return offline_write(&plan, &again->lock, &lag, entry, err);
+}
+
+static int derive(struct derivation *again, const struct judging *judging, const struct rows *run,
+		  struct err *err)
+{
+	AUTO(db_release) struct db *db = NULL;
+
+	if (db_open_blank(&db, err) < 0 || db_begin(db, err) < 0 ||
+	    write_derived(again, judging, run, &(struct entry){ db, .header.number = 1 }, err) < 0)
 		return -1;
 	return tables_read(&again->arena, db, 1, &again->tables, err);
 }
@@ -81,14 +84,12 @@ static void compare_pins(struct judging *judging, const char *pinset, const stru
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	struct rows own = { judging->pins->columns };
-	struct digest found, want = rows_hash(again, local_columns);
 
 	VEC_EACH(row, judging->pins) {
 		if (text_equal(rows_text(judging->pins, row, "pinset"), pinset))
 			*VEC_PUSH(&arena, &own) = *row;
 	}
-	found = rows_hash(&own, local_columns);
-	if (!digest_equal(&found, &want))
+	if (!rows_equal(&own, again))
 		strs_add(judging->arena, &judging->objections,
 			 "its rows in the table pin do not follow from the lock");
 }

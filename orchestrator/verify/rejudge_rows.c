@@ -140,6 +140,8 @@ static void compare_table(struct judging *judging, const struct judged_table *ta
 				  ? findings_of(&review.arena, &judging->run->tables, true)
 				  : *tables_get(&judging->run->tables, table->name);
 	review.today = *tables_get(today, table->name);
+	if (rows_are_copies(&review.recorded, &review.today))
+		return;
 	if (review.today.len == 0)
 		review.today.columns = review.recorded.columns;
 	VEC_EACH(row, &review.today)

@@ -39,7 +39,7 @@ static int judge(void *context, const struct judging *judging, struct err *err)
 
 static void import_unsigned(const uint8_t *data, size_t size)
 {
-	AUTO(json_release) json_t *json = json_loadb((const char *)data, size, 0, NULL);
+	AUTO(buf_free) struct buf text = { 0 };
 	AUTO(arena_free) struct arena arena = { 0 };
 	AUTO(rejudge_free) struct rejudge rejudge = { 0 };
 	struct bundle bundle = { .dir = "none",
@@ -48,9 +48,10 @@ static void import_unsigned(const uint8_t *data, size_t size)
 	const struct rows *artifacts;
 	struct err err;
 
-	if (!tables_from_json(&arena, json_object_get(json, "tables"), &bundle.run.tables) ||
-	    !tables_from_json(&arena, json_object_get(json, "context"), &bundle.context) ||
-	    tables_get(&bundle.run.tables, "run")->len != 1)
+	buf_add(&text, data, size);
+	json_decref(tables_parse(&arena, "input", &text, "tables", &bundle.run.tables, &err));
+	json_decref(tables_parse(&arena, "input", &text, "context", &bundle.context, &err));
+	if (tables_get(&bundle.run.tables, "run")->len != 1)
 		return;
 	artifacts = tables_get(&bundle.context, "artifact");
 	VEC_EACH(row, artifacts)
