@@ -1,7 +1,7 @@
 -- advisories that are open, or were for a day or more after their fix; longest first
 SELECT product, advisory, impact, state, upstream_fixed_on, adopted_on, downstream_lag_days, as_of,
-       fix_source
+       fix_source, engine
 FROM patch_lag
 WHERE run = coalesce(:run, (SELECT max(run) FROM pin_status))
   AND (state = 'exposed' OR downstream_lag_days > 0)
-ORDER BY downstream_lag_days DESC, product, advisory;
+ORDER BY downstream_lag_days DESC, label, advisory;

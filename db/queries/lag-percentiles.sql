@@ -5,7 +5,7 @@ WITH chosen (run) AS (
 lags (side, subject, days) AS (
 	SELECT 'upstream', engine, upstream_lag_days FROM advisories JOIN chosen USING (run)
 	UNION ALL
-	SELECT 'downstream', product, downstream_lag_days FROM patch_lag JOIN chosen USING (run)
+	SELECT 'downstream', label, downstream_lag_days FROM patch_lag JOIN chosen USING (run)
 	WHERE state IN ('exposed', 'patched')
 ),
 ranked AS (

@@ -75,3 +75,122 @@ figures (run, axis, target, measure, figure, cost) AS (
 )
 SELECT run, axis, rank() OVER (PARTITION BY run, axis ORDER BY cost) AS rank, target, measure, figure
 FROM figures JOIN subjects USING (run, target) WHERE kind <> 'control';
+
+-- A product may have several rows in `standing`. Their `part` tells them apart, and ties to each its
+-- rows in the three tables that follow. It is the engine's name, or NULL for a product's only row.
+-- A product with no repository has no `product_seen_to`. SQLite changes a key only by a new table.
+CREATE TABLE format_1 AS SELECT * FROM standing;
+DROP TABLE standing;
+CREATE TABLE standing (
+	entry              INTEGER NOT NULL REFERENCES entry DEFERRABLE INITIALLY DEFERRED,
+	product            TEXT NOT NULL,
+	engine             TEXT NOT NULL,
+	state              TEXT NOT NULL,
+	pin                TEXT,
+	version            TEXT,
+	commit_id          TEXT,
+	pinned_on          TEXT,
+	version_pinned_on  TEXT,
+	releases_behind    INTEGER,
+	newer_releases     TEXT,
+	open_advisories    INTEGER,
+	unknown_advisories INTEGER NOT NULL,
+	override           TEXT,
+	product_seen_to    TEXT, -- the day of the newest commit in the lock
+	engine_seen_to     TEXT NOT NULL,
+	part               TEXT
+) STRICT;
+CREATE UNIQUE INDEX standing_key ON standing (entry, product, coalesce(part, ''));
+INSERT INTO standing SELECT *, NULL FROM format_1;
+DROP TABLE format_1;
+
+CREATE TABLE format_1 AS SELECT * FROM pin_event;
+DROP TABLE pin_event;
+CREATE TABLE pin_event (
+	entry     INTEGER NOT NULL REFERENCES entry DEFERRABLE INITIALLY DEFERRED,
+	product   TEXT NOT NULL,
+	position  INTEGER NOT NULL,
+	commit_id TEXT NOT NULL,
+	pinned_at TEXT NOT NULL,
+	path      TEXT NOT NULL,
+	line      INTEGER,
+	pin       TEXT,
+	version   TEXT,
+	event     TEXT NOT NULL,
+	kind      TEXT NOT NULL,
+	trail     TEXT,
+	override  TEXT,
+	part      TEXT
+) STRICT;
+CREATE UNIQUE INDEX pin_event_key ON pin_event (entry, product, position, coalesce(part, ''));
+INSERT INTO pin_event SELECT *, NULL FROM format_1;
+DROP TABLE format_1;
+
+CREATE TABLE format_1 AS SELECT * FROM exposure;
+DROP TABLE exposure;
+CREATE TABLE exposure (
+	entry               INTEGER NOT NULL REFERENCES entry DEFERRABLE INITIALLY DEFERRED,
+	product             TEXT NOT NULL,
+	advisory            TEXT NOT NULL,
+	state               TEXT NOT NULL,
+	reason              TEXT NOT NULL,
+	adopted_on          TEXT,
+	downstream_lag_days INTEGER,
+	part                TEXT
+) STRICT;
+CREATE UNIQUE INDEX exposure_key ON exposure (entry, product, advisory, coalesce(part, ''));
+INSERT INTO exposure SELECT *, NULL FROM format_1;
+DROP TABLE format_1;
+
+CREATE TABLE format_1 AS SELECT * FROM exposed_span;
+DROP TABLE exposed_span;
+CREATE TABLE exposed_span (
+	entry    INTEGER NOT NULL REFERENCES entry DEFERRABLE INITIALLY DEFERRED,
+	product  TEXT NOT NULL,
+	advisory TEXT NOT NULL,
+	from_day TEXT NOT NULL,
+	to_day   TEXT NOT NULL,
+	part     TEXT
+) STRICT;
+CREATE UNIQUE INDEX exposed_span_key ON exposed_span (entry, product, advisory, from_day, coalesce(part, ''));
+INSERT INTO exposed_span SELECT *, NULL FROM format_1;
+DROP TABLE format_1;
+
+-- In these views, `label` is the product's name, or PRODUCT/ENGINE if it pins several engines.
+DROP VIEW pin_status;
+CREATE VIEW pin_status AS
+SELECT run, as_of, product, engine, pin, version, pinned_on,
+       iif(pin IS NULL, NULL, CAST(julianday(as_of) - julianday(pinned_on) AS INTEGER))
+               AS pin_age_days,
+       CAST(julianday(as_of) - julianday(version_pinned_on) AS INTEGER) AS version_age_days,
+       releases_behind, open_advisories, state, unknown_advisories, commit_id, version_pinned_on,
+       newer_releases, override, product_seen_to, engine_seen_to,
+       product || coalesce('/' || part, '') AS label
+FROM run JOIN standing USING (entry);
+
+DROP VIEW pin_history;
+CREATE VIEW pin_history AS
+SELECT run, product, engine, pin_event.commit_id, pinned_at, path, pin_event.pin, pin_event.version,
+       event, position, line, kind, trail, pin_event.override,
+       product || coalesce('/' || standing.part, '') AS label
+FROM run JOIN standing USING (entry) JOIN pin_event USING (entry, product)
+WHERE pin_event.part IS standing.part;
+
+DROP VIEW patch_lag;
+CREATE VIEW patch_lag AS
+SELECT run, as_of, product, engine, advisory, impact, disclosed_on, upstream_fixed_on, adopted_on,
+       CAST(julianday(upstream_fixed_on) - julianday(disclosed_on) AS INTEGER) AS upstream_lag_days,
+       downstream_lag_days, exposure.state, reason, fixed_in, aliases, override, fix_source,
+       product || coalesce('/' || standing.part, '') AS label
+FROM run
+JOIN standing USING (entry)
+JOIN exposure USING (entry, product)
+JOIN advisory USING (entry, engine, advisory)
+WHERE exposure.part IS standing.part;
+
+DROP VIEW exposed_spans;
+CREATE VIEW exposed_spans AS
+SELECT run, product, advisory, from_day, to_day, engine,
+       product || coalesce('/' || standing.part, '') AS label
+FROM run JOIN standing USING (entry) JOIN exposed_span USING (entry, product)
+WHERE exposed_span.part IS standing.part;

@@ -40,22 +40,22 @@ facts (run, kind, about, subject, item, value) AS (
 	WHERE probe IN ('seccomp.ceiling', 'dev.nodes') AND value IS NOT 'never'
 	  AND probe NOT IN (SELECT probe FROM unshared)
 	UNION ALL
-	SELECT run, 'result', 'pin status', product, field.key, field.value
+	SELECT run, 'result', 'pin status', label, field.key, field.value
 	FROM pin_status, json_each(json_object(
 		'state', state, 'pin', pin, 'version', version, 'pinned_on', pinned_on,
 		'pin_age_days', pin_age_days, 'version_age_days', version_age_days,
 		'releases_behind', releases_behind, 'open_advisories', open_advisories)) AS field
 	WHERE run IN (?1, ?2)
 	UNION ALL
-	SELECT run, 'result', 'patch lag', product, advisory || ' ' || field.key, field.value
+	SELECT run, 'result', 'patch lag', label, advisory || ' ' || field.key, field.value
 	FROM patch_lag, json_each(json_object(
 		'state', state, 'impact', impact, 'disclosed_on', disclosed_on,
 		'upstream_fixed_on', upstream_fixed_on, 'adopted_on', adopted_on,
 		'downstream_lag_days', downstream_lag_days)) AS field
 	WHERE run IN (?1, ?2)
 	UNION ALL
-	SELECT run, 'result', 'pin history', product, substr(commit_id, 1, 12), coalesce(pin, 'removed')
-	FROM two JOIN pin_event USING (entry)
+	SELECT run, 'result', 'pin history', label, substr(commit_id, 1, 12), coalesce(pin, 'removed')
+	FROM pin_history WHERE run IN (?1, ?2)
 	UNION ALL
 	-- A verdict rests on every probe of its run, so with other probes it is not like for like.
 	SELECT run, iif(EXISTS (SELECT 1 FROM unshared) OR (differ AND question IN (

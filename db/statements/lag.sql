@@ -1,15 +1,15 @@
 -- Statements on lag and claims. One that adds a row takes the entry as ?1.
 
 -- name: lag.add_event
-INSERT INTO pin_event (entry, product, position, commit_id, pinned_at, path, line, pin, version,
-                       event, kind, trail, override)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+INSERT INTO pin_event (entry, product, part, position, commit_id, pinned_at, path, line, pin,
+                       version, event, kind, trail, override)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: lag.add_standing
-INSERT INTO standing (entry, product, engine, state, pin, version, commit_id, pinned_on,
+INSERT INTO standing (entry, product, part, engine, state, pin, version, commit_id, pinned_on,
                       version_pinned_on, releases_behind, open_advisories, unknown_advisories,
                       override, product_seen_to, engine_seen_to, newer_releases)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: lag.add_advisory
 INSERT INTO advisory (entry, engine, advisory, aliases, summary, impact, disclosed_on, fixed_in,
@@ -21,15 +21,15 @@ INSERT INTO advisory_record (entry, engine, advisory, record, source, sha256)
 VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING;
 
 -- name: lag.add_exposure
-INSERT INTO exposure (entry, product, advisory, state, reason, adopted_on, downstream_lag_days)
-VALUES (?, ?, ?, ?, ?, ?, ?);
+INSERT INTO exposure (entry, product, part, advisory, state, reason, adopted_on, downstream_lag_days)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: claim.add
 INSERT INTO claim (entry, position, claim, subject, published, measured, verdict, because)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: lag.add_span
-INSERT INTO exposed_span (entry, product, advisory, from_day, to_day) VALUES (?, ?, ?, ?, ?);
+INSERT INTO exposed_span (entry, product, part, advisory, from_day, to_day) VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: lag.add_caveat
 INSERT INTO caveat (entry, caveat) VALUES (?, ?) ON CONFLICT DO NOTHING;

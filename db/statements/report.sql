@@ -18,13 +18,14 @@ ORDER BY position;
 SELECT finding, answer, because FROM cross_axis WHERE run = ?1 ORDER BY finding;
 
 -- name: report.pins
-SELECT product, state, pin, version || coalesce(' (override: ' || override || ')', '') AS version,
+SELECT label AS product, state, pin,
+       version || coalesce(' (override: ' || override || ')', '') AS version,
        pin_age_days AS "pin age", version_age_days AS "version age", releases_behind AS behind,
        open_advisories AS open, substr(commit_id, 1, 12) AS "commit"
 FROM pin_status WHERE run = ?1 ORDER BY product;
 
 -- name: report.exposure
-SELECT product, advisory, impact, state,
+SELECT label AS product, advisory, impact, state,
        upstream_fixed_on || iif(fix_source IS NULL, '', ' (cited)') AS fixed,
        downstream_lag_days AS days, summary
 FROM patch_lag JOIN (SELECT run, engine, advisory, summary FROM advisories) USING (run, engine, advisory)
@@ -54,17 +55,18 @@ SELECT fact, value, expected AS "the study's"
 FROM host_facts LEFT JOIN host_drift USING (run, fact) WHERE run = ?1 ORDER BY fact;
 
 -- name: report.products
-SELECT product, engine, as_of, pinset, product || ' is ' || state || ' on ' || engine AS title
+SELECT label AS product, engine, as_of, pinset, product || ' is ' || state || ' on ' || engine AS title
 FROM pin_status JOIN (SELECT run, pinset FROM runs) USING (run) WHERE run = ?1 ORDER BY product;
 
 -- name: report.marks
-SELECT product, pinned_at AS from_day, NULL AS to_day, coalesce(version, pin, 'removed') AS label,
+SELECT label AS product, pinned_at AS from_day, NULL AS to_day,
+       coalesce(version, pin, 'removed') AS label,
        coalesce(pin, 'removed') || ', ' || substr(pinned_at, 1, 10) AS title, -position AS sequence
 FROM pin_history WHERE run = ?1 AND event <> 'moved'
 UNION ALL
-SELECT product, from_day, to_day, advisory, advisory || ', ' || from_day || ' to ' || to_day, 0
+SELECT label, from_day, to_day, advisory, advisory || ', ' || from_day || ' to ' || to_day, 0
 FROM exposed_spans WHERE run = ?1
-ORDER BY sequence, label, from_day;
+ORDER BY sequence, 4, from_day;
 
 -- name: report.caveats
 SELECT 'the lock' AS about, caveat FROM caveats WHERE run = ?1 ORDER BY caveat;

@@ -25,33 +25,35 @@ SELECT target, axis, probe, outcome, value, reason, errno, answered_by, evidence
 FROM findings WHERE run = ? ORDER BY target, axis, probe;
 
 -- name: show.pin_status
-SELECT * FROM pin_status WHERE run = ? ORDER BY product;
+SELECT * FROM pin_status WHERE run = ? ORDER BY product, engine;
 
 -- name: show.patch_lag
-SELECT * FROM patch_lag WHERE run = ? ORDER BY product, advisory;
+SELECT * FROM patch_lag WHERE run = ? ORDER BY product, engine, advisory;
 
 -- name: show.pin_history
-SELECT * FROM pin_history WHERE run = ? ORDER BY product, position;
+SELECT * FROM pin_history WHERE run = ? ORDER BY product, engine, position;
 
 -- name: show.claims
 SELECT * FROM claims WHERE run = ? ORDER BY position;
 
 -- name: show.pins_brief
-SELECT product, state, pin, version || iif(override IS NULL, '', ' (override)') AS version,
+SELECT label AS product, state, pin,
+       version || iif(override IS NULL, '', ' (override)') AS version,
        pin_age_days AS "pin age", version_age_days AS "version age", releases_behind AS behind,
        open_advisories AS open
 FROM pin_status WHERE run = ? ORDER BY product;
 
 -- name: show.exposure_brief
-SELECT product, advisory, impact, state,
+SELECT label AS product, advisory, impact, state,
        upstream_fixed_on || iif(fix_source IS NULL, '', ' (cited)') AS "fixed upstream",
        downstream_lag_days AS "days exposed"
 FROM patch_lag WHERE run = ? AND (state = 'exposed' OR downstream_lag_days > 0)
 ORDER BY product, advisory;
 
 -- name: show.unknown_brief
-SELECT product, iif(count(*) > 1, count(*) || ' advisories', advisory) AS "cannot be judged", reason
-FROM patch_lag WHERE run = ? AND state = 'unknown' GROUP BY product, reason ORDER BY product, 2;
+SELECT label AS product, iif(count(*) > 1, count(*) || ' advisories', advisory) AS "cannot be judged",
+       reason
+FROM patch_lag WHERE run = ? AND state = 'unknown' GROUP BY label, reason ORDER BY product, 2;
 
 -- name: show.claims_brief
 SELECT subject, claim, published, measured, verdict FROM claims WHERE run = ? ORDER BY position;

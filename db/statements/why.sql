@@ -1,5 +1,6 @@
 -- The nodes of `pinlab why`. ?1 is the run's entry and ?2 the parent's key. A row's causes are
 -- listed by the statement `next`; a row with a key but no `next` is the artifact of that hash.
+-- In what the user asks for, each '/' has become ':'.
 
 -- name: why.result
 SELECT 'finding' AS kind,
@@ -8,18 +9,24 @@ SELECT 'finding' AS kind,
        'why.finding' AS next, target || ':' || axis || ':' || probe AS key
 FROM finding WHERE entry = ?1 AND ?2 IN (target || ':' || probe, target || ':' || axis || ':' || probe)
 UNION ALL
-SELECT 'pin status', product || ' is ' || state || coalesce(' on ' || pin, '') ||
-       coalesce(' since ' || pinned_on, '') || coalesce(', ' || releases_behind || ' releases behind', ''),
-       'why.product', product
-FROM standing WHERE entry = ?1 AND product = ?2
+SELECT 'product', product || ' pins ' || group_concat(engine, ', '), 'why.engines', product
+FROM standing WHERE entry = ?1 AND product = ?2 AND part IS NOT NULL GROUP BY product
 UNION ALL
-SELECT 'patch lag', product || ':' || advisory || ' is ' || state ||
-       coalesce(', ' || downstream_lag_days || ' days', '') || ': ' || reason,
-       'why.exposure', product || ':' || advisory
-FROM exposure JOIN (SELECT entry, product, engine FROM standing) USING (entry, product)
-JOIN advisory USING (entry, engine, advisory)
-WHERE entry = ?1 AND substr(?2, 1, length(product) + 1) = product || ':'
-  AND instr(' ' || advisory || ' ' || aliases || ' ', ' ' || substr(?2, length(product) + 2) || ' ')
+SELECT 'pin status', label || ' is ' || state || coalesce(' on ' || pin, '') ||
+       coalesce(' since ' || pinned_on, '') || coalesce(', ' || releases_behind || ' releases behind', ''),
+       'why.product', label
+FROM run JOIN pin_status USING (run) WHERE entry = ?1 AND replace(label, '/', ':') = ?2
+UNION ALL
+-- Of several engines with one advisory, the worst stands for the product.
+SELECT * FROM (
+	SELECT 'patch lag', label || ':' || advisory || ' is ' || state ||
+	       coalesce(', ' || downstream_lag_days || ' days', '') || ': ' || reason,
+	       'why.exposure', label || ':' || advisory
+	FROM run JOIN patch_lag USING (run)
+	WHERE entry = ?1 AND product = substr(?2, 1, instr(?2, ':') - 1)
+	  AND instr(' ' || advisory || ' ' || aliases || ' ',
+	            ' ' || replace(substr(?2, length(product) + 2), engine || ':', '') || ' ')
+	ORDER BY state <> 'exposed', state <> 'unknown', downstream_lag_days DESC, label LIMIT 1)
 UNION ALL
 SELECT 'verdict', target || ':' || question || ' is ' || verdict || ': ' || because, 'why.run', ''
 FROM verdict WHERE entry = ?1 AND target || ':' || question = ?2;
@@ -34,7 +41,8 @@ LIMIT 1;
 -- name: why.names
 SELECT target || ':' || probe FROM findings WHERE run = ?1
 UNION SELECT product FROM pin_status WHERE run = ?1
-UNION SELECT product || ':' || advisory FROM patch_lag WHERE run = ?1
+UNION SELECT label FROM pin_status WHERE run = ?1
+UNION SELECT label || ':' || advisory FROM patch_lag WHERE run = ?1
 UNION SELECT target || ':' || question FROM qualification WHERE run = ?1;
 
 -- name: why.run
@@ -46,7 +54,9 @@ UNION ALL
 SELECT 'lock', ?2, NULL, pinset FROM run WHERE entry = ?1;
 
 -- name: why.finding
-WITH own AS (SELECT * FROM finding WHERE entry = ?1 AND target || ':' || axis || ':' || probe = ?2)
+WITH own AS (SELECT * FROM finding WHERE entry = ?1 AND target || ':' || axis || ':' || probe = ?2),
+engines AS (SELECT engine FROM own JOIN run USING (entry) JOIN subjects USING (run, target)
+            UNION SELECT engine FROM own JOIN standing USING (entry) WHERE product = target)
 SELECT 'evidence' AS kind, NULL AS text, NULL AS next, evidence AS key FROM own WHERE evidence IS NOT NULL
 UNION ALL
 SELECT 'launch', launch || ' by the driver ' || driver || coalesce(', ' || engine, '') ||
@@ -58,11 +68,12 @@ SELECT 'advisory',
        advisory || coalesce(', ' || impact, '') || coalesce(', disclosed ' || disclosed_on, '') ||
        coalesce(', fixed in ' || fixed_in || ' on ' || upstream_fixed_on, ''),
        'why.advisory', engine || ':' || advisory
-FROM own JOIN run USING (entry) JOIN subjects USING (run, target) JOIN advisory USING (entry, engine)
+FROM own JOIN engines JOIN advisory USING (entry, engine)
 WHERE axis = 'cves' AND instr(reason, advisory) OR axis = 'cadence' AND probe <> 'pin'
 UNION ALL
-SELECT 'pin status', product || ' is ' || state, 'why.product', product
-FROM own JOIN standing USING (entry) WHERE axis = 'cadence' AND probe = 'pin' AND product = target
+SELECT 'pin status', label || ' is ' || state, 'why.product', label
+FROM own JOIN run USING (entry) JOIN pin_status USING (run)
+WHERE axis = 'cadence' AND probe = 'pin' AND product = target
 UNION ALL
 SELECT 'recorded', 'in run ' || run, 'why.run', '' FROM run WHERE entry = ?1;
 
@@ -81,15 +92,21 @@ SELECT 'commit' AS kind,
        commit_id || ' of ' || substr(pinned_at, 1, 10) || ', ' || path || coalesce(':' || line, '') || ': ' ||
        coalesce(pin, 'removed') || coalesce(' is ' || version, '') || coalesce('; ' || trail, '') ||
        coalesce('; override: ' || override, '') AS text, NULL AS next, NULL AS key
-FROM pin_event WHERE entry = ?1 AND product = ?2 ORDER BY position DESC;
+FROM run JOIN pin_history USING (run) WHERE entry = ?1 AND label = ?2 ORDER BY position DESC;
+
+-- name: why.engines
+SELECT 'pin status' AS kind, label || ' is ' || state || coalesce(' on ' || pin, '') AS text,
+       'why.product' AS next, label AS key
+FROM run JOIN pin_status USING (run) WHERE entry = ?1 AND product = ?2 ORDER BY label;
 
 -- name: why.product
-SELECT 'history' AS kind, 'to ' || product_seen_to || ', newest first' AS text, 'why.commits' AS next,
-       product AS key
-FROM standing WHERE entry = ?1 AND product = ?2
+WITH own AS (SELECT * FROM run JOIN pin_status USING (run) WHERE entry = ?1 AND label = ?2)
+SELECT 'history' AS kind,
+       coalesce('to ' || product_seen_to || ', newest first', 'none; the set states the version') AS text,
+       'why.commits' AS next, label AS key
+FROM own
 UNION ALL
-SELECT 'newer releases', newer_releases, NULL, NULL FROM standing
-WHERE entry = ?1 AND product = ?2 AND newer_releases IS NOT NULL
+SELECT 'newer releases', newer_releases, NULL, NULL FROM own WHERE newer_releases IS NOT NULL
 UNION ALL
 SELECT 'recorded', 'in run ' || run, 'why.run', '' FROM run WHERE entry = ?1;
 
@@ -101,19 +118,21 @@ SELECT 'release date', 'cited from ' || fix_source, NULL, NULL FROM advisory
 WHERE entry = ?1 AND engine || ':' || advisory = ?2 AND fix_source IS NOT NULL;
 
 -- name: why.exposure
-WITH own AS (SELECT entry, product, advisory, engine FROM exposure JOIN standing USING (entry, product)
-             WHERE entry = ?1 AND product || ':' || advisory = ?2)
+WITH own AS (SELECT run, product, label, engine, advisory, disclosed_on, fixed_in, upstream_fixed_on
+             FROM run JOIN patch_lag USING (run)
+             WHERE entry = ?1 AND label = substr(?2, 1, instr(?2, ':') - 1)
+               AND advisory = substr(?2, instr(?2, ':') + 1))
 SELECT 'advisory' AS kind,
        advisory || coalesce(', disclosed ' || disclosed_on, '') ||
        coalesce(', fixed in ' || fixed_in || ' on ' || upstream_fixed_on, '') AS text,
        'why.advisory' AS next, engine || ':' || advisory AS key
-FROM own JOIN advisory USING (entry, engine, advisory)
+FROM own
 UNION ALL
 SELECT 'exposed', from_day || ' to ' || to_day, NULL, NULL
-FROM own JOIN exposed_span USING (entry, product, advisory)
+FROM own JOIN exposed_spans USING (run, product, label, advisory)
 UNION ALL
-SELECT 'pin status', product || ' is ' || state, 'why.product', product
-FROM own JOIN standing USING (entry, product);
+SELECT 'pin status', label || ' is ' || state, 'why.product', label
+FROM own JOIN pin_status USING (run, product, label);
 
 -- name: why.hash
 SELECT 'image' AS kind, name || ' ' || substr(sha256, 1, 12) || ', ' || format AS text,
@@ -166,11 +185,12 @@ advised AS (SELECT entry, engine, advisory FROM advisory_record WHERE sha256 = ?
 SELECT run, target, axis, count(*) AS results FROM run JOIN finding USING (entry)
 WHERE evidence = ?1 OR entry IN locked OR (entry, launch) IN launched
    OR axis IN ('cves', 'cadence') AND (entry, target) IN
-      (SELECT entry, target FROM advised JOIN run USING (entry) JOIN subjects USING (run, engine))
+      (SELECT entry, target FROM advised JOIN run USING (entry) JOIN subjects USING (run, engine)
+       UNION SELECT entry, product FROM advised JOIN standing USING (entry, engine))
 GROUP BY run, target, axis
 UNION ALL
 SELECT run, product, 'patch lag', count(*)
-FROM run JOIN exposure USING (entry) JOIN standing USING (entry, product)
+FROM run JOIN patch_lag USING (run)
 WHERE entry IN locked OR (entry, engine, advisory) IN advised GROUP BY run, product
 UNION ALL
 SELECT NULL, image.name, 'image', count(DISTINCT image.sha256) FROM image LEFT JOIN image_input AS input USING (entry)

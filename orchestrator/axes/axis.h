@@ -16,7 +16,7 @@ struct recorded {
 	const struct details *details; /* the target's */
 };
 
-/* A product or a target, as an offline axis sees it. */
+/* A target, or one engine of a product, as an offline axis sees it. */
 struct engine_use {
 	const struct lag *lag;
 	const struct engine_advisories *engine;
@@ -44,6 +44,8 @@ struct pass {
 	/* An offline pass, which needs only the lock. */
 	void (*judge_offline)(struct arena *arena, const struct engine_use *use,
 			      struct findings *findings);
+	/* Its outcomes, by which the worst of a product's engines is found. */
+	const char *const *worst_first;
 };
 
 /* How an outcome is shown. */

@@ -228,7 +228,13 @@ static void judge(struct arena *arena, const struct engine_use *use, struct find
 	}
 }
 
-static const struct pass pass = { probes, .judge_offline = judge };
+static const struct pass pass = {
+	.probes = probes,
+	.judge_offline = judge,
+	.worst_first = WORDS("frozen", "exposed", "disclosure-first", "silent-fix-first", "counted",
+			     "unknown", "removed", "unpinned", "unmeasured", "no-signal",
+			     "floating", "behind", "coordinated", "current", "rolling", "clear"),
+};
 
 const struct axis axis_cadence = {
 	.name = "cadence",

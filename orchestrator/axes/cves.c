@@ -96,7 +96,11 @@ static void judge(struct arena *arena, const struct engine_use *use, struct find
 	}
 }
 
-static const struct pass pass = { probes, .judge_offline = judge };
+static const struct pass pass = {
+	.probes = probes,
+	.judge_offline = judge,
+	.worst_first = WORDS("counted", "unknown", "unmeasured", "no-signal"),
+};
 
 const struct axis axis_cves = {
 	.name = "cves",

@@ -103,7 +103,12 @@ static void judge(struct arena *arena, const struct engine_use *use, struct find
 	}
 }
 
-static const struct pass pass = { probes, .judge_offline = judge };
+static const struct pass pass = {
+	.probes = probes,
+	.judge_offline = judge,
+	.worst_first = WORDS("none", "unmeasured", "listed", "builds", "counted", "built", "runs",
+			     "cited"),
+};
 
 const struct axis axis_fuzzing = {
 	.name = "fuzzing",

@@ -45,7 +45,8 @@ static void print_lock(struct call *call, const struct lock *lock)
 	VEC_EACH(upstream, &lock->history.upstreams)
 		add_tip(arena, upstream->engine->name, &upstream->tip, &rows);
 	VEC_EACH(timeline, &lock->history.timelines) {
-		if (!timeline->product->rolling)
+		if (timeline->has_commits &&
+		    timeline->dependency == timeline->product->dependencies.at)
 			add_tip(arena, timeline->product->name, &timeline->tip, &rows);
 	}
 	VEC_EACH(pinned, &lock->inputs) {

@@ -118,7 +118,8 @@ const struct command command_why = {
 	.description =
 		"Prints the tree from THING down to commits and downloads. THING is a finding\n"
 		"(TARGET:PROBE), a verdict (TARGET:QUESTION), a product, its lag for one advisory\n"
-		"(PRODUCT:ADVISORY), or the start of a hash.",
+		"(PRODUCT:ADVISORY), or the start of a hash. PRODUCT/ENGINE picks one engine of a\n"
+		"product that pins several.",
 	.options = options,
 	.examples = WORDS("why runc:kernel.release", "why arrakis:CVE-2026-45782 --run 2",
 			  "why 943ced2c5a07 --used-by"),

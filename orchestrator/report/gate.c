@@ -2,6 +2,13 @@
 
 #include "orchestrator/report/table.h"
 
+static const char *result_of(const struct gate_problem *problem)
+{
+	return problem->is_waived		  ? "waived"
+	       : problem->kind == PROBLEM_FINDING ? "fails"
+						  : "unknown";
+}
+
 static struct rows problem_rows(struct arena *arena, const struct gate *gate)
 {
 	struct rows rows = { 0 };
@@ -10,11 +17,9 @@ static struct rows problem_rows(struct arena *arena, const struct gate *gate)
 	VEC_EACH(problem, &gate->problems) {
 		struct value *cells = rows_add(arena, &rows);
 
-		cells[0] = value_text(problem->product);
+		cells[0] = value_text(problem->label);
 		cells[1] = value_text(problem->name);
-		cells[2] = value_text(problem->is_waived		 ? "waived"
-				      : problem->kind == PROBLEM_FINDING ? "fails"
-									 : "unknown");
+		cells[2] = value_text(result_of(problem));
 		cells[3] = value_text(problem->detail);
 	}
 	return rows;
@@ -30,7 +35,7 @@ void gate_text(const struct gate *gate, const char *set, const char *as_of, stru
 	VEC_EACH(pin, &gate->pins) {
 		struct value *cells = rows_add(&arena, &pins);
 
-		cells[0] = value_text(pin->product);
+		cells[0] = value_text(pin->label);
 		cells[1] = value_text(pin->pin);
 		cells[2] = value_text(pin->line > 0
 					      ? arena_printf(&arena, "%s:%zu", pin->path, pin->line)
@@ -49,7 +54,7 @@ void gate_text(const struct gate *gate, const char *set, const char *as_of, stru
 	VEC_EACH(pin, &gate->pins) {
 		if (!pin->advice)
 			continue;
-		buf_printf(out, "%s%s: %s.\n", gap, text_printable(&arena, pin->product),
+		buf_printf(out, "%s%s: %s.\n", gap, text_printable(&arena, pin->label),
 			   text_printable(&arena, pin->advice));
 		gap = "";
 	}
@@ -57,20 +62,24 @@ void gate_text(const struct gate *gate, const char *set, const char *as_of, stru
 
 json_t *gate_json(const struct gate *gate, int64_t run, const char *as_of)
 {
-	AUTO(arena_free) struct arena arena = { 0 };
-	struct rows problems = problem_rows(&arena, gate);
-	json_t *pins = json_array();
+	json_t *problems = json_array(), *pins = json_array();
 
+	VEC_EACH(problem, &gate->problems)
+		json_push(problems,
+			  json_pack("{so so ss so so}", "product", json_text(problem->product),
+				    "problem", json_text(problem->name), "result",
+				    result_of(problem), "detail", json_text(problem->detail),
+				    "engine", json_text(problem->engine)));
 	VEC_EACH(pin, &gate->pins)
 		json_push(
 			pins,
-			json_pack("{so so so so so so so so}", "product", json_text(pin->product),
-				  "pin", json_text(pin->pin), "version", json_text(pin->version),
-				  "path", json_text(pin->path), "line",
+			json_pack("{so so so so so so so so so}", "product",
+				  json_text(pin->product), "pin", json_text(pin->pin), "version",
+				  json_text(pin->version), "path", json_text(pin->path), "line",
 				  pin->line > 0 ? json_integer((json_int_t)pin->line) : json_null(),
 				  "read_from", json_text(pin->source), "move_to",
-				  json_text(pin->move_to), "advice", json_text(pin->advice)));
+				  json_text(pin->move_to), "advice", json_text(pin->advice),
+				  "engine", json_text(pin->engine)));
 	return json_pack("{sI ss sb so so}", "run", (json_int_t)run, "as_of", as_of, "passed",
-			 gate->findings + gate->unjudged == 0, "problems", table_json(&problems),
-			 "pins", pins);
+			 gate->findings + gate->unjudged == 0, "problems", problems, "pins", pins);
 }

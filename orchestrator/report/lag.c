@@ -57,14 +57,24 @@ int lag_explain(const struct lab *lab, int64_t run, const char *product, struct 
 		struct err *err)
 {
 	static const char *const tables[] = { "explain.figures", "explain.history",
-					      "explain.advisories", "explain.claims" };
+					      "explain.advisories" };
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct params whole = PARAMS(value_integer(run), value_text(product));
+	struct rows labels;
 
-	if (add_heading(lab, run, out, err) < 0)
+	if (add_heading(lab, run, out, err) < 0 ||
+	    db_select(lab->db, &arena, "explain.labels", whole, &labels, err) < 0)
 		return -1;
-	ARRAY_EACH(table, tables) {
-		if (add_table(lab, *table, PARAMS(value_integer(run), value_text(product)), out,
-			      err) < 0)
-			return -1;
+	VEC_EACH(row, &labels) {
+		const char *label = rows_text(&labels, row, "label");
+
+		if (labels.len > 1)
+			buf_printf(out, "\n%s\n", text_printable(&arena, label));
+		ARRAY_EACH(table, tables) {
+			if (add_table(lab, *table, PARAMS(value_integer(run), value_text(label)),
+				      out, err) < 0)
+				return -1;
+		}
 	}
-	return 0;
+	return add_table(lab, "explain.claims", whole, out, err);
 }

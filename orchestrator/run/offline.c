@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+#include "orchestrator/axes/worst.h"
+
+/* A target's engine, or all of a product's. */
+struct engine_uses {
+	struct engine_use *at;
+	size_t len, cap;
+};
+
 struct offline {
 	struct arena arena;
 	const struct plan *plan;
@@ -50,14 +58,33 @@ static struct findings judge(struct arena *arena, const struct pass *pass,
 	return findings;
 }
 
+static struct findings judge_all(struct arena *arena, const struct axis *axis,
+				 const struct pass *pass, const struct engine_uses *uses,
+				 bool is_control)
+{
+	struct findings *own = arena_alloc(arena, uses->len * sizeof *own);
+	struct engine_finding *each = arena_alloc(arena, uses->len * sizeof *each);
+
+	for (size_t i = 0; i < uses->len; i++)
+		own[i] = judge(arena, pass, &uses->at[i], is_control);
+	for (size_t probe = 0; uses->len > 1 && probe < own->len; probe++) {
+		for (size_t i = 0; i < uses->len; i++)
+			each[i] =
+				(struct engine_finding){ uses->at[i].engine->upstream->engine->name,
+							 own[i].at[probe] };
+		own->at[probe] = finding_worst(arena, axis, pass, each, uses->len);
+	}
+	return *own;
+}
+
 /* Their evidence is the run's lock. */
 static int write_findings(const struct offline *offline, const struct axis *axis, const char *name,
-			  const struct engine_use *use, bool is_control, struct err *err)
+			  const struct engine_uses *uses, bool is_control, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 
 	for (const struct pass *const *pass = axis->passes; *pass; pass++) {
-		struct findings findings = judge(&arena, *pass, use, is_control);
+		struct findings findings = judge_all(&arena, axis, *pass, uses, is_control);
 
 		VEC_EACH(finding, &findings) {
 			finding->target = name;
@@ -72,8 +99,9 @@ static int write_findings(const struct offline *offline, const struct axis *axis
 
 /* A target with a product's name is that product, which comes first. */
 static int write_one(struct offline *offline, const char *name, const char *kind,
-		     const struct engine_use *use, struct err *err)
+		     const struct engine_uses *uses, struct err *err)
 {
+	const struct engine_use *use = uses->at; /* the first gives its class */
 	const struct engine *engine = use->engine ? use->engine->upstream->engine : NULL;
 
 	if (map_get(&offline->written, name))
@@ -86,7 +114,7 @@ static int write_one(struct offline *offline, const char *name, const char *kind
 		return -1;
 	VEC_EACH(planned, &offline->plan->axes) {
 		if (axis_is_offline(planned->axis) &&
-		    write_findings(offline, planned->axis, name, use, text_equal(kind, "control"),
+		    write_findings(offline, planned->axis, name, uses, text_equal(kind, "control"),
 				   err) < 0)
 			return -1;
 	}
@@ -97,16 +125,23 @@ int offline_write(const struct plan *plan, const struct lock *lock, const struct
 		  struct entry *entry, struct err *err)
 {
 	AUTO(offline_free) struct offline offline = { .plan = plan, lock, lag, entry };
+	struct engine_uses uses = { 0 };
 
 	VEC_EACH(engine, &lag->engines)
 		map_put(&offline.arena, &offline.engines, engine->upstream->engine->name, engine);
 	VEC_EACH(own, &lag->products) {
 		const struct product *product = own->timeline->product;
-		struct engine_use use = { lag, map_get(&offline.engines, product->engine),
-					  own->pin ? own->pin->version : NULL, own };
+		const struct engine_advisories *engine =
+			map_get(&offline.engines, own->timeline->dependency->engine);
 
-		if (write_one(&offline, product->name, "product", &use, err) < 0)
+		*VEC_PUSH(&offline.arena, &uses) =
+			(struct engine_use){ lag, engine, own->pin ? own->pin->version : NULL,
+					     own };
+		if (uses.len < product->dependencies.len)
+			continue;
+		if (write_one(&offline, product->name, "product", &uses, err) < 0)
 			return -1;
+		uses.len = 0;
 	}
 	VEC_EACH(planned, &plan->targets) {
 		const struct target *target = planned->target;
@@ -116,7 +151,8 @@ int offline_write(const struct plan *plan, const struct lock *lock, const struct
 					  upstream_version(&offline, target) };
 
 		if (write_one(&offline, target->name,
-			      planned->driver->is_control ? "control" : "target", &use, err) < 0)
+			      planned->driver->is_control ? "control" : "target",
+			      &(struct engine_uses){ &use, 1 }, err) < 0)
 			return -1;
 	}
 	return 0;

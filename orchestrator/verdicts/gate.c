@@ -17,20 +17,22 @@ struct gating {
 	const char *as_of;
 	bool *is_used; /* for each waiver */
 
-	/* The product in hand. */
+	/* The product in hand, and one of its engines. */
 	const struct product_lag *product_lag;
 	const struct engine_advisories *engine;
 };
 
 /* Of several that apply, the one that lasts longest. */
-static const struct waiver *find_waiver(const struct gating *gating, const char *product,
-					const char *const names[])
+static const struct waiver *find_waiver(const struct gating *gating, const char *const names[])
 {
+	const struct timeline *timeline = gating->product_lag->timeline;
 	const struct set *set = gating->lock->set;
 	const struct waiver *found = NULL;
 
 	VEC_EACH(waiver, &set->waivers) {
-		if (strcmp(waiver->product, product) != 0 || text_index(names, waiver->waive) < 0)
+		if (strcmp(waiver->product, timeline->product->name) != 0 ||
+		    (waiver->engine && strcmp(waiver->engine, timeline->dependency->engine) != 0) ||
+		    text_index(names, waiver->waive) < 0)
 			continue;
 		gating->is_used[waiver - set->waivers.at] = true;
 		if (!found || strcmp(waiver->expires, found->expires) > 0)
@@ -43,8 +45,8 @@ static const struct waiver *find_waiver(const struct gating *gating, const char 
 static void add_problem(const struct gating *gating, enum problem_kind kind, const char *name,
 			const char *const aliases[], const char *detail)
 {
-	const char *product = gating->product_lag->timeline->product->name;
-	const struct waiver *waiver = find_waiver(gating, product, aliases);
+	const struct timeline *timeline = gating->product_lag->timeline;
+	const struct waiver *waiver = find_waiver(gating, aliases);
 	bool is_waived = waiver && strcmp(waiver->expires, gating->as_of) >= 0;
 	struct gate *gate = gating->gate;
 
@@ -55,8 +57,13 @@ static void add_problem(const struct gating *gating, enum problem_kind kind, con
 		detail = arena_printf(gating->arena, "%s; its waiver expired on %s", detail,
 				      waiver->expires);
 	*VEC_PUSH(gating->arena, &gate->problems) =
-		(struct gate_problem){ product, arena_strdup(gating->arena, name),
-				       arena_strdup(gating->arena, detail), kind, is_waived };
+		(struct gate_problem){ timeline->product->name,
+				       timeline->dependency->engine,
+				       timeline->dependency->label,
+				       arena_strdup(gating->arena, name),
+				       arena_strdup(gating->arena, detail),
+				       kind,
+				       is_waived };
 	if (!is_waived)
 		++*(kind == PROBLEM_FINDING ? &gate->findings : &gate->unjudged);
 }
@@ -154,7 +161,7 @@ static void judge_repositories(const struct gating *gating)
 		       (struct refresh_key){ upstream->engine->name }, &day);
 	judge_age(gating, arena_printf(gating->arena, "the releases of %s", upstream->engine->name),
 		  day, fix);
-	if (timeline->product->rolling)
+	if (!timeline->has_commits)
 		return;
 	/* Format 1 took a comment for a pin, so it cannot vouch for the present. */
 	day = timeline->format == 1 && gating->lag->is_present ? 0
@@ -257,8 +264,8 @@ static const char *source_of(const struct gating *gating)
 	const struct timeline *timeline = gating->product_lag->timeline;
 	const struct pin_events *events = &gating->product_lag->events;
 
-	if (timeline->product->rolling)
-		return "its newest release";
+	if (!timeline->has_commits)
+		return timeline->origin;
 	if (timeline->tree)
 		return arena_printf(gating->arena, "the work tree %s", timeline->tree);
 	if (gating->lag->is_present)
@@ -271,11 +278,14 @@ static const char *source_of(const struct gating *gating)
 static int judge_pin(const struct gating *gating, const struct pin_status *status, struct err *err)
 {
 	struct arena *arena = gating->arena;
+	const struct timeline *timeline = gating->product_lag->timeline;
 	const struct pin_event *pin = status->pin;
 	struct gate_pin *judged = VEC_PUSH(arena, &gating->gate->pins);
 	size_t open = 0;
 
-	*judged = (struct gate_pin){ gating->product_lag->timeline->product->name,
+	*judged = (struct gate_pin){ timeline->product->name,
+				     timeline->dependency->engine,
+				     timeline->dependency->label,
 				     arena_strdup(arena, pin->pin),
 				     arena_strdup(arena, pin->version),
 				     arena_strdup(arena, pin->path),
@@ -334,9 +344,10 @@ int gate_judge(struct gate *gate, const struct lock *lock, const struct lag *lag
 	VEC_EACH(waiver, &set->waivers) {
 		if (!gating.is_used[waiver - set->waivers.at])
 			strs_add(arena, &gate->idle_waivers,
-				 arena_printf(arena, "%s: %s has no problem '%s' to waive",
+				 arena_printf(arena, "%s: %s has no problem '%s'%s%s to waive",
 					      node_place(arena, waiver->node), waiver->product,
-					      waiver->waive));
+					      waiver->waive, waiver->engine ? " in " : "",
+					      waiver->engine ? waiver->engine : ""));
 	}
 	return 0;
 }

@@ -12,15 +12,17 @@ enum problem_kind {
 };
 
 struct gate_problem {
-	const char *product, *name, *detail;
+	const char *product, *engine, *label; /* the last as in its dependency */
+	const char *name, *detail;
 	enum problem_kind kind;
 	bool is_waived;
 };
 
 /* A pin that was judged. */
 struct gate_pin {
-	const char *product, *pin, *version;
-	const char *path; /* NULL for a rolling product */
+	const char *product, *engine, *label;
+	const char *pin, *version;
+	const char *path; /* NULL if it was read from no file */
 	size_t line;
 	const char *source;  /* the tree or commit that it was read from, in words */
 	const char *move_to; /* a release's tag; NULL if it need not or cannot move */

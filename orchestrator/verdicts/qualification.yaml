@@ -23,7 +23,7 @@ rules:
     verdict: fails
     axes: [cadence]
     sql: |
-      SELECT product, 'cadence: open to ' || group_concat(advisory, ', ') || ', of class Escape'
+      SELECT product, 'cadence: open to ' || group_concat(advisory || iif(label = product, '', ' in ' || engine), ', ') || ', of class Escape'
       FROM patch_lag WHERE run = :run AND state = 'exposed' AND impact = 'Escape' GROUP BY product
   - question: escape
     verdict: qualifies

@@ -48,7 +48,7 @@ static int check_one(struct arena *arena, struct repo *repo, const struct commit
 	return 0;
 }
 
-/* A rolling product has no repository but its engine's. */
+/* A product with no repository of its own is cited from its engine's. */
 static const char *repository_of(const struct set *set, const struct product *product)
 {
 	VEC_EACH(engine, &set->engines) {

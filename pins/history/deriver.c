@@ -60,7 +60,7 @@ int deriver_tip(struct deriver *deriver, const char *address, const struct tip *
 
 		if (derive_at == AT_LOCKED_TIP && !repo_has_commit(repo, &before->commit))
 			return err_set(err, ERR_DIFFERS, "%s; --update takes it as it is", news);
-		strs_add(deriver->arena, &deriver->anomalies, news);
+		strs_add_unique(deriver->arena, &deriver->anomalies, news);
 	}
 	if (before && derive_at == AT_LOCKED_TIP)
 		tip->commit = before->commit;

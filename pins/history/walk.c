@@ -7,7 +7,7 @@ struct walker walker_open(struct deriver *deriver, struct repo *repo, struct tim
 {
 	return (struct walker){ deriver,
 				timeline,
-				pin_reader_open(deriver->arena, repo, &timeline->product->rules),
+				pin_reader_open(deriver->arena, repo, &timeline->dependency->rules),
 				{ deriver, timeline } };
 }
 
@@ -305,7 +305,7 @@ static bool has_later_rules(const struct rules *rules)
 static int add_all_rules(struct walker *first, const struct product_past *past, struct err *err)
 {
 	struct timeline *timeline = first->timeline;
-	struct timeline all = { timeline->product, timeline->upstream };
+	struct timeline all = { timeline->product, timeline->dependency, timeline->upstream };
 	struct walker walker = walker_open(first->deriver, first->reader.repo, &all);
 	bool is_same;
 
@@ -334,7 +334,7 @@ int derive_timeline(struct deriver *deriver, const struct product_past *past,
 		return err_wrap(err, "%s", node_place(deriver->arena, product->node));
 	if (walker_walk(&walker, past, &timeline->tip, &timeline->tip.commit, err) < 0)
 		return -1;
-	if (has_later_rules(&product->rules) &&
+	if (has_later_rules(&timeline->dependency->rules) &&
 	    (derive_at == AT_NEWEST || past->timeline->format > 1) &&
 	    add_all_rules(&walker, past, err) < 0)
 		return -1;

@@ -33,10 +33,11 @@ static void count_days(struct lag *lag, const struct pin_events *events,
 	}
 }
 
-/* For a product whose pin is clear now. */
-static void settle_past(const struct pin_events *events, const struct judgement judgements[],
+/* For a product whose pin is clear now. One with no commits has had no pins but those it shows. */
+static void settle_past(const struct product_lag *product_lag, const struct judgement judgements[],
 			struct exposure *exposure)
 {
+	const struct pin_events *events = &product_lag->events;
 	size_t clear_since = events->len - 1;
 	bool was_affected = false;
 
@@ -51,6 +52,8 @@ static void settle_past(const struct pin_events *events, const struct judgement 
 		if (clear_since > 0 && judgements[clear_since - 1].verdict == VERDICT_AFFECTED &&
 		    !events->at[clear_since].is_undated)
 			exposure->adopted = &events->at[clear_since];
+	} else if (clear_since == 0 && !product_lag->timeline->has_commits) {
+		exposure->state = "never-affected";
 	} else {
 		exposure->reason =
 			"the pin is outside the range, but earlier pins cannot be judged";
@@ -96,7 +99,7 @@ static struct exposure expose(struct lag *lag, const struct advisory *advisory,
 	if (now->verdict == VERDICT_AFFECTED)
 		exposure.state = "exposed";
 	else
-		settle_past(events, judgements, &exposure);
+		settle_past(product_lag, judgements, &exposure);
 	return exposure;
 }
 

@@ -35,7 +35,7 @@ struct pin_status {
 	const char *doubt; /* why the state is unknown, although it has a version; or NULL */
 };
 
-/* One product. */
+/* One engine of a product. */
 struct product_lag {
 	const struct timeline *timeline;
 	struct pin_events events; /* those dated up to the day, with overrides applied */

@@ -5,36 +5,14 @@
 #include "pins/lag/lag.h"
 #include "pins/versions/version.h"
 
-/* A product that is its engine takes each release that is the highest so far. */
-static struct pin_events roll(struct arena *arena, const struct upstream *upstream)
-{
-	struct pin_events highest_first = { 0 }, events = { 0 };
-	int64_t overtaken = INT64_MAX;
-
-	for (size_t i = upstream->releases.len; i-- > 0;) {
-		const struct release *release = &upstream->releases.at[i];
-
-		if (!release->counts || release->tag.date >= overtaken)
-			continue;
-		overtaken = release->tag.date;
-		*VEC_PUSH(arena, &highest_first) =
-			(struct pin_event){ release->tag.commit, release->tag.date,
-					    .pin = release->tag.name, .kind = PIN_RELEASE,
-					    .version = release->version };
-	}
-	for (size_t i = highest_first.len; i-- > 0;)
-		*VEC_PUSH(arena, &events) = highest_first.at[i];
-	return events;
-}
-
-static int check_overrides(struct arena *arena, const struct product *product,
+static int check_overrides(struct arena *arena, const struct dependency *dependency,
 			   const struct pin_events *events, struct err *err)
 {
 	const struct pin_event *pin;
 	struct strs pins = { 0 };
 
 	VEC_EACH(event, events) {
-		for (size_t i = 0; product->overrides.len > 0 && (pin = pin_event_nth(event, i));
+		for (size_t i = 0; dependency->overrides.len > 0 && (pin = pin_event_nth(event, i));
 		     i++) {
 			if (pin->pin)
 				strs_add_unique(arena, &pins, pin->pin);
@@ -43,22 +21,22 @@ static int check_overrides(struct arena *arena, const struct product *product,
 				return 0;
 		}
 	}
-	VEC_EACH(override, &product->overrides) {
+	VEC_EACH(override, &dependency->overrides) {
 		if (!strs_has(&pins, override->pin))
 			return node_fail(node_get(override->node, "pin"), err,
-					 "%s never had the pin '%s'; %s", product->name,
+					 "%s never had the pin '%s'; %s", dependency->label,
 					 override->pin,
 					 text_suggest(arena, override->pin, pins.at));
 	}
 	return 0;
 }
 
-static struct pin_event adjusted(struct lag *lag, const struct product *product,
+static struct pin_event adjusted(struct lag *lag, const struct dependency *dependency,
 				 const struct pin_event *event)
 {
 	struct pin_event pin = *event;
 
-	VEC_EACH(override, &product->overrides) {
+	VEC_EACH(override, &dependency->overrides) {
 		if (text_equal(override->pin, event->pin)) {
 			pin.kind = PIN_RELEASE;
 			pin.version = override->version;
@@ -69,7 +47,7 @@ static struct pin_event adjusted(struct lag *lag, const struct product *product,
 		pin.date = lag->day * SECONDS_PER_DAY;
 	pin.also = (struct pin_events){ 0 };
 	VEC_EACH(other, &event->also) {
-		struct pin_event own = adjusted(lag, product, other);
+		struct pin_event own = adjusted(lag, dependency, other);
 
 		*VEC_PUSH(&lag->arena, &pin.also) = own;
 	}
@@ -79,17 +57,14 @@ static struct pin_event adjusted(struct lag *lag, const struct product *product,
 static int choose_events(struct lag *lag, struct product_lag *product_lag, struct err *err)
 {
 	const struct timeline *timeline = product_lag->timeline;
-	const struct product *product = timeline->product;
-	struct pin_events all =
-		product->rolling ? roll(&lag->arena, timeline->upstream) : timeline->events;
 
-	VEC_EACH(event, &all) {
-		struct pin_event chosen = adjusted(lag, product, event);
+	VEC_EACH(event, &timeline->events) {
+		struct pin_event chosen = adjusted(lag, timeline->dependency, event);
 
 		if (date_to_day(chosen.date) <= lag->day)
 			*VEC_PUSH(&lag->arena, &product_lag->events) = chosen;
 	}
-	return check_overrides(&lag->arena, product, &all, err);
+	return check_overrides(&lag->arena, timeline->dependency, &timeline->events, err);
 }
 
 /* The event's pin that has the text of `wanted`, or else its version; or NULL. */
@@ -167,12 +142,12 @@ static int64_t longest_age(const struct lag *lag, const struct upstream *upstrea
 	return lag->day - date_to_day(moment);
 }
 
-static const char *state_of(const struct lag *lag, const struct frozen_threshold *frozen,
+static const char *state_of(struct lag *lag, const struct frozen_threshold *frozen,
 			    const struct timeline *timeline, struct pin_status *status)
 {
 	const struct pin_event *pin = status->pin, *since = status->version_since;
 
-	if (timeline->product->rolling)
+	if (timeline->is_rolling)
 		return "rolling";
 	if (!pin->version)
 		return pin->kind == PIN_REMOVED	 ? "removed"
@@ -190,8 +165,8 @@ static const char *state_of(const struct lag *lag, const struct frozen_threshold
 		return "behind";
 	if (!since->is_undated)
 		return "frozen";
-	status->doubt = "it may be frozen, but its file has no history here; use a full clone or a "
-			"newer lock, and name a file that git tracks";
+	status->doubt =
+		arena_printf(&lag->arena, "it may be frozen, but %s", timeline->why_undated);
 	return "unknown";
 }
 

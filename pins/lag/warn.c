@@ -134,7 +134,8 @@ void lag_warn(struct lag *lag, const struct history *history, const char *as_of)
 		warn_of_citations(lag, upstream, &engine->known);
 	}
 	VEC_EACH(timeline, &history->timelines) {
-		if (!timeline->product->rolling)
+		if (timeline->has_commits &&
+		    timeline->dependency == timeline->product->dependencies.at)
 			warn_of_age(lag, history,
 				    (struct refresh_key){ .product = timeline->product->name },
 				    &timeline->tip, &stale);

@@ -63,6 +63,7 @@ static int write_history(struct arena *arena, const struct product_lag *product_
 	VEC_EACH(event, events) {
 		if (entry_add(entry, err, "lag.add_event",
 			      value_text(product_lag->timeline->product->name),
+			      value_text(product_lag->timeline->dependency->part),
 			      value_integer(event - events->at + 1), value_text(event->commit.hex),
 			      value_text(date_stamp(arena, event->date)), value_text(event->path),
 			      value_maybe(event->line > 0, (int64_t)event->line),
@@ -75,14 +76,33 @@ static int write_history(struct arena *arena, const struct product_lag *product_
 	return 0;
 }
 
+static int write_exposure(const struct timeline *timeline, const struct exposure *exposure,
+			  struct entry *entry, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct value product = value_text(timeline->product->name);
+	struct value part = value_text(timeline->dependency->part);
+
+	VEC_EACH(span, &exposure->spans) {
+		if (entry_add(entry, err, "lag.add_span", product, part,
+			      value_text(exposure->advisory->id),
+			      value_text(date_day(&arena, span->start * SECONDS_PER_DAY)),
+			      value_text(date_day(&arena, span->end * SECONDS_PER_DAY))) < 0)
+			return -1;
+	}
+	return entry_add(entry, err, "lag.add_exposure", product, part,
+			 value_text(exposure->advisory->id), value_text(exposure->state),
+			 value_text(exposure->reason), day_of(&arena, exposure->adopted),
+			 value_maybe(exposure->lag_is_known, exposure->downstream_lag_days));
+}
+
 static int write_product(struct arena *arena, const struct product_lag *product_lag,
 			 struct entry *entry, struct err *err)
 {
 	static const struct pin_event none;
 	const struct timeline *timeline = product_lag->timeline;
-	const struct product *product = timeline->product;
 	const struct pin_event *pin = product_lag->pin ? product_lag->pin : &none;
-	const struct tip *tip = product->rolling ? &timeline->upstream->tip : &timeline->tip;
+	const struct pin_event *since = product_lag->worst.text_since;
 	struct strs newer = { 0 };
 
 	VEC_EACH(ref, &product_lag->worst.newer)
@@ -90,34 +110,24 @@ static int write_product(struct arena *arena, const struct product_lag *product_
 			 arena_printf(arena, "%s %s", ref->release->tag.name,
 				      date_day(arena, ref->release->tag.date)));
 	VEC_EACH(exposure, &product_lag->exposures) {
-		VEC_EACH(span, &exposure->spans) {
-			if (entry_add(entry, err, "lag.add_span", value_text(product->name),
-				      value_text(exposure->advisory->id),
-				      value_text(date_day(arena, span->start * SECONDS_PER_DAY)),
-				      value_text(date_day(arena, span->end * SECONDS_PER_DAY))) < 0)
-				return -1;
-		}
-		if (entry_add(entry, err, "lag.add_exposure", value_text(product->name),
-			      value_text(exposure->advisory->id), value_text(exposure->state),
-			      value_text(exposure->reason), day_of(arena, exposure->adopted),
-			      value_maybe(exposure->lag_is_known, exposure->downstream_lag_days)) <
-		    0)
+		if (write_exposure(timeline, exposure, entry, err) < 0)
 			return -1;
 	}
-	if (!product->rolling && write_history(arena, product_lag, entry, err) < 0)
+	if (timeline->has_commits && write_history(arena, product_lag, entry, err) < 0)
 		return -1;
 	return entry_add(
-		entry, err, "lag.add_standing", value_text(product->name),
-		value_text(product->engine), value_text(product_lag->worst.state),
-		value_text(pin->pin), value_text(pin->version),
-		value_text(product_lag->worst.text_since ? product_lag->worst.text_since->commit.hex
-							 : NULL),
-		day_of(arena, product_lag->worst.text_since),
-		day_of(arena, product_lag->worst.version_since),
+		entry, err, "lag.add_standing", value_text(timeline->product->name),
+		value_text(timeline->dependency->part), value_text(timeline->dependency->engine),
+		value_text(product_lag->worst.state), value_text(pin->pin),
+		value_text(pin->version),
+		value_text(since && since->commit.hex[0] ? since->commit.hex : NULL),
+		day_of(arena, since), day_of(arena, product_lag->worst.version_since),
 		value_maybe(pin->version, (int64_t)product_lag->worst.newer.len),
 		value_maybe(product_lag->advisories_are_known, product_lag->open_advisories),
 		value_integer(product_lag->unknown_advisories), value_text(pin->override),
-		value_text(date_day(arena, tip->date)),
+		value_text(timeline->has_commits || timeline->tip.date
+				   ? date_day(arena, timeline->tip.date)
+				   : NULL),
 		value_text(date_day(arena, timeline->upstream->tip.date)),
 		joined(arena, &newer, ", "));
 }

@@ -1,10 +1,9 @@
 /* The engines and products of a lock, and when each was last refreshed. */
 #include "pins/lock/history.h"
 
-#include <string.h>
-
 #include "base/date.h"
 #include "base/url.h"
+#include "pins/lock/pin_source.h"
 
 static void locker_free(struct history_locker *locker)
 {
@@ -26,14 +25,25 @@ bool locker_is_local(const struct history_locker *locker, const char *address)
 	return url_local_path(deriver_locate(&locker->deriver, address));
 }
 
+/* The engines of a product share its day, which is then the earliest of theirs. */
+static void note(struct lock *lock, struct refresh_key key, int64_t day)
+{
+	struct refreshes *all = &lock->history.refreshes;
+	struct refresh *last = all->len > 0 ? &all->at[all->len - 1] : NULL;
+
+	if (!last || !key.product || !text_equal(last->key.product, key.product))
+		*VEC_PUSH(&lock->arena, all) = (struct refresh){ key, day };
+	else if (day < last->day)
+		last->day = day;
+}
+
 /* A lock that is kept has no day for a path: the gate reads that anew, and the file stays as it is.
  */
 void locker_note_read(struct history_locker *locker, struct refresh_key key, const char *address,
 		      int64_t fetched_at)
 {
 	if (locker_is_gate(locker) || !url_local_path(address))
-		*VEC_PUSH(&locker->lock->arena, &locker->lock->history.refreshes) =
-			(struct refresh){ key, date_to_day(fetched_at) };
+		note(locker->lock, key, date_to_day(fetched_at));
 }
 
 void locker_note_kept(struct history_locker *locker, struct refresh_key key)
@@ -41,8 +51,7 @@ void locker_note_kept(struct history_locker *locker, struct refresh_key key)
 	int64_t day;
 
 	if (refreshes_find(&locker->before, key, &day))
-		*VEC_PUSH(&locker->lock->arena, &locker->lock->history.refreshes) =
-			(struct refresh){ key, day };
+		note(locker->lock, key, day);
 }
 
 int locker_damaged(const struct history_locker *locker, const char *name, struct err *err)
@@ -50,18 +59,6 @@ int locker_damaged(const struct history_locker *locker, const char *name, struct
 	return err_set(err, ERR_INPUT,
 		       "%s: the history of '%s' is damaged; restore it, or use --update %s",
 		       locker->file->path, name, name);
-}
-
-struct timeline *lock_add_timeline(struct lock *lock, const struct product *product)
-{
-	struct timeline *timeline = VEC_PUSH(&lock->arena, &lock->history.timelines);
-
-	timeline->product = product;
-	VEC_EACH(upstream, &lock->history.upstreams) {
-		if (strcmp(upstream->engine->name, product->engine) == 0)
-			timeline->upstream = upstream;
-	}
-	return timeline;
 }
 
 int lock_history(struct lock *lock, const struct lab *lab, const struct lock_file *file,
@@ -73,6 +70,8 @@ int lock_history(struct lock *lock, const struct lab *lab, const struct lock_fil
 					 update, { &lock->arena, lab, lock->set },
 					 json,	 refreshes_from_json(&lock->arena, file->json) };
 
+	if (pin_sources_check(lock->set, err) < 0)
+		return -1;
 	lock->history.is_present =
 		locker_is_gate(&locker) && update->day >= date_to_day(date_now());
 	VEC_EACH(engine, &lock->set->engines) {
@@ -82,12 +81,8 @@ int lock_history(struct lock *lock, const struct lab *lab, const struct lock_fil
 		if (lock_engine(&locker, upstream, err) < 0)
 			return -1;
 	}
-	VEC_EACH(product, &lock->set->products) {
-		struct timeline *timeline = lock_add_timeline(lock, product);
-
-		if (!product->rolling && lock_product(&locker, timeline, err) < 0)
-			return -1;
-	}
+	if (pin_sources_lock(&locker, err) < 0)
+		return -1;
 	refreshes_to_json(update ? &lock->history.refreshes : &locker.before, json);
 	if (lock->history.is_present)
 		json_put(json, "present", json_true());

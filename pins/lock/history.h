@@ -14,7 +14,6 @@ struct history_locker {
 };
 
 int lock_engine(struct history_locker *locker, struct upstream *upstream, struct err *err);
-int lock_product(struct history_locker *locker, struct timeline *timeline, struct err *err);
 
 /* Whether --update names it. */
 bool locker_renews(const struct history_locker *locker, const char *name);

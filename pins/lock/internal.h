@@ -42,8 +42,6 @@ json_t *lock_file_entry(const struct lock_file *file, const struct node *member,
 			const char *const keys[]);
 bool lock_update_names(const struct lock_update *update, const char *name);
 
-/* Appends an empty one, once the lock has all its engines. */
-struct timeline *lock_add_timeline(struct lock *lock, const struct product *product);
 /* Adds the engines and products to `lock` and to `json`. With no `update`, all are derived again.
  */
 int lock_history(struct lock *lock, const struct lab *lab, const struct lock_file *file,

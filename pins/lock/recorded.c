@@ -1,6 +1,6 @@
 /* A lock read back by its hash, exactly as a run had it. */
 #include "pins/advisories/gather.h"
-#include "pins/lock/internal.h"
+#include "pins/lock/pin_source.h"
 
 static void lock_file_free(struct lock_file *file)
 {
@@ -27,14 +27,7 @@ static bool read_history(struct lock *lock, const json_t *json)
 			return false;
 		lock->history.read++;
 	}
-	VEC_EACH(product, &lock->set->products) {
-		struct timeline *timeline = lock_add_timeline(lock, product);
-
-		if (!product->rolling &&
-		    !timeline_from_json(arena, member(json, "products", product->name), timeline))
-			return false;
-	}
-	return true;
+	return pin_sources_read(lock, json);
 }
 
 static int read_artifacts(struct lock *lock, const json_t *json, struct err *err)
@@ -68,7 +61,8 @@ int lock_open(struct lock *lock, struct set *set, const struct lab *lab,
 		return -1;
 	if (limit_check(&lab->settings->limits[LIMIT_FILE_DEPTH],
 			json_depth(json_object_get(file.json, "set")), err) < 0 ||
-	    set_load_locked(set, file.json, err) < 0 || read_artifacts(lock, file.json, err) < 0)
+	    set_load_locked(set, file.json, err) < 0 || pin_sources_check(set, err) < 0 ||
+	    read_artifacts(lock, file.json, err) < 0)
 		return err_wrap(err, "%s", file.path);
 	return read_history(lock, file.json)
 		       ? 0

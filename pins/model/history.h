@@ -6,7 +6,7 @@
 
 struct history {
 	VEC(struct upstream) upstreams; /* for each engine */
-	VEC(struct timeline) timelines; /* for each product */
+	VEC(struct timeline) timelines; /* for each engine of each product, in order */
 	struct refreshes refreshes;
 	bool is_present; /* its last pins and all its advisories count, whatever their dates */
 	size_t read,

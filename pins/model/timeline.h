@@ -1,4 +1,4 @@
-/* What a lock knows about a product: every commit that changed its pin or moved it. */
+/* What a lock knows about one engine of a product: every change of its pin. */
 #pragma once
 
 #include "pins/model/upstream.h"
@@ -40,9 +40,17 @@ struct pin_event {
 
 struct timeline {
 	const struct product *product;
+	const struct dependency *dependency;
 	const struct upstream *upstream;
-	int64_t format; /* of the lock in whose way it was read */
-	struct tip tip;
+
+	/* What its pin source says of it; not in the lock. */
+	bool has_commits;	 /* its events and its tip are commits of the product */
+	bool is_rolling;	 /* it takes each release, so it is never behind */
+	const char *origin;	 /* where it has no commits, what its pins come from, in words */
+	const char *why_undated; /* if an event is undated, why, and what to do about it */
+
+	int64_t format;		  /* of the lock in whose way it was read */
+	struct tip tip;		  /* its date is 0 if the source has no last day */
 	struct pin_events events; /* in the order of history, which dates need not follow */
 	/* For the gate: the same with the pins of every rule, if that is another history. */
 	struct pin_events all_rules;

@@ -11,6 +11,7 @@ static const struct field claim_fields[] = {
 
 static const struct field waiver_fields[] = {
 	{ FIELD(struct waiver, product, FIELD_TEXT), .required = true },
+	{ FIELD(struct waiver, engine, FIELD_TEXT) },
 	{ FIELD(struct waiver, waive, FIELD_TEXT), .required = true },
 	{ FIELD(struct waiver, reason, FIELD_TEXT), .required = true },
 	{ FIELD(struct waiver, expires, FIELD_DAY), .required = true },
@@ -34,12 +35,23 @@ int section_claim(struct set *set, const struct node *node, struct err *err)
 	return 0;
 }
 
+/* These name no advisory, so a waiver meant for one engine would hide the problems of another. */
+static bool is_general(const struct waiver *waiver)
+{
+	return text_index(WORDS("frozen", "unknown", "unread", "stale"), waiver->waive) >= 0;
+}
+
 int section_waiver(struct set *set, const struct node *node, struct err *err)
 {
 	struct waiver *waiver = VEC_PUSH(&set->arena, &set->waivers);
+	const struct product *product;
 
 	waiver->node = node;
-	if (fields_decode(&set->arena, node, waiver_fields, waiver, err) < 0)
+	if (fields_decode(&set->arena, node, waiver_fields, waiver, err) < 0 ||
+	    section_refer(set, node_get(node, "product"), "products", "product", err) < 0)
 		return -1;
-	return section_refer(set, node_get(node, "product"), "products", "product", err);
+	product = set_product(set, waiver->product);
+	if (!waiver->engine && (product->dependencies.len == 1 || !is_general(waiver)))
+		return 0;
+	return product_dependency(product, waiver->engine, node, err) ? 0 : -1;
 }

@@ -5,10 +5,11 @@
 #include "pins/versions/version.h"
 
 static const struct field product_fields[] = {
-	{ FIELD(struct product, engine, FIELD_TEXT), .required = true },
+	{ FIELD(struct product, engine, FIELD_TEXT) },
 	{ FIELD(struct product, git, FIELD_TEXT) },
 	{ FIELD(struct product, fork, FIELD_TEXTS) },
 	{ FIELD(struct product, rolling, FIELD_FLAG) },
+	{ FIELD(struct product, version, FIELD_TEXT) },
 	{ "pin", FIELD_LIST },
 	{ "overrides", FIELD_LIST },
 	{ 0 },
@@ -16,6 +17,7 @@ static const struct field product_fields[] = {
 
 static const struct field rule_fields[] = {
 	{ FIELD(struct rule, path, FIELD_TEXTS), .required = true },
+	{ FIELD(struct rule, engine, FIELD_TEXT) },
 	{ FIELD(struct rule, after, FIELD_PATTERN) },
 	{ FIELD(struct rule, match, FIELD_PATTERN) },
 	{ FIELD(struct rule, follow, FIELD_TEXT) },
@@ -37,6 +39,7 @@ static const struct field hop_fields[] = {
 
 static const struct field override_fields[] = {
 	{ FIELD(struct override, pin, FIELD_TEXT), .required = true },
+	{ FIELD(struct override, engine, FIELD_TEXT) },
 	{ FIELD(struct override, version, FIELD_TEXT), .required = true },
 	{ FIELD(struct override, source, FIELD_TEXT), .required = true },
 	{ 0 },
@@ -74,9 +77,6 @@ static int check_follow(struct arena *arena, const struct rule *rule, struct err
 		       : node_fail(node, err, "%s", err->text);
 }
 
-static int decode_rules(struct arena *arena, const struct node *list, struct rules *rules,
-			struct err *err);
-
 static int decode_rule(struct arena *arena, const struct node *node, struct rule *rule,
 		       struct err *err)
 {
@@ -97,17 +97,73 @@ static int decode_rule(struct arena *arena, const struct node *node, struct rule
 	rule->through = ARENA_NEW(arena, struct hop);
 	if (fields_decode(arena, through, hop_fields, rule->through, err) < 0)
 		return -1;
-	return decode_rules(arena, node_get(through, "pin"), &rule->through->rules, err);
+	VEC_EACH(item, &node_get(through, "pin")->items) {
+		struct rule *inner = VEC_PUSH(arena, &rule->through->rules);
+
+		if (decode_rule(arena, item->node, inner, err) < 0)
+			return -1;
+		if (inner->engine)
+			return node_fail(node_get(item->node, "engine"), err,
+					 "move 'engine' to the rule that has the 'through'");
+	}
+	return 0;
 }
 
-static int decode_rules(struct arena *arena, const struct node *list, struct rules *rules,
+static struct dependency *find_dependency(const struct product *product, const char *engine)
+{
+	VEC_EACH(dependency, &product->dependencies) {
+		if (text_equal(dependency->engine, engine))
+			return dependency;
+	}
+	return NULL;
+}
+
+struct dependency *product_dependency(const struct product *product, const char *engine,
+				      const struct node *node, struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct dependency *found = find_dependency(product, engine);
+	struct strs engines = { 0 };
+
+	if (found)
+		return found;
+	VEC_EACH(dependency, &product->dependencies)
+		strs_add(&arena, &engines, dependency->engine);
+	node_fail(node, err, "%s pins %s; name the one that is meant with 'engine'", product->name,
+		  strs_join(&arena, &engines, " and "));
+	return NULL;
+}
+
+static struct dependency *add_dependency(struct arena *arena, struct product *product,
+					 const char *engine)
+{
+	struct dependency *dependency = find_dependency(product, engine);
+
+	if (!dependency) {
+		dependency = VEC_PUSH(arena, &product->dependencies);
+		*dependency = (struct dependency){ engine, .label = product->name };
+	}
+	return dependency;
+}
+
+static int decode_rules(struct set *set, const struct node *list, struct product *product,
 			struct err *err)
 {
-	if (!list)
-		return 0;
-	VEC_EACH(item, &list->items) {
-		if (decode_rule(arena, item->node, VEC_PUSH(arena, rules), err) < 0)
+	for (size_t i = 0; list && i < list->items.len; i++) {
+		const struct node *node = list->items.at[i].node;
+		struct dependency *dependency;
+		struct rule rule = { 0 };
+
+		if (decode_rule(&set->arena, node, &rule, err) < 0 ||
+		    section_refer(set, node_get(node, "engine"), "engines", "engine", err) < 0)
 			return -1;
+		if (!rule.engine && !product->engine)
+			return node_fail(
+				node, err,
+				"the key 'engine' is missing; add it here or to the product");
+		dependency = add_dependency(&set->arena, product,
+					    rule.engine ? rule.engine : product->engine);
+		*VEC_PUSH(&set->arena, &dependency->rules) = rule;
 	}
 	return 0;
 }
@@ -115,36 +171,45 @@ static int decode_rules(struct arena *arena, const struct node *list, struct rul
 static int decode_overrides(struct arena *arena, const struct node *list, struct product *product,
 			    struct err *err)
 {
-	if (!list)
-		return 0;
-	VEC_EACH(item, &list->items) {
-		struct override *override = VEC_PUSH(arena, &product->overrides);
+	const char *usual =
+		product->dependencies.len == 1 ? product->dependencies.at->engine : product->engine;
 
-		override->node = item->node;
-		if (fields_decode(arena, item->node, override_fields, override, err) < 0)
+	for (size_t i = 0; list && i < list->items.len; i++) {
+		struct override override = { list->items.at[i].node, usual };
+		struct dependency *dependency;
+
+		if (fields_decode(arena, override.node, override_fields, &override, err) < 0 ||
+		    !(dependency =
+			      product_dependency(product, override.engine, override.node, err)))
 			return -1;
-		if (!(override->version = version_in(override->version)))
-			return node_fail(node_get(item->node, "version"), err,
+		if (!(override.version = version_in(override.version)))
+			return node_fail(node_get(override.node, "version"), err,
 					 "expected a version such as 1.2.3");
+		*VEC_PUSH(arena, &dependency->overrides) = override;
 	}
 	return 0;
 }
 
 int section_product(struct set *set, const struct node *node, struct err *err)
 {
-	struct product *product = VEC_PUSH(&set->arena, &set->products);
+	struct arena *arena = &set->arena;
+	struct product *product = VEC_PUSH(arena, &set->products);
 
 	*product = (struct product){ .name = node->key, .node = node };
-	if (fields_decode(&set->arena, node, product_fields, product, err) < 0 ||
+	if (fields_decode(arena, node, product_fields, product, err) < 0 ||
 	    section_refer(set, node_get(node, "engine"), "engines", "engine", err) < 0 ||
-	    decode_rules(&set->arena, node_get(node, "pin"), &product->rules, err) < 0 ||
-	    decode_overrides(&set->arena, node_get(node, "overrides"), product, err) < 0)
+	    decode_rules(set, node_get(node, "pin"), product, err) < 0)
 		return -1;
-	if (product->rolling == (product->rules.len > 0))
-		return node_fail(node, err,
-				 "give either rules under 'pin', or 'rolling: true' if the product "
-				 "is the engine");
-	if (!product->rolling && !product->git)
-		return node_fail(node, err, "the key 'git' is missing; add it");
-	return 0;
+	if (product->dependencies.len == 0) {
+		if (!product->engine)
+			return node_fail(node, err, "the key 'engine' is missing; add it");
+		add_dependency(arena, product, product->engine);
+	} else if (product->dependencies.len > 1) {
+		VEC_EACH(dependency, &product->dependencies) {
+			dependency->part = dependency->engine;
+			dependency->label =
+				arena_printf(arena, "%s/%s", product->name, dependency->part);
+		}
+	}
+	return decode_overrides(arena, node_get(node, "overrides"), product, err);
 }

@@ -48,6 +48,7 @@ struct hop {
 /* One way to read a pin from a commit. */
 struct rule {
 	const struct node *node;
+	const char *engine; /* NULL for the product's */
 	struct strs path;
 	const struct pattern *after, *match, *parse;
 	const char *follow, *label; /* templates */
@@ -58,18 +59,32 @@ struct rule {
 /* What git cannot show about a pin, on someone's word. */
 struct override {
 	const struct node *node;
-	const char *pin, *version, *source;
+	const char *engine, *pin, *version, *source;
 };
 
-struct product {
-	const char *name;
-	const struct node *node;
-	const char *engine, *git;
-	struct strs fork;
-	bool rolling;
+/* One engine of a product, with the rules and overrides that are about it. */
+struct dependency {
+	const char *engine;
+	const char *part;  /* what tells it from the product's others; NULL if there are none */
+	const char *label; /* PRODUCT, or PRODUCT/PART */
 	struct rules rules;
 	VEC(struct override) overrides;
 };
+
+/* Which keys go together is for the pin sources of pins/lock to say. */
+struct product {
+	const char *name;
+	const struct node *node;
+	const char *engine; /* for what names none; NULL if every rule does */
+	const char *git, *version;
+	struct strs fork;
+	bool rolling;
+	VEC(struct dependency) dependencies; /* at least one */
+};
+
+/* The one for that engine. Otherwise NULL, and an error at `node`. */
+struct dependency *product_dependency(const struct product *product, const char *engine,
+				      const struct node *node, struct err *err);
 
 /* A pin is frozen once it reaches both. */
 struct frozen_threshold {
@@ -85,4 +100,5 @@ struct claim {
 struct waiver {
 	const struct node *node;
 	const char *product, *waive, *reason, *expires;
+	const char *engine; /* NULL for all of the product's */
 };

@@ -1,11 +1,48 @@
-/* A product in a lock: its history kept as it was, derived again, or led up to the user's tree. */
+/* The pin source `git`: history kept as it was, derived again, or led up to the user's tree. */
 #include <string.h>
 
 #include "base/date.h"
 #include "base/log.h"
 #include "base/url.h"
 #include "pins/git/worktree.h"
-#include "pins/lock/history.h"
+#include "pins/lock/pin_source.h"
+
+/* A product with one engine is its timeline in a lock. One with several has them under "engines".
+ */
+static const json_t *timeline_in(const json_t *entry, const char *engine)
+{
+	const json_t *several = json_object_get(entry, "engines");
+
+	return several ? json_object_get(several, engine) : entry;
+}
+
+static void put_timeline(json_t *lock, const struct timeline *timeline)
+{
+	json_t *products = json_child_object(lock, "products");
+	const char *name = timeline->product->name;
+
+	if (timeline->dependency->part)
+		json_put(json_child_object(json_child_object(products, name), "engines"),
+			 timeline->dependency->engine, timeline_to_json(timeline));
+	else
+		json_put(products, name, timeline_to_json(timeline));
+}
+
+/* Whether the product pinned that engine in the set that the saved lock holds. */
+static bool was_pinned(const struct lock_file *file, const struct timeline *timeline)
+{
+	const json_t *products = json_object_get(json_object_get(file->json, "set"), "products");
+	const json_t *product = json_object_get(products, timeline->product->name), *rule;
+	size_t i;
+
+	json_array_foreach(json_object_get(product, "pin"), i, rule) {
+		if (text_equal(
+			    json_get_text(json_get_text(rule, "engine") ? rule : product, "engine"),
+			    timeline->dependency->engine))
+			return true;
+	}
+	return false;
+}
 
 /* A pin is placed among its engine's tags and advisory commits, so it is placed again if they
  * change. */
@@ -22,22 +59,24 @@ static int recall(struct history_locker *locker, struct timeline *saved, struct 
 		  bool *is_whole, struct err *err)
 {
 	const struct product *product = saved->product;
-	const json_t *entry = lock_file_entry(locker->file, product->node, WORDS("git"));
+	const char *engine = saved->dependency->engine;
+	const json_t *entry =
+		timeline_in(lock_file_entry(locker->file, product->node, WORDS("git")), engine);
 	int64_t day;
 
 	*is_whole =
 		lock_file_entry(locker->file, product->node, WORDS("engine", "git", "fork", "pin"));
 	if (!entry || !timeline_from_json(&locker->lock->arena, entry, saved)) {
-		bool is_damaged = *is_whole && !locker_renews(locker, product->name);
+		bool is_damaged = entry && *is_whole && !locker_renews(locker, product->name);
 
 		*is_whole = false;
 		return is_damaged ? locker_damaged(locker, product->name, err) : 0;
 	}
 	*is_whole &= !saved->is_outdated;
 	saved->is_outdated = !*is_whole;
-	if (!lock_file_entry(locker->file, product->node, WORDS("engine")))
+	if (!was_pinned(locker->file, saved))
 		saved->events.len = saved->all_rules.len = saved->kept = 0;
-	*past = (struct product_past){ saved, engine_is_unchanged(locker, product->engine),
+	*past = (struct product_past){ saved, engine_is_unchanged(locker, engine),
 				       saved->tip.date };
 	if (refreshes_find(&locker->before, (struct refresh_key){ .product = product->name }, &day))
 		past->seen_to = day * SECONDS_PER_DAY;
@@ -56,8 +95,10 @@ static int find_tree(const struct history_locker *locker, const struct product_p
 
 	if (checkout_find(deriver->lab, ".", &marks, tree, err) < 0)
 		return -1;
-	VEC_EACH(rule, &product->rules)
-		strs_add_all(deriver->arena, &marks.paths, rule->path.at);
+	VEC_EACH(dependency, &product->dependencies) {
+		VEC_EACH(rule, &dependency->rules)
+			strs_add_all(deriver->arena, &marks.paths, rule->path.at);
+	}
 	if (!*tree && !deriver->set->shipped && !url_local_path(located) &&
 	    checkout_find(deriver->lab, deriver->set->dir, &marks, tree, err) < 0)
 		return -1;
@@ -182,11 +223,20 @@ static int choose(struct history_locker *locker, const struct product_past *past
 		return past->timeline ? keep(locker, past, timeline, err) : 0;
 	if (renew || !locker->update || !past->is_placed)
 		return derive(locker, past, renew, timeline, err);
-	warn_if_overtaken(locker, past->timeline);
+	if (timeline->dependency == product->dependencies.at)
+		warn_if_overtaken(locker, past->timeline);
 	return keep(locker, past, timeline, err);
 }
 
-int lock_product(struct history_locker *locker, struct timeline *timeline, struct err *err)
+static void describe(struct timeline *timeline)
+{
+	timeline->has_commits = true;
+	timeline->why_undated =
+		"its file has no history here; use a full clone or a newer lock, and "
+		"name a file that git tracks";
+}
+
+static int lock_timeline(struct history_locker *locker, struct timeline *timeline, struct err *err)
 {
 	struct timeline saved = *timeline;
 	struct product_past past = { 0 };
@@ -199,8 +249,36 @@ int lock_product(struct history_locker *locker, struct timeline *timeline, struc
 		timeline->events = timeline->all_rules;
 		timeline->all_rules = (struct pin_events){ 0 };
 	}
+	describe(timeline);
 	if (timeline->tip.commit.hex[0])
-		json_put(json_child_object(locker->json, "products"), timeline->product->name,
-			 timeline_to_json(timeline));
+		put_timeline(locker->json, timeline);
 	return 0;
 }
+
+static bool read_timeline(struct arena *arena, const json_t *lock, struct timeline *timeline)
+{
+	const json_t *entry =
+		json_object_get(json_object_get(lock, "products"), timeline->product->name);
+
+	describe(timeline);
+	return timeline_from_json(arena, timeline_in(entry, timeline->dependency->engine),
+				  timeline);
+}
+
+static bool is_asked_for(const struct product *product)
+{
+	return product->dependencies.at->rules.len > 0;
+}
+
+static int check(const struct product *product, struct err *err)
+{
+	return product->git ? 0 : node_fail(product->node, err, "the key 'git' is missing; add it");
+}
+
+const struct pin_source pin_source_git = {
+	.usage = "rules under 'pin'",
+	.is_asked_for = is_asked_for,
+	.check = check,
+	.read = read_timeline,
+	.lock = lock_timeline,
+};

@@ -1,0 +1,59 @@
+/* The pin source `version`: the set states what is pinned, and nothing says since when. */
+#include "pins/lock/pin_source.h"
+#include "pins/versions/version.h"
+
+static bool is_asked_for(const struct product *product)
+{
+	return product->version != NULL;
+}
+
+static int check(const struct product *product, struct err *err)
+{
+	if (product->git || product->fork.len > 0)
+		return node_fail(
+			product->node, err,
+			"a stated 'version' is read from no repository; remove '%s', or give "
+			"rules under 'pin' instead",
+			product->git ? "git" : "fork");
+	if (!version_in(product->version))
+		return node_fail(node_get(product->node, "version"), err,
+				 "expected a version such as 1.2.3");
+	return 0;
+}
+
+/* The pin counts from the day of its release, since it can be no older. */
+static bool read_timeline(struct arena *arena, const json_t *lock, struct timeline *timeline)
+{
+	const struct upstream *upstream = timeline->upstream;
+	const char *text = timeline->product->version;
+	const struct release *release = upstream_tagged(upstream, version_in(text), text);
+	struct pin_event *event = VEC_PUSH(arena, &timeline->events);
+
+	(void)lock;
+	timeline->origin = "the set, which states it";
+	timeline->why_undated = "a stated version has no age; move to a newer release, or read the "
+				"pin from a repository with 'git' and 'pin'";
+	*event = (struct pin_event){ .pin = text, .kind = PIN_UNPLACED, .is_undated = true };
+	if (!release)
+		release = upstream_release(upstream, version_in(text));
+	if (release) {
+		event->kind = PIN_RELEASE;
+		event->version = release->version;
+		event->date = release->tag.date;
+	} else {
+		strs_add(arena, &event->trail,
+			 arena_printf(
+				 arena,
+				 "the lock has no such release of %s; correct 'version', or run "
+				 "with --update if it is new",
+				 upstream->engine->name));
+	}
+	return true;
+}
+
+const struct pin_source pin_source_stated = {
+	.usage = "the 'version' that it ships",
+	.is_asked_for = is_asked_for,
+	.check = check,
+	.read = read_timeline,
+};
