@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/interrupt.h"
@@ -242,7 +243,7 @@ static int check_ledger(struct walk *walk, struct rows *artifacts, struct err *e
 	struct audit *audit = walk->audit;
 	bool readable;
 
-	if (audit_schema(audit, &readable, err) < 0)
+	if (audit_schema(audit, &readable, err) < 0 || audit_pages(audit, err) < 0)
 		return -1;
 	if (!readable)
 		return 0;
@@ -273,16 +274,71 @@ int audit_lab(struct audit *audit, struct err *err)
 		       : audit_store(audit, &artifacts, &walk.needed, err);
 }
 
+static int refuse_if_unsound(const struct audit *audit, struct err *err)
+{
+	if (audit->problems.len == 0)
+		return 0;
+	return err_set(err, ERR_INTEGRITY, "the ledger fails its audit: %s; restore it from a copy",
+		       audit->problems.at[0]);
+}
+
 int audit_require(const struct lab *lab, struct err *err)
 {
 	AUTO(audit_free) struct audit audit = { lab };
 
-	if (read_ledger(&(struct walk){ &audit }, NULL, err) < 0)
+	return read_ledger(&(struct walk){ &audit }, NULL, err) < 0
+		       ? -1
+		       : refuse_if_unsound(&audit, err);
+}
+
+/* As if the walk had come as far as the entry before it. */
+static int check_link(struct walk *walk, int64_t number, struct err *err)
+{
+	struct audit *audit = walk->audit;
+	struct rows around;
+
+	if (db_select(audit->lab->db, &audit->arena, "audit.neighbours",
+		      PARAMS(value_integer(number)), &around, err) < 0)
 		return -1;
-	if (audit.problems.len == 0)
+	audit->entries = number - 1;
+	audit->last_seal = rows_digest(&around, around.at, "seal_before");
+	if (check_entry(walk, number, err) < 0)
+		return -1;
+	if (rows_integer(&around, around.at, "is_disowned"))
+		audit_complain(audit, "the next entry follows another seal, so it was replaced");
+	return interrupt_check(err);
+}
+
+static int check_links_of(struct walk *walk, int64_t run, struct err *err)
+{
+	AUTO(run_inputs_free) struct run_inputs run_inputs = { 0 };
+	struct audit *audit = walk->audit;
+	struct strs entries;
+	bool readable;
+
+	if (audit_schema(audit, &readable, err) < 0)
+		return -1;
+	if (!readable)
 		return 0;
-	return err_set(err, ERR_INTEGRITY, "the ledger fails its audit: %s; restore it from a copy",
-		       audit.problems.at[0]);
+	if (run_inputs_load(&run_inputs, audit->lab->db, run, err) < 0)
+		return -1;
+	entries = map_keys(&audit->arena, &run_inputs.entries);
+	VEC_EACH(number, &entries) {
+		if (check_link(walk, strtoll(*number, NULL, 10), err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int audit_require_run(const struct lab *lab, int64_t run, struct err *err)
+{
+	AUTO(audit_free) struct audit audit = { lab };
+	int result = db_begin_reading(lab->db, err) < 0
+			     ? -1
+			     : check_links_of(&(struct walk){ &audit }, run, err);
+
+	db_rollback(lab->db);
+	return result < 0 ? -1 : refuse_if_unsound(&audit, err);
 }
 
 void audit_free(struct audit *audit)

@@ -46,12 +46,15 @@ struct audit {
 int audit_lab(struct audit *audit, struct err *err);
 /* Checks only the schema and the chain, and fails with ERR_INTEGRITY at a problem. */
 int audit_require(const struct lab *lab, struct err *err);
+/* The same for one run: the schema, its entry, and the entries that record what it rests on. */
+int audit_require_run(const struct lab *lab, int64_t run, struct err *err);
 void audit_free(struct audit *audit);
 
 /* Its parts. */
 void audit_complain(struct audit *audit, const char *fmt, ...) PRINTF(2, 3);
 /* Sets `readable` unless a table is not as this format has it. */
 int audit_schema(struct audit *audit, bool *readable, struct err *err);
+int audit_pages(struct audit *audit, struct err *err);
 /* `rows` are the recorded artifacts. Those whose hash is in `needed` must be there in any case. */
 int audit_store(struct audit *audit, const struct rows *rows, const struct map *needed,
 		struct err *err);

@@ -13,7 +13,7 @@ static const struct row *find_object(const struct rows *schema, const char *name
 int audit_schema(struct audit *audit, bool *readable, struct err *err)
 {
 	AUTO(db_release) struct db *blank = NULL;
-	struct rows want, have, faults;
+	struct rows want, have;
 
 	if (db_open_blank(&blank, err) < 0 ||
 	    db_select(blank, &audit->arena, "audit.schema", NO_PARAMS, &want, err) < 0 ||
@@ -38,6 +38,13 @@ int audit_schema(struct audit *audit, bool *readable, struct err *err)
 			       rows_text(&have, row, "name"));
 		*readable &= !text_equal(rows_text(&have, row, "type"), "table");
 	}
+	return 0;
+}
+
+int audit_pages(struct audit *audit, struct err *err)
+{
+	struct rows faults;
+
 	if (db_select(audit->lab->db, &audit->arena, "audit.integrity", NO_PARAMS, &faults, err) <
 	    0)
 		return -1;

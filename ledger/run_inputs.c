@@ -11,6 +11,15 @@ enum {
 static struct run_input *find(struct run_inputs *run_inputs, const char *sha256, int depth,
 			      struct err *err);
 
+static void note_entry(struct run_inputs *run_inputs, const struct rows *rows,
+		       const struct row *row)
+{
+	const char *number = rows_text(rows, row, "entry");
+
+	if (number)
+		map_put(&run_inputs->arena, &run_inputs->entries, number, run_inputs);
+}
+
 static void index_pins(struct run_inputs *run_inputs)
 {
 	VEC_EACH(row, &run_inputs->pins) {
@@ -18,6 +27,7 @@ static void index_pins(struct run_inputs *run_inputs)
 		const char *key = commit ? commit : rows_text(&run_inputs->pins, row, "sha256");
 		struct rows *pins = key ? map_get(&run_inputs->pins_by_key, key) : NULL;
 
+		note_entry(run_inputs, &run_inputs->pins, row);
 		if (!key)
 			continue;
 		if (!pins) {
@@ -39,6 +49,8 @@ static int select_best(struct run_inputs *run_inputs, const char *statement, con
 	while (rows->len > 0 && rows_integer(rows, &rows->at[rows->len - 1], "imported") !=
 					rows_integer(rows, rows->at, "imported"))
 		rows->len--;
+	VEC_EACH(row, rows)
+		note_entry(run_inputs, rows, row);
 	return 0;
 }
 
@@ -126,6 +138,7 @@ static struct run_input *find(struct run_inputs *run_inputs, const char *sha256,
 		return NULL;
 	if (rows.len > 0)
 		item->artifact = artifact_of_row(&rows, rows.at);
+	note_entry(run_inputs, &rows, rows.at);
 	digest_parse(sha256, &item->artifact.digest);
 	redact_downloads(&run_inputs->arena, &item->downloads);
 	find_pins(run_inputs, item);
@@ -181,6 +194,7 @@ int run_inputs_load(struct run_inputs *run_inputs, struct db *db, int64_t run, s
 	if (db_select(db, arena, "run.entry", PARAMS(value_integer(run)), &rows, err) < 0)
 		return -1;
 	run_inputs->entry = value_maybe(rows.len > 0, rows_integer(&rows, rows.at, "entry"));
+	note_entry(run_inputs, &rows, rows.at);
 	if (db_select(db, arena, "run_inputs.pins", PARAMS(run_inputs->entry), &run_inputs->pins,
 		      err) < 0 ||
 	    db_select(db, arena, "run_inputs.roots", PARAMS(run_inputs->entry), &rows, err) < 0)

@@ -24,7 +24,7 @@ struct run_input {
 	enum run_input_role role;
 	bool is_grounded;      /* it is evidence, or pinned, or built only from such */
 	struct rows pins;      /* those of the run that name it, or its commit */
-	struct rows downloads; /* sha256, address, commit_id, imported */
+	struct rows downloads; /* sha256, address, commit_id, imported, entry */
 	const char *build_key; /* if it was built */
 	struct run_input_list inputs;
 	bool is_listed;
@@ -37,6 +37,7 @@ struct run_inputs {
 	struct value entry;
 	struct rows pins;
 	struct map by_digest, pins_by_key;
+	struct map entries; /* the numbers of those whose rows were used, its own among them */
 	struct run_input_list items; /* in the order of their hashes */
 };
 

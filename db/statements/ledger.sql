@@ -17,7 +17,7 @@ INSERT INTO artifact (entry, sha256, size, kind, name) VALUES (?, ?, ?, ?, ?)
 ON CONFLICT (sha256) DO NOTHING;
 
 -- name: artifact.find
-SELECT sha256, size, kind, name FROM artifact WHERE sha256 = ?;
+SELECT sha256, size, kind, name, entry FROM artifact WHERE sha256 = ?;
 
 -- name: lock.is_recorded
 SELECT 1 FROM artifact WHERE sha256 = ?1 AND entry NOT IN (SELECT entry FROM origin)

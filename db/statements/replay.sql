@@ -1,7 +1,7 @@
 -- What it takes to make a run again.
 
 -- name: replay.of_pinset
-SELECT pinset, run FROM run WHERE substr(pinset, 1, length(?1)) = ?1 AND status = 'complete'
+SELECT pinset, run FROM run WHERE pinset BETWEEN ?1 AND ?1 || 'g' AND status = 'complete'
 ORDER BY repeats IS NULL DESC, run DESC;
 
 -- name: replay.used

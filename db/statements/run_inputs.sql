@@ -24,7 +24,7 @@ WITH pinsets (pinset) AS (
 	UNION SELECT sha256 FROM launch_input WHERE entry = ?1 AND role = 'lock'
 	UNION SELECT sha256 FROM artifact WHERE ?1 IS NULL AND kind = 'lock'
 )
-SELECT pinset, artifact, name, version, sha256, commit_id, authority
+SELECT pinset, artifact, name, version, sha256, commit_id, authority, entry
 FROM pinsets CROSS JOIN pin USING (pinset)
 WHERE entry = coalesce(
 	(SELECT entry FROM origin WHERE entry = ?1),
@@ -34,11 +34,11 @@ WHERE entry = coalesce(
 ORDER BY 1, 2, 3;
 
 -- name: run_inputs.downloads
-SELECT DISTINCT sha256, address, commit_id, entry IN (SELECT entry FROM origin) AS imported
+SELECT sha256, address, commit_id, entry IN (SELECT entry FROM origin) AS imported, min(entry) AS entry
 FROM download
 WHERE sha256 = ?2 AND entry BETWEEN coalesce((SELECT entry FROM origin WHERE entry = ?1), 0)
                                 AND coalesce(?1, 1 << 62)
-ORDER BY imported, address;
+GROUP BY imported, address, commit_id ORDER BY imported, address;
 
 -- name: run_inputs.builds
 SELECT max(entry) AS entry, recipe, entry IN (SELECT entry FROM origin) AS imported

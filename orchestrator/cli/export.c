@@ -35,8 +35,9 @@ static int run(struct call *call, struct err *err)
 		return -1;
 	if (draft_open(&draft, path, err) < 0)
 		return err_blame_input(err);
-	if (audit_require(&call->lab, err) < 0 || write_file(call, number, draft.fd, err) < 0 ||
-	    digest_fd(draft.fd, &digest, err) < 0 || draft_publish(&draft, err) < 0)
+	if (audit_require_run(&call->lab, number, err) < 0 ||
+	    write_file(call, number, draft.fd, err) < 0 || digest_fd(draft.fd, &digest, err) < 0 ||
+	    draft_publish(&draft, err) < 0)
 		return -1;
 	size = lseek(draft.fd, 0, SEEK_END);
 	if (call_has(call, "json"))

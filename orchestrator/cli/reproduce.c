@@ -96,7 +96,8 @@ static int reproduce(struct call *call, struct err *err)
 	int64_t original;
 
 	call->settings.rebuilds = true;
-	if (find_original(call, &original, err) < 0 || audit_require(&call->lab, err) < 0 ||
+	if (find_original(call, &original, err) < 0 ||
+	    audit_require_run(&call->lab, original, err) < 0 ||
 	    rerun_load(&rerun, &call->lab, original, err) < 0 ||
 	    call_place(call, &rerun.plan, err) < 0 || check_trust(call, &rerun, err) < 0 ||
 	    measure(&rerun.plan, &call->lab, "reproduce", &again, err) < 0)
@@ -131,9 +132,10 @@ static int diff(struct call *call, struct err *err)
 {
 	int64_t a, b;
 
-	if (call_open_lab(call, LAB_READ, err) < 0 || audit_require(&call->lab, err) < 0 ||
+	if (call_open_lab(call, LAB_READ, err) < 0 ||
 	    call_find_run(call, call->operands.at[0], &a, err) < 0 ||
-	    call_find_run(call, call->operands.at[1], &b, err) < 0)
+	    call_find_run(call, call->operands.at[1], &b, err) < 0 ||
+	    audit_require_run(&call->lab, a, err) < 0 || audit_require_run(&call->lab, b, err) < 0)
 		return -1;
 	return print_comparison(call, a, b, err);
 }
