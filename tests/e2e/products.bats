@@ -141,6 +141,21 @@ today() {
 	same "$(today pin_status 'engine, pin, pin_age_days')" "vmm v1.0.0 10"
 }
 
+@test "in a shallow clone, the lock dates the pins of each engine and the work tree has the last word" {
+	two_engines
+	commit product 450 pin 'engine = v1.1.0' vmm 'vmm = v3.0.0'
+	commit product 5
+	pinlab lock my.yaml
+	mv product full
+	git clone -q --depth 1 "file://$PWD/full" product
+	same "$(verdict) $(said '.problems[].engine')" "1 frozen:fails engine"
+	echo 'engine = v1.3.0' >product/pin
+	same "$(verdict)" 0
+	echo '# vmm = v3.0.0' >product/vmm
+	same "$(verdict) $(said '.problems[].engine')" "1 unknown:unknown vmm"
+	pinlab audit
+}
+
 @test "an override is about one engine" {
 	two_engines
 	commit product 20 pin 'engine = ours' vmm 'vmm = ours'
