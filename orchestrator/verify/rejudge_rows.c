@@ -8,13 +8,13 @@ struct judged_table {
 };
 
 static const struct judged_table lock_tables[] = {
-	{ "standing", "the pin of", WORDS("product") },
-	{ "exposure", "the patch lag of", WORDS("product", "advisory") },
+	{ "standing", "the pin of", WORDS("product", "part") },
+	{ "exposure", "the patch lag of", WORDS("product", "part", "advisory") },
 	{ "advisory", "the advisory", WORDS("engine", "advisory") },
 	{ "finding", "the finding", WORDS("target", "axis", "probe") },
-	{ "pin_event", NULL, WORDS("product", "position") },
+	{ "pin_event", NULL, WORDS("product", "part", "position") },
 	{ "advisory_record", NULL, WORDS("engine", "advisory", "sha256") },
-	{ "exposed_span", NULL, WORDS("product", "advisory", "from_day") },
+	{ "exposed_span", NULL, WORDS("product", "part", "advisory", "from_day") },
 	{ "subject", NULL, WORDS("target", "kind") },
 	{ "subject_engine", NULL, WORDS("target") },
 };
@@ -50,7 +50,8 @@ static const char *key_of(struct table_review *review, const struct rows *rows,
 	for (const char *const *column = review->table->keys; *column; column++) {
 		const char *text = rows_text(rows, row, *column);
 
-		strs_add(&review->arena, &parts, text ? text : "");
+		if (text)
+			strs_add(&review->arena, &parts, text);
 	}
 	return strs_join(&review->arena, &parts, ":");
 }

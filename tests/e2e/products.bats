@@ -85,7 +85,7 @@ today() {
 		"app/engine|frozen app/vmm|current"
 	change "UPDATE exposure SET state = 'patched' WHERE part = 'engine'"
 	reseal "$(ask 'SELECT entry FROM run WHERE run = 2')"
-	objects "its rows in the table exposure do not follow from the lock"
+	objects "its rows in the table exposure do not follow from the lock: the patch lag of app:engine:CVE-1"
 }
 
 @test "a product is never judged better than its worst engine, which the reason names" {
