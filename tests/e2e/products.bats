@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Products with several engines, and the sources of pins other than git.
+# shellcheck disable=SC2119 # verdict needs no options here
 # shellcheck source=tests/e2e/gate.bash
 source "$BATS_TEST_DIRNAME/gate.bash"
 # shellcheck source=tests/e2e/proof.bash
