@@ -67,18 +67,32 @@ static void redact_downloads(struct arena *arena, struct rows *downloads)
 	}
 }
 
-static void find_pins(const struct run_inputs *run_inputs, struct run_input *item)
+/* `key` is a hash or a commit. The pins of a whole lab are too many to load. */
+static int pins_of(struct run_inputs *run_inputs, const char *key, struct rows *pins,
+		   struct err *err)
 {
-	const struct rows *pins = map_get(&run_inputs->pins_by_key, item->artifact.digest.hex);
+	const struct rows *loaded = map_get(&run_inputs->pins_by_key, key);
 
+	if (run_inputs->entry.type == VALUE_NULL)
+		return db_select(run_inputs->db, &run_inputs->arena, "run_inputs.pins_of",
+				 PARAMS(value_text(key)), pins, err);
+	if (loaded)
+		*pins = *loaded;
+	return 0;
+}
+
+static int find_pins(struct run_inputs *run_inputs, struct run_input *item, struct err *err)
+{
+	if (pins_of(run_inputs, item->artifact.digest.hex, &item->pins, err) < 0)
+		return -1;
 	VEC_EACH(row, &item->downloads) {
 		const char *commit = rows_text(&item->downloads, row, "commit_id");
 
-		if (!pins && commit)
-			pins = map_get(&run_inputs->pins_by_key, commit);
+		if (item->pins.len == 0 && commit &&
+		    pins_of(run_inputs, commit, &item->pins, err) < 0)
+			return -1;
 	}
-	if (pins)
-		item->pins = *pins;
+	return 0;
 }
 
 /* The same bytes may have come from other inputs in another run. The grounded ones are this run's.
@@ -141,7 +155,8 @@ static struct run_input *find(struct run_inputs *run_inputs, const char *sha256,
 	note_entry(run_inputs, &rows, rows.at);
 	digest_parse(sha256, &item->artifact.digest);
 	redact_downloads(&run_inputs->arena, &item->downloads);
-	find_pins(run_inputs, item);
+	if (find_pins(run_inputs, item, err) < 0)
+		return NULL;
 	item->role = depth < 0 ? ROLE_EVIDENCE : ROLE_INPUT;
 	item->is_grounded = rows.len > 0 && (depth < 0 || item->pins.len > 0);
 	if (item->is_grounded || rows.len == 0 || depth > DEEPEST_BUILD)

@@ -2,6 +2,7 @@
 SELECT product, advisory, impact, state, upstream_fixed_on, adopted_on, downstream_lag_days, as_of,
        fix_source, engine
 FROM patch_lag
-WHERE run = coalesce(:run, (SELECT max(run) FROM pin_status))
+WHERE run = coalesce(:run, (SELECT run FROM runs WHERE EXISTS (SELECT 1 FROM pin_status WHERE run = runs.run)
+                            ORDER BY run DESC LIMIT 1))
   AND (state = 'exposed' OR downstream_lag_days > 0)
 ORDER BY downstream_lag_days DESC, label, advisory;

@@ -1,12 +1,15 @@
 -- days from disclosure to fix for each engine, and from fix to adoption for each product
 WITH chosen (run) AS (
-	SELECT coalesce(:run, max(run)) FROM (SELECT run FROM pin_status UNION SELECT run FROM advisories)
+	SELECT coalesce(:run, (SELECT run FROM runs
+	                       WHERE EXISTS (SELECT 1 FROM pin_status WHERE run = runs.run)
+	                          OR EXISTS (SELECT 1 FROM advisories WHERE run = runs.run)
+	                       ORDER BY run DESC LIMIT 1))
 ),
 lags (side, subject, days) AS (
-	SELECT 'upstream', engine, upstream_lag_days FROM advisories JOIN chosen USING (run)
+	SELECT 'upstream', engine, upstream_lag_days FROM advisories WHERE run IN chosen
 	UNION ALL
-	SELECT 'downstream', label, downstream_lag_days FROM patch_lag JOIN chosen USING (run)
-	WHERE state IN ('exposed', 'patched')
+	SELECT 'downstream', label, downstream_lag_days FROM patch_lag
+	WHERE run IN chosen AND state IN ('exposed', 'patched')
 ),
 ranked AS (
 	SELECT *, cume_dist() OVER (PARTITION BY side, subject ORDER BY days) AS share

@@ -19,7 +19,12 @@ facts (run, kind, about, subject, item, value) AS (
 	UNION ALL
 	SELECT run, 'pin', 'pinned', artifact, name,
 	       coalesce(version || ' (' || substr(coalesce(sha256, commit_id), 1, 12) || ')', sha256, commit_id)
-	FROM two JOIN pin USING (pinset)
+	FROM two CROSS JOIN pin USING (pinset)
+	WHERE pin.entry = coalesce( -- as in run_inputs.pins
+		(SELECT entry FROM origin WHERE entry = two.entry),
+		(SELECT entry FROM pin WHERE pinset = two.pinset AND entry < two.entry
+		                         AND entry NOT IN (SELECT entry FROM origin) LIMIT 1),
+		(SELECT min(entry) FROM pin WHERE pinset = two.pinset))
 	UNION ALL
 	SELECT run, 'pin', 'substitution', artifact, kind, replacement FROM two JOIN substitution USING (entry)
 	UNION ALL

@@ -21,7 +21,7 @@ SELECT sha256, size, kind, name, entry FROM artifact WHERE sha256 = ?;
 
 -- name: lock.is_recorded
 SELECT 1 FROM artifact WHERE sha256 = ?1 AND entry NOT IN (SELECT entry FROM origin)
-UNION SELECT 1 FROM pin WHERE pinset = ?1 AND entry NOT IN (SELECT entry FROM origin);
+UNION ALL SELECT 1 FROM pin WHERE pinset = ?1 AND entry NOT IN (SELECT entry FROM origin) LIMIT 1;
 
 -- name: pin.add
 INSERT INTO pin (entry, pinset, artifact, name, version, sha256, commit_id, authority)

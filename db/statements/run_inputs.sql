@@ -22,15 +22,22 @@ WHERE sha256 IS NOT NULL GROUP BY sha256;
 WITH pinsets (pinset) AS (
 	SELECT pinset FROM run WHERE entry = ?1
 	UNION SELECT sha256 FROM launch_input WHERE entry = ?1 AND role = 'lock'
-	UNION SELECT sha256 FROM artifact WHERE ?1 IS NULL AND kind = 'lock'
 )
 SELECT pinset, artifact, name, version, sha256, commit_id, authority, entry
 FROM pinsets CROSS JOIN pin USING (pinset)
 WHERE entry = coalesce(
 	(SELECT entry FROM origin WHERE entry = ?1),
-	(SELECT entry FROM pin AS own WHERE pinset = pinsets.pinset AND entry < coalesce(?1, entry + 1)
+	(SELECT entry FROM pin AS own WHERE pinset = pinsets.pinset AND entry < ?1
 	                                AND entry NOT IN (SELECT entry FROM origin) LIMIT 1),
 	(SELECT min(entry) FROM pin AS any WHERE pinset = pinsets.pinset))
+ORDER BY 1, 2, 3;
+
+-- name: run_inputs.pins_of
+SELECT pinset, artifact, name, version, sha256, commit_id, authority, entry FROM pin
+WHERE (commit_id = ?1 OR sha256 = ?1 AND +commit_id IS NULL) AND +entry = coalesce(
+	(SELECT entry FROM pin AS own WHERE pinset = pin.pinset
+	                                AND entry NOT IN (SELECT entry FROM origin) LIMIT 1),
+	(SELECT min(entry) FROM pin AS any WHERE pinset = pin.pinset))
 ORDER BY 1, 2, 3;
 
 -- name: run_inputs.downloads

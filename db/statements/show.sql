@@ -59,7 +59,9 @@ FROM patch_lag WHERE run = ? AND state = 'unknown' GROUP BY label, reason ORDER 
 SELECT subject, claim, published, measured, verdict FROM claims WHERE run = ? ORDER BY position;
 
 -- name: show.run_number
-SELECT run FROM run WHERE ?1 = 'latest' OR CAST(run AS TEXT) = ?1 ORDER BY run DESC LIMIT 1;
+SELECT run FROM run
+WHERE run = iif(?1 = 'latest', (SELECT max(run) FROM run), CAST(?1 AS INTEGER))
+  AND ?1 IN ('latest', CAST(run AS TEXT));
 
 -- name: show.qualification
 SELECT * FROM qualification WHERE run = ? ORDER BY target, question;

@@ -21,7 +21,10 @@ struct chart {
 	struct page *page;
 	int64_t last_day;
 	json_t *lock;
-	struct rows products, marks;
+	struct rows products;
+	struct map marks;      /* rows, by product */
+	struct map upstreams;  /* by engine */
+	VEC(int64_t) quarters; /* their first days */
 };
 
 static void chart_free(struct chart *chart)
@@ -62,32 +65,53 @@ static void add_title(const struct chart *chart, const char *element, const char
 	buf_printf(chart->page->out, "</title></%s>\n", element);
 }
 
-static void add_scale(struct chart *chart, int height)
+static void find_quarters(struct chart *chart)
 {
 	for (int64_t day = chart->last_day - DAYS_SHOWN; day < chart->last_day - 30; day++) {
-		char *name = date_day(&chart->arena, day * SECONDS_PER_DAY);
+		const char *name = date_day(&chart->arena, day * SECONDS_PER_DAY);
 
-		if (text_index(WORDS("01-01", "04-01", "07-01", "10-01"), name + strlen("YYYY-")) <
+		if (text_index(WORDS("01-01", "04-01", "07-01", "10-01"), name + strlen("YYYY-")) >=
 		    0)
-			continue;
-		buf_printf(chart->page->out,
-			   "<line class=\"grid\" x1=\"%d\" x2=\"%d\" y1=\"4\" y2=\"%d\"/>",
-			   x_of(chart, day), x_of(chart, day), height);
-		name[strlen("YYYY-MM")] = '\0';
-		add_text(chart, x_of(chart, day) + 4, 14, "class=\"faint\"", name);
+			*VEC_PUSH(&chart->arena, &chart->quarters) = day;
 	}
+}
+
+static void add_scale(struct chart *chart, int height)
+{
+	VEC_EACH(day, &chart->quarters) {
+		char *name = date_day(&chart->arena, *day * SECONDS_PER_DAY);
+		int x = x_of(chart, *day);
+
+		buf_printf(chart->page->out,
+			   "<line class=\"grid\" x1=\"%d\" x2=\"%d\" y1=\"4\" y2=\"%d\"/>", x, x,
+			   height);
+		name[strlen("YYYY-MM")] = '\0';
+		add_text(chart, x + 4, 14, "class=\"faint\"", name);
+	}
+}
+
+/* With no releases if the lock has none that can be read. */
+static const struct upstream *upstream_of(struct chart *chart, const char *engine)
+{
+	struct upstream *upstream = map_get(&chart->upstreams, engine);
+
+	if (upstream)
+		return upstream;
+	upstream = ARENA_NEW(&chart->arena, struct upstream);
+	map_put(&chart->arena, &chart->upstreams, engine, upstream);
+	if (!upstream_from_json(&chart->arena,
+				json_object_get(json_object_get(chart->lock, "engines"), engine),
+				upstream))
+		upstream->releases.len = 0;
+	return upstream;
 }
 
 static void add_releases(struct chart *chart, const char *engine, int y)
 {
-	struct upstream upstream = { 0 };
+	const struct upstream *upstream = upstream_of(chart, engine);
 
 	add_text(chart, 0, y + 4, "class=\"faint\"", "upstream releases");
-	if (!upstream_from_json(&chart->arena,
-				json_object_get(json_object_get(chart->lock, "engines"), engine),
-				&upstream))
-		return;
-	VEC_EACH(release, &upstream.releases) {
+	VEC_EACH(release, &upstream->releases) {
 		int64_t day = date_to_day(release->tag.date);
 
 		if (!release_is_out(release, chart->last_day) || day < chart->last_day - DAYS_SHOWN)
@@ -99,9 +123,8 @@ static void add_releases(struct chart *chart, const char *engine, int y)
 }
 
 /* Newest first, so that where labels would collide the later pin keeps its own. */
-static void add_pins(struct chart *chart, const char *product, int y)
+static void add_pins(struct chart *chart, const struct rows *marks, int y)
 {
-	const struct rows *marks = &chart->marks;
 	int free_to = WIDTH, last_x = WIDTH;
 
 	add_text(chart, 0, y + 4, "class=\"faint\"", "pin changes");
@@ -111,8 +134,7 @@ static void add_pins(struct chart *chart, const char *product, int y)
 		    width = (int)text_width(label) * LABEL_WIDTH;
 		int start = x + width > WIDTH ? WIDTH - width : x;
 
-		if (!text_equal(rows_text(marks, mark, "product"), product) ||
-		    rows_text(marks, mark, "to_day") || last_x == LEFT)
+		if (rows_text(marks, mark, "to_day") || last_x == LEFT)
 			continue;
 		last_x = x;
 		buf_printf(chart->page->out, "<circle cx=\"%d\" cy=\"%d\" r=\"4\"", x, y);
@@ -125,31 +147,57 @@ static void add_pins(struct chart *chart, const char *product, int y)
 }
 
 /* Draws nothing if `y` is 0. Returns how many lanes there are. */
-static int add_exposures(struct chart *chart, const char *product, int y)
+static int add_exposures(struct chart *chart, const struct rows *marks, int y)
 {
-	const struct rows *marks = &chart->marks;
-	struct strs lanes = { 0 };
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct map lanes = { 0 }; /* where each is drawn, by label */
 
 	VEC_EACH(mark, marks) {
 		const char *label = rows_text(marks, mark, "label"),
 			   *to = rows_text(marks, mark, "to_day");
-		int x = x_of(chart, day_of(rows_text(marks, mark, "from_day"))), lane_y;
-		bool is_new = !strs_has(&lanes, label);
+		int x = x_of(chart, day_of(rows_text(marks, mark, "from_day")));
+		int *lane_y = map_get(&lanes, label);
 
-		if (!text_equal(rows_text(marks, mark, "product"), product) || !to ||
-		    x_of(chart, day_of(to)) == LEFT)
+		if (!to || x_of(chart, day_of(to)) == LEFT)
 			continue;
-		strs_add_unique(&chart->arena, &lanes, label);
-		lane_y = y + text_index(lanes.at, label) * LANE;
+		if (!lane_y) {
+			lane_y = ARENA_NEW(&arena, int);
+			*lane_y = y + (int)lanes.used * LANE;
+			map_put(&arena, &lanes, label, lane_y);
+			if (y != 0)
+				add_text(chart, 0, *lane_y + 4, "", label);
+		}
 		if (y == 0)
 			continue;
-		if (is_new)
-			add_text(chart, 0, lane_y + 4, "", label);
 		buf_printf(chart->page->out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"12\"",
-			   x, lane_y - 6, x_of(chart, day_of(to)) - x + 1);
+			   x, *lane_y - 6, x_of(chart, day_of(to)) - x + 1);
 		add_title(chart, "rect", rows_text(marks, mark, "title"));
 	}
-	return (int)lanes.len;
+	return (int)lanes.used;
+}
+
+static struct rows *marks_of(struct chart *chart, const char *product)
+{
+	if (!map_get(&chart->marks, product))
+		map_put(&chart->arena, &chart->marks, product,
+			ARENA_NEW(&chart->arena, struct rows));
+	return map_get(&chart->marks, product);
+}
+
+static int load_marks(struct chart *chart, const struct lab *lab, int64_t run, struct err *err)
+{
+	struct rows all;
+
+	if (db_select(lab->db, &chart->arena, "report.marks", PARAMS(value_integer(run)), &all,
+		      err) < 0)
+		return -1;
+	VEC_EACH(row, &all) {
+		struct rows *own = marks_of(chart, rows_text(&all, row, "product"));
+
+		own->columns = all.columns;
+		*VEC_PUSH(&chart->arena, own) = *row;
+	}
+	return 0;
 }
 
 int chart_timelines(struct page *page, const struct lab *lab, int64_t run, struct err *err)
@@ -160,8 +208,7 @@ int chart_timelines(struct page *page, const struct lab *lab, int64_t run, struc
 
 	if (db_select(lab->db, &chart.arena, "report.products", PARAMS(value_integer(run)),
 		      &chart.products, err) < 0 ||
-	    db_select(lab->db, &chart.arena, "report.marks", PARAMS(value_integer(run)),
-		      &chart.marks, err) < 0)
+	    load_marks(&chart, lab, run, err) < 0)
 		return -1;
 	if (page->is_markdown || products->len == 0)
 		return 0;
@@ -170,9 +217,11 @@ int chart_timelines(struct page *page, const struct lab *lab, int64_t run, struc
 		return err_wrap(err, "the run's lock");
 	chart.lock = json_load_file(store_path(&chart.arena, lab, &pinset), 0, NULL);
 	chart.last_day = day_of(rows_text(products, products->at, "as_of"));
+	find_quarters(&chart);
 	VEC_EACH(row, products) {
 		const char *product = rows_text(products, row, "product");
-		int height = 4 * LANE + add_exposures(&chart, product, 0) * LANE;
+		const struct rows *marks = marks_of(&chart, product);
+		int height = 4 * LANE + add_exposures(&chart, marks, 0) * LANE;
 
 		buf_printf(page->out,
 			   "<div class=\"scroll\" tabindex=\"0\"><svg viewBox=\"0 0 %d %d\" "
@@ -183,8 +232,8 @@ int chart_timelines(struct page *page, const struct lab *lab, int64_t run, struc
 		add_scale(&chart, height);
 		add_text(&chart, 0, 14, "font-weight=\"bold\"", product);
 		add_releases(&chart, rows_text(products, row, "engine"), LANE + 10);
-		add_pins(&chart, product, 2 * LANE + 10);
-		add_exposures(&chart, product, 4 * LANE + 4);
+		add_pins(&chart, marks, 2 * LANE + 10);
+		add_exposures(&chart, marks, 4 * LANE + 4);
 		buf_puts(page->out, "</svg></div>\n");
 	}
 	return 0;
