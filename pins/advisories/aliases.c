@@ -4,98 +4,133 @@
 
 /* Records that go to the same bugs: one that names a CVE, or all that are joined by other names. */
 struct group {
+	const struct record *record; /* the one that started it */
 	struct strs cves;
-	struct strs names; /* all others */
-	VEC(struct record_ref) records;
+	struct strs names;    /* all the others of that record */
+	struct group *joined; /* the later group that has taken it in; or NULL */
+	struct group *first,
+		*next; /* the chain of those that it has taken in, which ends with it */
 };
 
-struct group_ref {
-	struct group *group;
+/* A group in whose record a name stands beside CVEs. */
+struct mention {
+	const struct group *group;
+	const struct mention *earlier;
+	bool has_several; /* it and the earlier ones name more than one CVE */
 };
 
 struct sorting {
 	struct arena *arena;
-	VEC(struct group_ref) groups;
+	struct arena scratch;
 	struct map by_name; /* the groups that name no CVE */
-	/* To lists of CVEs: those that a name stands beside alone, and those beside it in a crowd.
-	 */
+	/* To a name's last mention: beside one CVE alone, and beside a crowd of them. */
 	struct map sole, shared;
 	struct map bugs;
 };
+
+static void sorting_free(struct sorting *sorting)
+{
+	arena_free(&sorting->scratch);
+}
 
 static bool is_cve(const char *name)
 {
 	return text_after(name, "CVE-") != NULL;
 }
 
-static void add_all_unique(struct arena *arena, struct strs *to, const struct strs *from)
+static void sort_unique(struct strs *list)
 {
-	VEC_EACH(name, from)
-		strs_add_unique(arena, to, *name);
+	size_t kept = 0;
+
+	strs_sort(list);
+	VEC_EACH(text, list) {
+		if (kept == 0 || !text_equal(*text, list->at[kept - 1]))
+			list->at[kept++] = *text;
+	}
+	if (kept < list->len)
+		list->at[kept] = NULL;
+	list->len = kept;
 }
 
-static void note_cves(struct arena *arena, struct map *map, const char *name,
-		      const struct strs *cves)
+static void add_mention(struct sorting *sorting, struct map *map, const char *name,
+			const struct group *group)
 {
-	if (!map_get(map, name))
-		map_put(arena, map, name, ARENA_NEW(arena, struct strs));
-	add_all_unique(arena, map_get(map, name), cves);
+	struct mention *mention = ARENA_NEW(&sorting->scratch, struct mention);
+	const struct mention *earlier = map_get(map, name);
+
+	*mention = (struct mention){ group, earlier, group->cves.len > 1 };
+	if (earlier)
+		mention->has_several |= earlier->has_several ||
+					!text_equal(*earlier->group->cves.at, *group->cves.at);
+	map_put(&sorting->scratch, map, name, mention);
+}
+
+/* The group that it is now part of. The way there is halved for the next search. */
+static struct group *whole_of(struct group *group)
+{
+	for (; group && group->joined; group = group->joined) {
+		if (group->joined->joined)
+			group->joined = group->joined->joined;
+	}
+	return group;
 }
 
 /* A record can join two groups that had no name in common. */
 static void join_by_names(struct sorting *sorting, struct group *group)
 {
-	for (size_t i = 0, own = group->names.len; i < own; i++) {
-		struct group *known = map_get(&sorting->by_name, group->names.at[i]);
+	struct group **end = &group->first;
 
-		if (!known)
+	VEC_EACH(name, &group->names) {
+		struct group *known = whole_of(map_get(&sorting->by_name, *name));
+
+		map_put(&sorting->scratch, &sorting->by_name, *name, group);
+		if (!known || known == group)
 			continue;
-		add_all_unique(sorting->arena, &group->names, &known->names);
-		VEC_EACH(ref, &known->records)
-			*VEC_PUSH(sorting->arena, &group->records) = *ref;
-		*known = (struct group){ 0 };
+		known->joined = group;
+		*end = known->first;
+		end = &known->next;
 	}
-	VEC_EACH(name, &group->names)
-		map_put(sorting->arena, &sorting->by_name, *name, group);
+	*end = group;
 }
 
-static void add_record(struct sorting *sorting, const struct record *record)
+static void start_group(struct sorting *sorting, const struct record *record, struct group *group)
 {
-	struct arena *arena = sorting->arena;
-	struct group *group = ARENA_NEW(arena, struct group);
+	struct arena *scratch = &sorting->scratch;
 
-	strs_add(arena, is_cve(record->id) ? &group->cves : &group->names, record->id);
+	*group = (struct group){ record, .first = group };
+	strs_add(scratch, is_cve(record->id) ? &group->cves : &group->names, record->id);
 	VEC_EACH(alias, &record->aliases)
-		strs_add_unique(arena, is_cve(*alias) ? &group->cves : &group->names, *alias);
-	VEC_PUSH(arena, &sorting->groups)->group = group;
-	if (group->cves.len == 0)
+		strs_add(scratch, is_cve(*alias) ? &group->cves : &group->names, *alias);
+	sort_unique(&group->cves);
+	if (group->cves.len == 0) {
 		join_by_names(sorting, group);
-	VEC_PUSH(arena, &group->records)->record = record;
+		return;
+	}
 	VEC_EACH(name, &group->names) {
 		/* A record's own id means all that the record is about. */
-		if (group->cves.len == 1 || (group->cves.len > 1 && *name == record->id))
-			note_cves(arena, &sorting->sole, *name, &group->cves);
-		else if (group->cves.len > 1)
-			note_cves(arena, &sorting->shared, *name, &group->cves);
+		bool is_sole = group->cves.len == 1 || text_equal(*name, record->id);
+
+		add_mention(sorting, is_sole ? &sorting->sole : &sorting->shared, *name, group);
 	}
 }
 
-static void add_cves_beside(struct arena *arena, const struct map *map, struct group *group)
+static void add_cves_beside(struct arena *arena, const struct map *map, const struct strs *names,
+			    struct strs *cves)
 {
-	VEC_EACH(name, &group->names) {
-		if (map_get(map, *name))
-			add_all_unique(arena, &group->cves, map_get(map, *name));
-	}
-}
-
-static const char *best_name(struct strs *names)
-{
-	strs_sort(names);
 	VEC_EACH(name, names) {
+		for (const struct mention *at = map_get(map, *name); at; at = at->earlier)
+			strs_add_all(arena, cves, at->group->cves.at);
+	}
+	sort_unique(cves);
+}
+
+static const char *best_name(const struct strs *sorted)
+{
+	VEC_EACH(name, sorted) {
 		if (text_after(*name, "GHSA-"))
 			return *name;
 	}
-	return names->at[0];
+	return sorted->at[0];
 }
 
 static struct bug *bug_called(struct sorting *sorting, const char *id)
@@ -106,61 +141,87 @@ static struct bug *bug_called(struct sorting *sorting, const char *id)
 		bug = ARENA_NEW(sorting->arena, struct bug);
 		bug->id = id;
 		strs_add(sorting->arena, &bug->names, id);
-		map_put(sorting->arena, &sorting->bugs, id, bug);
+		map_put(&sorting->scratch, &sorting->bugs, id, bug);
 	}
 	return bug;
 }
 
-static void add_to_bug(struct sorting *sorting, const struct group *group, const char *id)
+static void add_records(struct arena *arena, const struct group *group, const struct bugs *all,
+			struct bug *bug)
+{
+	/* A CVE's own record is about that one, whatever else it lists. */
+	for (const struct group *part = group->first; part; part = part->next)
+		*VEC_PUSH(arena, &bug->records) =
+			(struct record_ref){ part->record,
+					     text_equal(part->record->id, bug->id) ? NULL : all };
+}
+
+static void add_to_one(struct sorting *sorting, const struct group *group, const struct strs *names,
+		       const char *id)
 {
 	struct bug *bug = bug_called(sorting, id);
 
-	VEC_EACH(given, &group->records) {
-		struct record_ref ref = *given;
+	add_records(sorting->arena, group, NULL, bug);
+	VEC_EACH(name, names) {
+		const struct mention *mention = map_get(&sorting->sole, *name);
 
-		/* A CVE's own record is about that one, whatever else it lists. */
-		VEC_EACH(cve, &group->cves) {
-			if (!text_equal(*cve, id) && !text_equal(ref.record->id, id))
-				VEC_PUSH(sorting->arena, &ref.others)->bug =
-					bug_called(sorting, *cve);
-		}
-		*VEC_PUSH(sorting->arena, &bug->records) = ref;
+		if (!mention || !mention->has_several)
+			strs_add(sorting->arena, &bug->names, *name);
 	}
-	VEC_EACH(name, &group->names) {
-		const struct strs *cves = map_get(&sorting->sole, *name);
+}
 
-		if (group->cves.len < 2 && (!cves || cves->len < 2))
-			strs_add_unique(sorting->arena, &bug->names, *name);
+static void add_to_several(struct sorting *sorting, const struct group *group,
+			   const struct strs *cves)
+{
+	struct bugs *all = ARENA_NEW(sorting->arena, struct bugs);
+
+	VEC_EACH(cve, cves) {
+		struct bug *bug = bug_called(sorting, *cve);
+
+		VEC_PUSH(sorting->arena, all)->bug = bug;
+		add_records(sorting->arena, group, all, bug);
 	}
+}
+
+static void add_to_bugs(struct sorting *sorting, const struct group *group)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct strs names = { 0 }, cves = group->cves;
+
+	for (const struct group *part = group->first; part; part = part->next)
+		strs_add_all(&arena, &names, part->names.at);
+	sort_unique(&names);
+	if (cves.len == 0)
+		add_cves_beside(&arena, &sorting->sole, &names, &cves);
+	if (cves.len == 0)
+		add_cves_beside(&arena, &sorting->shared, &names, &cves);
+	if (cves.len > 1)
+		add_to_several(sorting, group, &cves);
+	else
+		add_to_one(sorting, group, &names, cves.len ? cves.at[0] : best_name(&names));
 }
 
 struct bugs bugs_of(struct arena *arena, const struct records *records)
 {
-	struct sorting sorting = { arena };
+	AUTO(sorting_free) struct sorting sorting = { arena };
+	struct group *groups = arena_alloc(&sorting.scratch, records->len * sizeof *groups);
 	struct bugs bugs = { 0 };
+	size_t count = 0;
 	struct strs ids;
 
 	VEC_EACH(record, records) {
 		if (!record->skipped)
-			add_record(&sorting, record);
+			start_group(&sorting, record, &groups[count++]);
 	}
-	VEC_EACH(ref, &sorting.groups) {
-		struct group *group = ref->group;
-
-		if (group->cves.len == 0)
-			add_cves_beside(arena, &sorting.sole, group);
-		if (group->cves.len == 0)
-			add_cves_beside(arena, &sorting.shared, group);
-		if (group->cves.len == 0 && group->records.len > 0)
-			add_to_bug(&sorting, group, best_name(&group->names));
-		VEC_EACH(cve, &group->cves)
-			add_to_bug(&sorting, group, *cve);
+	for (size_t i = 0; i < count; i++) {
+		if (!groups[i].joined)
+			add_to_bugs(&sorting, &groups[i]);
 	}
-	ids = map_keys(arena, &sorting.bugs);
+	ids = map_keys(&sorting.scratch, &sorting.bugs);
 	VEC_EACH(id, &ids) {
 		struct bug *bug = map_get(&sorting.bugs, *id);
 
-		strs_sort(&bug->names);
+		sort_unique(&bug->names);
 		VEC_PUSH(arena, &bugs)->bug = bug;
 	}
 	return bugs;

@@ -9,7 +9,7 @@ struct bug_ref {
 
 struct record_ref {
 	const struct record *record;
-	VEC(struct bug_ref) others; /* the other bugs that it is about */
+	const struct bugs *shared_by; /* all that it is about; NULL if that is this bug alone */
 };
 
 struct record_refs {

@@ -318,16 +318,21 @@ bool record_from_json(struct arena *arena, const json_t *json, struct record *re
 	       (!record->published || date_parse_day(record->published, &day));
 }
 
+static void add_name(struct arena *arena, const char *name, struct map *commits)
+{
+	map_put(arena, commits, name, (void *)name);
+}
+
 static void add_commit(struct arena *arena, const struct span *span, const char *bound,
-		       bool with_ancestors, struct strs *commits)
+		       bool with_ancestors, struct map *commits)
 {
 	const char *commit =
 		!bound || span->kind == SPAN_COMMITS ? bound : version_commit(arena, bound);
 
 	if (commit)
-		strs_add_unique(arena, commits, commit);
+		add_name(arena, commit, commits);
 	if (commit && with_ancestors && span->kind == SPAN_COMMITS)
-		strs_add_unique(arena, commits, arena_printf(arena, ANCESTORS_OF "%s", commit));
+		add_name(arena, arena_printf(arena, ANCESTORS_OF "%s", commit), commits);
 }
 
 size_t record_count_spans(const struct record *record, enum span_kind kind)
@@ -339,7 +344,7 @@ size_t record_count_spans(const struct record *record, enum span_kind kind)
 	return count;
 }
 
-void record_commits(struct arena *arena, const struct record *record, struct strs *commits)
+static void add_commits(struct arena *arena, const struct record *record, struct map *commits)
 {
 	/* With several starts, only ancestry tells which end belongs to which. */
 	bool needs_order = record_count_spans(record, SPAN_COMMITS) > 1;
@@ -357,5 +362,14 @@ void record_commits(struct arena *arena, const struct record *record, struct str
 			add_commit(arena, span, *bound, true, commits);
 	}
 	VEC_EACH(fix, &record->fixes)
-		strs_add_unique(arena, commits, *fix);
+		add_name(arena, *fix, commits);
+}
+
+struct map records_commits(struct arena *arena, const struct records *records)
+{
+	struct map commits = { 0 };
+
+	VEC_EACH(record, records)
+		add_commits(arena, record, &commits);
+	return commits;
 }

@@ -3,6 +3,7 @@
 
 #include "base/digest.h"
 #include "base/json.h"
+#include "base/map.h"
 #include "pins/advisories/package.h"
 
 enum verdict {
@@ -94,6 +95,6 @@ bool record_from_json(struct arena *arena, const json_t *json, struct record *re
 /* Starts the name that stands for a commit's ancestors, as in git's "..COMMIT". */
 #define ANCESTORS_OF ".."
 
-/* Adds every commit that a record depends on, as it spells them, and then as ANCESTORS_OF any whose
- * ancestors matter too. */
-void record_commits(struct arena *arena, const struct record *record, struct strs *commits);
+/* Its keys are the commits that the records depend on, as they spell them, and as ANCESTORS_OF any
+ * whose ancestors matter too. */
+struct map records_commits(struct arena *arena, const struct records *records);

@@ -6,6 +6,7 @@
 struct vertex {
 	struct commit_id id;
 	VEC(struct vertex_ref) parents;
+	size_t index;	    /* in the lineage */
 	size_t next_parent; /* while it is being loaded */
 	bool is_read, is_listed, mark;
 };
@@ -54,8 +55,10 @@ static int load(struct repo *repo, const struct commit_id *id, struct err *err)
 			*VEC_PUSH(&arena, &stack) = top->parents.at[top->next_parent++];
 			continue;
 		}
-		if (!top->is_listed)
+		if (!top->is_listed) {
+			top->index = repo->lineage.len;
 			VEC_PUSH(&repo->arena, &repo->lineage)->vertex = top;
+		}
 		top->is_listed = true;
 		stack.len--;
 	}
@@ -115,6 +118,121 @@ int repo_descendants(struct repo *repo, const struct commit_id *commit,
 			ref->vertex->mark |= parent->vertex->mark;
 	}
 	read_marks(repo, others, len, marks);
+	return 0;
+}
+
+/* What repo_relate() works out for a commit of the lineage. */
+struct kin {
+	struct stretches descendants, ancestors;
+	bool wants_depth;
+	uint64_t depth; /* 0 until it is known */
+	size_t count;	/* the last call of count_beyond() that reached it */
+	bool is_shared; /* in that call */
+};
+
+/* The ancestors of `top` that `base`, which may be NULL, lacks. Each is its own ancestor. */
+static uint64_t count_beyond(const struct repo *repo, struct kin kin[], const struct vertex *top,
+			     const struct vertex *base)
+{
+	size_t call = top->index + 1, pending = 1;
+	uint64_t found = 0;
+
+	kin[top->index].count = call;
+	kin[top->index].is_shared = false;
+	if (base) {
+		kin[base->index].count = call;
+		kin[base->index].is_shared = true;
+	}
+	for (size_t i = top->index; pending > 0; i--) {
+		if (kin[i].count != call)
+			continue;
+		found += !kin[i].is_shared;
+		pending -= !kin[i].is_shared;
+		VEC_EACH(ref, &repo->lineage.at[i].vertex->parents) {
+			struct kin *parent = &kin[ref->vertex->index];
+			bool is_new = parent->count != call;
+
+			pending -= !is_new && !parent->is_shared;
+			parent->is_shared = kin[i].is_shared || (!is_new && parent->is_shared);
+			parent->count = call;
+			pending += !parent->is_shared;
+		}
+	}
+	return found;
+}
+
+/* It counts on from the nearest first parent whose depth is known. */
+static uint64_t find_depth(const struct repo *repo, struct kin kin[], const struct vertex *vertex)
+{
+	const struct vertex *base = vertex;
+
+	while (base && kin[base->index].depth == 0)
+		base = base->parents.len > 0 ? base->parents.at->vertex : NULL;
+	return count_beyond(repo, kin, vertex, base) + (base ? kin[base->index].depth : 0);
+}
+
+static void pass_to_parents(const struct repo *repo, struct arena *arena, struct kin kin[])
+{
+	for (size_t i = repo->lineage.len; i-- > 0;) {
+		VEC_EACH(ref, &repo->lineage.at[i].vertex->parents) {
+			struct stretches *set = &kin[ref->vertex->index].descendants;
+
+			*set = stretches_union(arena, *set, kin[i].descendants);
+		}
+	}
+}
+
+static void pass_to_children(const struct repo *repo, struct arena *arena, struct kin kin[])
+{
+	for (size_t i = 0; i < repo->lineage.len; i++) {
+		const struct vertex *vertex = repo->lineage.at[i].vertex;
+
+		VEC_EACH(ref, &vertex->parents)
+			kin[i].ancestors = stretches_union(arena, kin[i].ancestors,
+							   kin[ref->vertex->index].ancestors);
+		if (kin[i].wants_depth)
+			kin[i].depth = find_depth(repo, kin, vertex);
+	}
+}
+
+int repo_relate(struct repo *repo, struct arena *arena, const struct commit_id others[], size_t len,
+		struct kinship kinships[], size_t count, struct err *err)
+{
+	AUTO(arena_free) struct arena scratch = { 0 };
+	struct kin *kin;
+
+	if (count == 0)
+		return 0;
+	for (size_t i = 0; i < len + count; i++) {
+		const struct kinship *asked = i < len ? NULL : &kinships[i - len];
+
+		if ((!asked || asked->wants_ancestors) &&
+		    load(repo, asked ? &asked->commit : &others[i], err) < 0)
+			return -1;
+	}
+	kin = arena_alloc(&scratch, repo->lineage.len * sizeof *kin);
+	for (size_t i = 0; i < len; i++) {
+		struct kin *own = &kin[vertex_of(repo, &others[i])->index];
+
+		own->ancestors = stretches_with(arena, own->ancestors, (struct stretch){ i, i });
+		own->descendants = own->ancestors;
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (kinships[i].wants_ancestors)
+			kin[vertex_of(repo, &kinships[i].commit)->index].wants_depth = true;
+	}
+	pass_to_parents(repo, arena, kin);
+	pass_to_children(repo, arena, kin);
+	for (struct kinship *asked = kinships; asked < kinships + count; asked++) {
+		const struct vertex *vertex = vertex_of(repo, &asked->commit);
+
+		if (vertex->is_listed)
+			asked->descendants = kin[vertex->index].descendants;
+		if (asked->wants_ancestors) {
+			asked->ancestors = kin[vertex->index].ancestors;
+			asked->depth = kin[vertex->index].depth;
+		}
+	}
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "base/buf.h"
 #include "base/map.h"
 #include "pins/git/repo.h"
+#include "pins/model/stretches.h"
 
 struct tags {
 	struct tag *at;
@@ -88,6 +89,21 @@ int repo_ancestors(struct repo *repo, const struct commit_id *commit,
 /* Sets `marks[i]` if `others[i]` is `commit` or descends from it. */
 int repo_descendants(struct repo *repo, const struct commit_id *commit,
 		     const struct commit_id others[], size_t len, bool marks[], struct err *err);
+
+/* Where one commit stands among others, which are given by their indexes. Each has the commit too.
+ */
+struct kinship {
+	struct commit_id commit;
+	bool wants_ancestors;
+
+	struct stretches descendants;
+	struct stretches ancestors; /* only if they are wanted, as is the number of all its own: */
+	uint64_t depth;
+};
+
+/* Fills in `count` kinships at once, in a few passes over the graph. */
+int repo_relate(struct repo *repo, struct arena *arena, const struct commit_id others[], size_t len,
+		struct kinship kinships[], size_t count, struct err *err);
 /* Adds the turns that lead the line of `tip` through `commit`, which must be among its ancestors.
  */
 int repo_turn_to(struct repo *repo, struct arena *arena, const struct commit_id *tip,

@@ -117,7 +117,7 @@ static int choose_releases(struct arena *arena, const struct tags *tags, struct 
 		    strs_has(&prefixes, prefix_of(arena, tag->name)))
 			*VEC_PUSH(arena, &upstream->releases) = (struct release){ *tag, version };
 	}
-	upstream_sort(upstream);
+	upstream_index_releases(arena, upstream);
 	return 0;
 }
 
@@ -182,48 +182,32 @@ static int place_modules(struct repo *repo, struct upstream *upstream, struct er
 	return 0;
 }
 
-static struct map named_commits(struct arena *arena, struct records *records)
-{
-	struct map named = { 0 };
-
-	VEC_EACH(record, records) {
-		struct strs names = { 0 };
-
-		record_commits(arena, record, &names);
-		VEC_EACH(name, &names)
-			map_put(arena, &named, *name, record);
-	}
-	return named;
-}
-
 static int place_advisory_commits(struct arena *arena, struct repo *repo, struct upstream *upstream,
 				  struct err *err)
 {
-	const struct commit_id *releases = upstream_commits(arena, upstream);
-	struct map named = named_commits(arena, &upstream->records);
-	struct strs names = map_keys(arena, &named);
-	size_t count = upstream->releases.len, depth = 0;
+	AUTO(arena_free) struct arena scratch = { 0 };
+	struct map named = records_commits(&scratch, &upstream->records);
+	struct strs names = map_keys(&scratch, &named), found = { 0 };
+	struct kinship *kinships = arena_alloc(&scratch, names.len * sizeof *kinships);
 
 	VEC_EACH(name, &names) {
-		struct advisory_commit advisory_commit = { *name };
-
 		if (text_after(*name, ANCESTORS_OF) ||
-		    !repo_find_commit(repo, *name, &advisory_commit.commit))
+		    !repo_find_commit(repo, *name, &kinships[found.len].commit))
 			continue;
-		advisory_commit.held_by = arena_alloc(arena, count);
-		if (repo_descendants(repo, &advisory_commit.commit, releases, count,
-				     advisory_commit.held_by, err) < 0)
-			return -1;
-		if (map_get(&named, arena_printf(arena, ANCESTORS_OF "%s", *name))) {
-			advisory_commit.holds = arena_alloc(arena, count);
-			if (repo_ancestors(repo, &advisory_commit.commit, releases, count,
-					   advisory_commit.holds, &depth, err) < 0)
-				return -1;
-			advisory_commit.depth = depth;
-		}
-		advisory_commit_index(upstream, &advisory_commit);
-		*VEC_PUSH(arena, &upstream->advisory_commits) = advisory_commit;
+		kinships[found.len].wants_ancestors =
+			map_get(&named, arena_printf(&scratch, ANCESTORS_OF "%s", *name));
+		strs_add(&scratch, &found, *name);
 	}
+	if (repo_relate(repo, arena, upstream_commits(&scratch, upstream), upstream->releases.len,
+			kinships, found.len, err) < 0)
+		return -1;
+	for (size_t i = 0; i < found.len; i++)
+		*VEC_PUSH(arena, &upstream->advisory_commits) =
+			(struct advisory_commit){ arena_strdup(arena, found.at[i]),
+						  kinships[i].commit, kinships[i].descendants,
+						  .holds = kinships[i].ancestors,
+						  .depth = kinships[i].depth };
+	upstream_index_commits(arena, upstream);
 	return 0;
 }
 

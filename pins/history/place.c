@@ -34,20 +34,29 @@ static int find_commit(const struct placing *placing, const char *prefix, struct
 /* A range with a limit holds only the limit's ancestors, so the pin notes if it is one. */
 static int note_later_commits(const struct placing *placing, struct repo *repo, struct err *err)
 {
+	AUTO(arena_free) struct arena scratch = { 0 };
 	struct arena *arena = placing->deriver->arena;
 	struct pin_event *event = placing->event;
+	VEC(struct commit_id) commits = { 0 };
+	struct strs names = { 0 };
+	bool *is_later;
 
-	VEC_EACH(advisory_commit, &placing->timeline->upstream->advisory_commits) {
+	VEC_EACH(named, &placing->timeline->upstream->advisory_commits) {
 		struct commit_id commit;
-		bool is_later = false;
 
-		if (advisory_commit->holds &&
-		    repo_find_commit(repo, advisory_commit->commit.hex, &commit) &&
-		    repo_descendants(repo, &event->engine_commit, &commit, 1, &is_later, err) < 0)
-			return -1;
-		if (is_later)
+		if (named->depth > 0 && repo_find_commit(repo, named->commit.hex, &commit)) {
+			*VEC_PUSH(&scratch, &commits) = commit;
+			strs_add(&scratch, &names, named->name);
+		}
+	}
+	is_later = arena_alloc(&scratch, commits.len);
+	if (repo_descendants(repo, &event->engine_commit, commits.at, commits.len, is_later, err) <
+	    0)
+		return -1;
+	for (size_t i = 0; i < names.len; i++) {
+		if (is_later[i])
 			strs_add(arena, &event->holds,
-				 arena_printf(arena, ANCESTORS_OF "%s", advisory_commit->name));
+				 arena_printf(arena, ANCESTORS_OF "%s", names.at[i]));
 	}
 	return 0;
 }
@@ -56,9 +65,10 @@ static int note_advisory_commits(const struct placing *placing, struct repo *rep
 {
 	const struct upstream *upstream = placing->timeline->upstream;
 	struct arena *arena = placing->deriver->arena;
+	AUTO(arena_free) struct arena scratch = { 0 };
 	size_t count = upstream->advisory_commits.len;
-	struct commit_id *commits = arena_alloc(arena, count * sizeof *commits);
-	bool *held = arena_alloc(arena, count);
+	struct commit_id *commits = arena_alloc(&scratch, count * sizeof *commits);
+	bool *held = arena_alloc(&scratch, count);
 
 	for (size_t i = 0; i < count; i++)
 		commits[i] = upstream->advisory_commits.at[i].commit;
@@ -80,12 +90,13 @@ static int place_commit(const struct placing *placing, struct repo *repo,
 	const struct upstream *upstream = placing->timeline->upstream;
 	struct arena *arena = placing->deriver->arena;
 	struct pin_event *event = placing->event;
-	bool *is_ancestor = arena_alloc(arena, upstream->releases.len);
+	AUTO(arena_free) struct arena scratch = { 0 };
+	bool *is_ancestor = arena_alloc(&scratch, upstream->releases.len);
 	const struct release *base = NULL;
 	size_t all, shared;
 
-	if (repo_ancestors(repo, commit, upstream_commits(arena, upstream), upstream->releases.len,
-			   is_ancestor, &all, err) < 0)
+	if (repo_ancestors(repo, commit, upstream_commits(&scratch, upstream),
+			   upstream->releases.len, is_ancestor, &all, err) < 0)
 		return -1;
 	for (size_t i = 0; i < upstream->releases.len; i++) {
 		if (is_ancestor[i])
@@ -148,11 +159,10 @@ static bool place_version(const struct placing *placing, const struct found_pin 
 		text_is_hex(text, 7, 40) && strpbrk(text, "abcdef") ? NULL : version_in(text);
 	const struct release *release =
 		version ? release_of(placing->deriver->arena, upstream, version) : NULL;
+	const struct release *named = map_get(&upstream->by_tag, found->text);
 
-	VEC_EACH(named, &upstream->releases) {
-		if (strcmp(named->tag.name, found->text) == 0)
-			release = named;
-	}
+	if (named)
+		release = named;
 	if (release)
 		placing->event->version = release->version;
 	else if (version && version_names_stage(version) &&
@@ -167,12 +177,11 @@ static bool place_version(const struct placing *placing, const struct found_pin 
 
 static bool is_tag(const struct upstream *upstream, const char *text)
 {
-	VEC_EACH(release, &upstream->releases) {
-		if (text_equal(release->tag.name, text) || text_equal(release->version, text) ||
-		    text_equal(release->version, text_after(text, "v")))
-			return true;
-	}
-	return false;
+	const char *version = text + (*text == 'v');
+	const struct release *release = upstream_release(upstream, version);
+
+	return map_get(&upstream->by_tag, text) ||
+	       (release && text_equal(release->version, version));
 }
 
 /* "1.2" floats where there is a 1.2.1 beside 1.2.0, and so does a branch such as release-1.2. */

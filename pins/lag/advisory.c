@@ -4,34 +4,81 @@
 
 #include "base/date.h"
 #include "pins/lag/range.h"
+#include "pins/lag/series.h"
 #include "pins/versions/version.h"
 
-static bool is_fixed_release(const struct advisory *advisory, const struct upstream *upstream,
-			     const char *version, bool must_be_named)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	struct pin_event pin = { .kind = PIN_RELEASE, .version = version };
-	struct point point = point_of(upstream, &pin);
+/* An engine's releases, made ready to be searched for the fixes of many advisories. */
+struct search {
+	const struct upstream *upstream;
+	struct series releases;
+	int64_t *earliest_from;	       /* for each, the earliest date of it and all higher ones */
+	const struct release *highest; /* of those that are out by the day; or NULL */
+	int64_t day;
+};
 
+static struct search search_of(struct arena *arena, const struct upstream *upstream, int64_t day)
+{
+	size_t count = upstream->releases.len;
+	struct search search = { upstream, series_new(arena, count),
+				 arena_alloc(arena, count * sizeof(int64_t)), .day = day };
+	int64_t earliest = INT64_MAX;
+
+	for (size_t i = count; i-- > 0;) {
+		const struct release *release = &upstream->releases.at[i];
+		struct pin_event *pin = ARENA_NEW(arena, struct pin_event);
+
+		*pin = (struct pin_event){ .kind = PIN_RELEASE, .version = release->version };
+		search.releases.points[i] = point_of(upstream, pin);
+		earliest = release->tag.date < earliest ? release->tag.date : earliest;
+		search.earliest_from[i] = earliest;
+		if (!search.highest && release_is_out(release, day))
+			search.highest = release;
+	}
+	series_index(&search.releases);
+	return search;
+}
+
+static bool is_fixed_release(const struct advisory *advisory, const struct point *point,
+			     bool must_be_named)
+{
 	VEC_EACH(ref, &advisory->records) {
-		if ((must_be_named ? range_names_fix : range_is_fixed_by)(ref->record, &point))
-			return advisory_judge(&arena, advisory, upstream, &pin).verdict ==
-			       VERDICT_CLEAR;
+		if ((must_be_named ? range_names_fix : range_is_fixed_by)(ref->record, point))
+			return advisory_judge_point(advisory, point).verdict == VERDICT_CLEAR;
 	}
 	return false;
 }
 
+/* Whether a release at that place and date comes before `earliest`, which may be NULL. */
+static bool comes_first(const struct release *place, int64_t date, const struct release *earliest)
+{
+	return !earliest || date < earliest->tag.date ||
+	       (date == earliest->tag.date && place < earliest);
+}
+
 /* The earliest of `earliest`, which may be NULL, and the fixed releases among `candidates`. */
 static const struct release *earliest_tag(const struct advisory *advisory,
-					  const struct upstream *upstream,
+					  const struct search *search,
 					  struct release_run candidates, bool must_be_named,
 					  const struct release *earliest)
 {
-	VEC_EACH(release, &candidates) {
-		if ((!earliest || release->tag.date < earliest->tag.date ||
-		     (release->tag.date == earliest->tag.date && release < earliest)) &&
-		    is_fixed_release(advisory, upstream, release->version, must_be_named))
-			earliest = release;
+	const struct release *all = search->upstream->releases.at;
+	size_t i = (size_t)(candidates.at - all), end = i + candidates.len;
+
+	while (i < end && comes_first(&all[i], search->earliest_from[i], earliest)) {
+		struct scope scope;
+		struct point point;
+
+		if (!comes_first(&all[i], all[i].tag.date, earliest)) {
+			i++;
+			continue;
+		}
+		point = series_point(&search->releases, i, &scope);
+		if (candidates.len == 1)
+			point.scope = NULL;
+		if (is_fixed_release(advisory, &point, must_be_named))
+			earliest = &all[i++];
+		else
+			i = series_run_end(&search->releases, i, &scope);
 	}
 	return earliest;
 }
@@ -42,8 +89,9 @@ static struct release_run all_releases(const struct upstream *upstream)
 }
 
 static const struct release *earliest_named_tag(const struct advisory *advisory,
-						const struct upstream *upstream)
+						const struct search *search)
 {
+	const struct upstream *upstream = search->upstream;
 	const struct release *earliest = NULL;
 
 	VEC_EACH(ref, &advisory->records) {
@@ -56,19 +104,10 @@ static const struct release *earliest_named_tag(const struct advisory *advisory,
 			candidates = span->module > 1
 					     ? all_releases(upstream)
 					     : upstream_numbered(upstream, span->fixed.at[0]);
-			earliest = earliest_tag(advisory, upstream, candidates, true, earliest);
+			earliest = earliest_tag(advisory, search, candidates, true, earliest);
 		}
 	}
 	return earliest;
-}
-
-static bool is_above_all_releases(const struct upstream *upstream, int64_t day, const char *version)
-{
-	VEC_EACH(release, &upstream->releases) {
-		if (release_is_out(release, day) && version_compare(release->version, version) >= 0)
-			return false;
-	}
-	return true;
 }
 
 /* What is known of the versions that records name as fixed and that have no tag. */
@@ -78,9 +117,12 @@ struct untagged {
 	bool any_past_lock;	    /* by its day, or by being above every release */
 };
 
-static void note_untagged(const struct advisory *advisory, const struct upstream *upstream,
-			  int64_t day, const char *version, struct untagged *untagged)
+static void note_untagged(const struct advisory *advisory, const struct search *search,
+			  const char *version, struct untagged *untagged)
 {
+	const struct upstream *upstream = search->upstream;
+	struct pin_event pin = { .kind = PIN_RELEASE, .version = version };
+	struct point point = point_at(upstream, &pin, NULL);
 	const struct release_date *cited = engine_release_date(upstream->engine, version);
 
 	if (!cited) {
@@ -89,17 +131,16 @@ static void note_untagged(const struct advisory *advisory, const struct upstream
 			untagged->lowest_undated = version;
 		return;
 	}
-	if (date_to_day(cited->moment) <= day)
-		untagged->any_past_lock |= cited->moment > upstream->tip.date ||
-					   is_above_all_releases(upstream, day, version);
+	if (date_to_day(cited->moment) <= search->day)
+		untagged->any_past_lock |= cited->moment > upstream->tip.date || !search->highest ||
+					   version_compare(search->highest->version, version) < 0;
 	/* Another record may hold that release to be affected. */
 	if ((!untagged->earliest.name || cited->moment < untagged->earliest.date) &&
-	    is_fixed_release(advisory, upstream, version, true))
+	    is_fixed_release(advisory, &point, true))
 		untagged->earliest = (struct fix){ version, cited->moment, cited->source };
 }
 
-static struct untagged find_untagged(const struct advisory *advisory,
-				     const struct upstream *upstream, int64_t day)
+static struct untagged find_untagged(const struct advisory *advisory, const struct search *search)
 {
 	struct untagged untagged = { 0 };
 
@@ -110,15 +151,15 @@ static struct untagged find_untagged(const struct advisory *advisory,
 			/* Go's pseudo-versions, which are never tags, read as pre-releases. */
 			if (span->kind == SPAN_VERSIONS && span->verdict == VERDICT_AFFECTED &&
 			    fixed && !version_is_prerelease(fixed) &&
-			    !upstream_release(upstream, fixed))
-				note_untagged(advisory, upstream, day, fixed, &untagged);
+			    !upstream_release(search->upstream, fixed))
+				note_untagged(advisory, search, fixed, &untagged);
 		}
 	}
 	return untagged;
 }
 
 /* The name is NULL if the fix is not out, or if a release without a date may have had it first. */
-static struct fix first_fix(const struct advisory *advisory, const struct upstream *upstream,
+static struct fix first_fix(const struct advisory *advisory, const struct search *search,
 			    const struct untagged *untagged)
 {
 	static const struct fix unknown;
@@ -126,13 +167,14 @@ static struct fix first_fix(const struct advisory *advisory, const struct upstre
 	const char *undated = untagged->lowest_undated;
 	/* A higher branch that a record leaves out may never have had the bug, so named fixes come
 	 * first. */
-	const struct release *tagged = earliest_named_tag(advisory, upstream);
+	const struct release *tagged = earliest_named_tag(advisory, search);
 
 	/* An undated release above a tag is taken to be later. Citations allow no such guess. */
 	if (cited->name && (!tagged || date_to_day(cited->date) < date_to_day(tagged->tag.date)))
 		return undated ? unknown : *cited;
 	if (!tagged)
-		tagged = earliest_tag(advisory, upstream, all_releases(upstream), false, NULL);
+		tagged =
+			earliest_tag(advisory, search, all_releases(search->upstream), false, NULL);
 	if (!tagged || (undated && version_compare(undated, tagged->version) < 0))
 		return unknown;
 	return (struct fix){ tagged->tag.name, tagged->tag.date };
@@ -146,7 +188,7 @@ static void describe(struct advisory *advisory, bool from_shared)
 	VEC_EACH(ref, &advisory->records) {
 		const struct record *record = ref->record;
 
-		if ((ref->others.len > 0) != from_shared)
+		if ((ref->shared_by != NULL) != from_shared)
 			continue;
 		if (record->published && !has_day &&
 		    (!advisory->disclosed_on ||
@@ -157,47 +199,51 @@ static void describe(struct advisory *advisory, bool from_shared)
 	}
 }
 
-static void complete(struct advisory *advisory, const struct upstream *upstream, int64_t day)
+static void complete(struct advisory *advisory, const struct search *search)
 {
-	struct untagged untagged = find_untagged(advisory, upstream, day);
+	struct untagged untagged = find_untagged(advisory, search);
 
 	describe(advisory, false);
 	describe(advisory, true);
 	/* This comes first: it judges tags by their ranges alone, before any day is known. */
-	advisory->fix = first_fix(advisory, upstream, &untagged);
+	advisory->fix = first_fix(advisory, search, &untagged);
 	advisory->has_undated_fix = untagged.lowest_undated != NULL;
 	advisory->lock_lacks_fix = advisory->has_undated_fix || untagged.any_past_lock;
 }
 
 struct advisories advisories_of(struct arena *arena, const struct upstream *upstream, int64_t day)
 {
+	AUTO(arena_free) struct arena scratch = { 0 };
 	struct bugs bugs = bugs_of(arena, &upstream->records);
-	struct advisories all = { 0 };
+	struct search search = search_of(&scratch, upstream, day);
+	struct advisories all = { arena_alloc(arena, bugs.len * sizeof *all.at), .cap = bugs.len };
 
 	VEC_EACH(ref, &bugs) {
-		struct advisory advisory = { ref->bug->id, ref->bug->names,
-					     .records = ref->bug->records };
+		struct advisory *advisory = &all.at[all.len++];
 
-		complete(&advisory, upstream, day);
-		*VEC_PUSH(arena, &all) = advisory;
+		*advisory = (struct advisory){ ref->bug->id, ref->bug->names,
+					       .records = ref->bug->records };
+		complete(advisory, &search);
 	}
 	return all;
 }
 
-/* A cited fix may have come at any time of its day. */
-static bool is_tagged_since(const struct release *release, const struct fix *fix)
+/* From when on a tag is surely no older than the fix. A cited one may be of any time of its day. */
+static int64_t surely_fixed_from(const struct fix *fix)
 {
-	return release && fix->name &&
-	       release->tag.date >= fix->date + (fix->source ? SECONDS_PER_DAY : 0);
+	return fix->name ? fix->date + (fix->source ? SECONDS_PER_DAY : 0) : INT64_MAX;
 }
 
 /* A pre-release of the next version is above every range, even if it was cut before the fix. */
 static bool may_predate_fix(const struct advisory *advisory, const struct point *point)
 {
-	bool is_fixed = advisory->fix.name || advisory->has_undated_fix;
+	int64_t since = surely_fixed_from(&advisory->fix);
 
-	if (!is_fixed || !version_is_prerelease(point->pin->version) ||
-	    is_tagged_since(point->release, &advisory->fix))
+	if (!advisory->fix.name && !advisory->has_undated_fix)
+		return false;
+	point_note_side(point, TRAIT_PRERELEASE, since);
+	if (!version_is_prerelease(point->pin->version) ||
+	    (point->release && point->release->tag.date >= since))
 		return false;
 	VEC_EACH(ref, &advisory->records) {
 		if (range_proves_fix(ref->record, point))
@@ -217,18 +263,20 @@ static struct votes own_votes(const struct record_refs *records, const struct po
 	struct votes votes = { 0 };
 
 	VEC_EACH(ref, records) {
-		if (ref->others.len == 0)
+		if (!ref->shared_by)
 			votes.says[range_judge(ref->record, point)] = ref->record;
 	}
 	return votes;
 }
 
-static bool may_be_open_to_others(const struct record_ref *shared, const struct point *point)
+static bool may_be_open_to_others(const struct advisory *advisory, const struct bugs *all,
+				  const struct point *point)
 {
-	VEC_EACH(other, &shared->others) {
+	VEC_EACH(other, all) {
 		struct votes votes = own_votes(&other->bug->records, point);
 
-		if (votes.says[VERDICT_AFFECTED] || !votes.says[VERDICT_CLEAR])
+		if (!text_equal(other->bug->id, advisory->id) &&
+		    (votes.says[VERDICT_AFFECTED] || !votes.says[VERDICT_CLEAR]))
 			return true;
 	}
 	return false;
@@ -242,11 +290,12 @@ static struct votes all_votes(const struct advisory *advisory, const struct poin
 	VEC_EACH(ref, &advisory->records) {
 		enum verdict verdict;
 
-		if (ref->others.len == 0)
+		if (!ref->shared_by)
 			continue;
 		verdict = range_judge(ref->record, point);
 		if (verdict == VERDICT_AFFECTED
-			    ? !own.says[VERDICT_CLEAR] || !may_be_open_to_others(ref, point)
+			    ? !own.says[VERDICT_CLEAR] ||
+				      !may_be_open_to_others(advisory, ref->shared_by, point)
 			    : !own.says[VERDICT_AFFECTED])
 			votes.says[verdict] = ref->record;
 	}
@@ -269,54 +318,72 @@ static const char *why_unknown(struct arena *arena, const struct record *record,
 			    record->problem ? ": " : "", record->problem ? record->problem : "");
 }
 
-static struct judgement judge_point(struct arena *arena, const struct advisory *advisory,
-				    const struct point *point)
-{
-	struct votes votes = all_votes(advisory, point);
-	const struct record *affected = votes.says[VERDICT_AFFECTED],
-			    *clear = votes.says[VERDICT_CLEAR];
-	const char *version = point->pin->version;
-	struct judgement judgement = { VERDICT_UNKNOWN };
-	bool is_in_doubt;
+/* What a judgement rests on. */
+struct grounds {
+	struct votes votes;
+	bool may_predate_fix;
+};
 
+static struct judgement judge_point(const struct advisory *advisory, const struct point *point,
+				    struct grounds *grounds)
+{
+	struct judgement judgement = { VERDICT_UNKNOWN };
+	bool is_clear;
+
+	if (!point->pin->version)
+		return judgement;
+	grounds->votes = all_votes(advisory, point);
+	is_clear = grounds->votes.says[VERDICT_CLEAR] != NULL;
 	VEC_EACH(ref, &advisory->records)
-		judgement.has_fix |= range_is_behind(ref->record, point);
-	is_in_doubt = clear && judgement.has_fix && may_predate_fix(advisory, point);
-	if (affected && clear && !is_in_doubt) {
-		judgement.reason =
-			arena_printf(arena, "records conflict: %s has %s affected, and %s does not",
-				     affected->id, version, clear->id);
-	} else if (affected) {
-		judgement.verdict = VERDICT_AFFECTED;
-		judgement.reason = arena_printf(arena, "%s is in %s", version,
-						range_describe(arena, affected));
-	} else if (is_in_doubt) {
-		judgement.reason = arena_printf(
-			arena, "%s is outside the range, but may be older than the fix", version);
-	} else if (clear) {
-		judgement.verdict = VERDICT_CLEAR;
-		judgement.reason = arena_printf(
-			arena, "%s%s is outside %s", version,
-			point->pin->kind == PIN_COMMIT ? " with its added commits" : "",
-			range_describe(arena, clear));
-	} else if (votes.says[VERDICT_UNKNOWN]) {
-		judgement.reason = why_unknown(arena, votes.says[VERDICT_UNKNOWN], version);
-	}
+		judgement.has_fix |= is_clear && range_is_behind(ref->record, point);
+	grounds->may_predate_fix = judgement.has_fix && may_predate_fix(advisory, point);
+	is_clear &= !grounds->may_predate_fix;
+	if (is_clear != (grounds->votes.says[VERDICT_AFFECTED] != NULL))
+		judgement.verdict = is_clear ? VERDICT_CLEAR : VERDICT_AFFECTED;
 	return judgement;
+}
+
+static const char *explain(struct arena *arena, const struct point *point, enum verdict verdict,
+			   const struct grounds *grounds)
+{
+	const struct record *const *says = grounds->votes.says;
+	const struct pin_event *pin = point->pin;
+
+	if (!pin->version)
+		return pin->kind == PIN_REMOVED	 ? "the pin was removed"
+		       : pin->kind == PIN_BRANCH ? "the pin is a branch"
+						 : "the pin cannot be placed upstream";
+	if (verdict == VERDICT_AFFECTED)
+		return arena_printf(arena, "%s is in %s", pin->version,
+				    range_describe(arena, says[verdict]));
+	if (verdict == VERDICT_CLEAR)
+		return arena_printf(arena, "%s%s is outside %s", pin->version,
+				    pin->kind == PIN_COMMIT ? " with its added commits" : "",
+				    range_describe(arena, says[verdict]));
+	if (says[VERDICT_AFFECTED])
+		return arena_printf(arena, "records conflict: %s has %s affected, and %s does not",
+				    says[VERDICT_AFFECTED]->id, pin->version,
+				    says[VERDICT_CLEAR]->id);
+	if (grounds->may_predate_fix)
+		return arena_printf(arena, "%s is outside the range, but may be older than the fix",
+				    pin->version);
+	return says[verdict] ? why_unknown(arena, says[verdict], pin->version) : NULL;
+}
+
+struct judgement advisory_judge_point(const struct advisory *advisory, const struct point *point)
+{
+	struct grounds grounds = { 0 };
+
+	return judge_point(advisory, point, &grounds);
 }
 
 struct judgement advisory_judge(struct arena *arena, const struct advisory *advisory,
 				const struct upstream *upstream, const struct pin_event *pin)
 {
-	struct point point;
+	struct grounds grounds = { 0 };
+	struct point point = point_of(upstream, pin);
+	struct judgement judgement = judge_point(advisory, &point, &grounds);
 
-	if (!pin->version)
-		return (struct judgement){ VERDICT_UNKNOWN,
-					   .reason =
-						   pin->kind == PIN_REMOVED ? "the pin was removed"
-						   : pin->kind == PIN_BRANCH
-							   ? "the pin is a branch"
-							   : "the pin cannot be placed upstream" };
-	point = point_of(upstream, pin);
-	return judge_point(arena, advisory, &point);
+	judgement.reason = explain(arena, &point, judgement.verdict, &grounds);
+	return judgement;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pins/advisories/aliases.h"
-#include "pins/model/timeline.h"
+#include "pins/lag/point.h"
 
 /* The earliest release with an advisory's fix. */
 struct fix {
@@ -40,3 +40,5 @@ struct judgement {
  * unknown. */
 struct judgement advisory_judge(struct arena *arena, const struct advisory *advisory,
 				const struct upstream *upstream, const struct pin_event *pin);
+/* The same with no reason. It narrows the point's scope. */
+struct judgement advisory_judge_point(const struct advisory *advisory, const struct point *point);

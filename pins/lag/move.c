@@ -1,93 +1,91 @@
 #include "pins/lag/move.h"
 
 #include "base/interrupt.h"
+#include "pins/lag/series.h"
 
-struct advisory_ref {
-	const struct advisory *advisory;
+/* How many advisories a release is not clear of: those that are open in the pin, and others. */
+struct tally {
+	int64_t open, others;
 };
 
-struct suspects {
-	struct advisory_ref *at;
-	size_t len, cap;
-};
-
-static enum verdict verdict_on(const struct engine_advisories *engine,
-			       const struct advisory *advisory, const struct pin_event *pin)
+static struct series newer_releases(struct arena *arena, const struct upstream *upstream,
+				    const struct pin_status *status)
 {
-	AUTO(arena_free) struct arena arena = { 0 };
+	struct series series = series_new(arena, status->newer.len);
 
-	return advisory_judge(&arena, advisory, engine->upstream, pin).verdict;
-}
+	for (size_t i = 0; i < series.len; i++) {
+		const struct release *release = status->newer.at[i].release;
+		struct pin_event *pin = ARENA_NEW(arena, struct pin_event);
 
-/*
- * Moves those that the release is not clear of to the front, and counts them, up to one past
- * `most`. The next release is likely to fail on the same ones, and so fails at once.
- */
-static size_t count_left(const struct engine_advisories *engine, struct suspects *suspects,
-			 const struct release *release, size_t most)
-{
-	struct pin_event pin = { .pin = release->tag.name,
-				 .kind = PIN_RELEASE,
-				 .version = release->version };
-	size_t left = 0;
-
-	for (size_t i = 0; i < suspects->len && left <= most; i++) {
-		struct advisory_ref ref = suspects->at[i];
-
-		if (verdict_on(engine, ref.advisory, &pin) == VERDICT_CLEAR)
-			continue;
-		suspects->at[i] = suspects->at[left];
-		suspects->at[left++] = ref;
+		*pin = (struct pin_event){ .pin = release->tag.name,
+					   .kind = PIN_RELEASE,
+					   .version = release->version };
+		series.points[i] = point_of(upstream, pin);
 	}
-	return left;
+	series_index(&series);
+	return series;
 }
 
-static void name_left(struct arena *arena, const struct engine_advisories *engine,
-		      struct suspects *suspects, struct move *move)
+/* `steps[i]` is by how much the tally of a release differs from that of the one before. */
+static void add_steps(const struct advisory *advisory, bool is_open, const struct series *newer,
+		      struct tally steps[])
 {
-	size_t left = count_left(engine, suspects, move->release, suspects->len);
+	for (size_t first = 0, end; first < newer->len; first = end) {
+		struct scope scope;
+		struct point point = series_point(newer, first, &scope);
+		enum verdict verdict = advisory_judge_point(advisory, &point).verdict;
 
-	for (size_t i = 0; i < left; i++)
-		strs_add(arena, &move->left, suspects->at[i].advisory->id);
+		end = series_run_end(newer, first, &scope);
+		if (verdict == VERDICT_CLEAR)
+			continue;
+		++*(is_open ? &steps[first].open : &steps[first].others);
+		--*(is_open ? &steps[end].open : &steps[end].others);
+	}
+}
+
+/* The index of the lowest of those that leave the least; `count` if none closes any of `open`. */
+static size_t choose(const struct tally steps[], size_t count, int64_t open)
+{
+	struct tally tally = { 0 }, least = { open, -1 };
+	size_t best = count;
+
+	for (size_t i = 0; i < count; i++) {
+		tally.open += steps[i].open;
+		tally.others += steps[i].others;
+		if (tally.open < least.open ||
+		    (tally.open == least.open && tally.others < least.others)) {
+			least = tally;
+			best = i;
+		}
+	}
+	return best;
 }
 
 int move_find(struct arena *arena, const struct engine_advisories *engine,
 	      const struct pin_status *status, struct move *move, struct err *err)
 {
-	struct suspects open = { 0 }, others = { 0 };
-	size_t fewest_open, fewest_others = SIZE_MAX;
+	AUTO(arena_free) struct arena scratch = { 0 };
+	struct series newer = newer_releases(&scratch, engine->upstream, status);
+	struct tally *steps = arena_alloc(&scratch, (newer.len + 1) * sizeof *steps);
+	struct point pinned = point_of(engine->upstream, status->pin);
+	int64_t open = 0;
+	size_t best;
 
 	*move = (struct move){ 0 };
 	VEC_EACH(advisory, &engine->known) {
-		struct suspects *list =
-			verdict_on(engine, advisory, status->pin) == VERDICT_AFFECTED ? &open
-										      : &others;
+		bool is_open = advisory_judge_point(advisory, &pinned).verdict == VERDICT_AFFECTED;
 
-		VEC_PUSH(arena, list)->advisory = advisory;
-	}
-	if (open.len == 0)
-		return 0;
-	fewest_open = open.len - 1;
-	/* From the newest down, so that a tie goes to the nearer. */
-	for (size_t i = status->newer.len; i-- > 0;) {
-		const struct release *release = status->newer.at[i].release;
-		size_t still_open = count_left(engine, &open, release, fewest_open), most, more;
-
+		open += is_open;
+		add_steps(advisory, is_open, &newer, steps);
 		if (interrupt_check(err) < 0)
 			return -1;
-		if (still_open > fewest_open)
-			continue;
-		most = still_open < fewest_open ? SIZE_MAX : fewest_others;
-		if ((more = count_left(engine, &others, release, most)) > most)
-			continue;
-		fewest_open = still_open;
-		fewest_others = more;
-		move->release = release;
 	}
-	if (move->release) {
-		name_left(arena, engine, &open, move);
-		name_left(arena, engine, &others, move);
-		strs_sort(&move->left);
+	if ((best = choose(steps, newer.len, open)) == newer.len)
+		return 0;
+	move->release = status->newer.at[best].release;
+	VEC_EACH(advisory, &engine->known) {
+		if (advisory_judge_point(advisory, &newer.points[best]).verdict != VERDICT_CLEAR)
+			strs_add(arena, &move->left, advisory->id);
 	}
 	return 0;
 }

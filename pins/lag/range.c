@@ -13,9 +13,10 @@ static struct mark mark_of(const struct upstream *upstream, const char *commit)
 	const struct advisory_commit *advisory_commit =
 		commit ? upstream_advisory_commit(upstream, commit) : NULL;
 
-	if (!advisory_commit || advisory_commit->first >= upstream->releases.len)
+	if (!advisory_commit || advisory_commit->held_by.len == 0)
 		return (struct mark){ 0 };
-	return (struct mark){ advisory_commit, &upstream->releases.at[advisory_commit->first] };
+	return (struct mark){ advisory_commit,
+			      &upstream->releases.at[advisory_commit_first(advisory_commit)] };
 }
 
 static bool is_tagged(struct mark mark)
@@ -27,7 +28,21 @@ static bool is_tagged(struct mark mark)
 static bool release_holds(const struct point *point, const struct release *release,
 			  struct mark mark)
 {
-	return mark.advisory_commit->held_by[release - point->upstream->releases.at];
+	struct stretch around;
+
+	return stretches_have(&mark.advisory_commit->held_by,
+			      (size_t)(release - point->upstream->releases.at), &around);
+}
+
+static bool own_release_holds(const struct point *point, struct mark mark)
+{
+	return point_is_among(point, &mark.advisory_commit->held_by);
+}
+
+/* As strcmp, for the point's release and the mark's. A point is below a mark that is none. */
+static int compare_to_mark(const struct point *point, struct mark mark)
+{
+	return mark.advisory_commit ? point_compare_place(point, mark.release) : -1;
 }
 
 /* The bounds of a record's commit ranges that are nearest to a release, in the order of versions.
@@ -47,7 +62,6 @@ static void note_neighbour(struct mark mark, bool is_below, struct mark *below, 
 
 static struct neighbours neighbours_of(const struct record *record, const struct point *point)
 {
-	const struct release *own = point->release;
 	struct neighbours near = { 0 };
 
 	VEC_EACH(span, &record->spans) {
@@ -56,17 +70,17 @@ static struct neighbours neighbours_of(const struct record *record, const struct
 		if (span->kind != SPAN_COMMITS || span->verdict != VERDICT_AFFECTED)
 			continue;
 		mark = mark_of(point->upstream, span->from);
-		note_neighbour(mark, mark.advisory_commit && mark.release <= own, &near.start_below,
+		note_neighbour(mark, compare_to_mark(point, mark) >= 0, &near.start_below,
 			       &near.start_above);
 		VEC_EACH(bound, &span->fixed) {
 			mark = mark_of(point->upstream, *bound);
-			note_neighbour(mark, mark.advisory_commit && mark.release <= own,
-				       &near.end_below, &near.end_above);
+			note_neighbour(mark, compare_to_mark(point, mark) >= 0, &near.end_below,
+				       &near.end_above);
 		}
 		VEC_EACH(bound, &span->last) {
 			mark = mark_of(point->upstream, *bound);
-			note_neighbour(mark, mark.advisory_commit && mark.release < own,
-				       &near.end_below, &near.end_above);
+			note_neighbour(mark, compare_to_mark(point, mark) > 0, &near.end_below,
+				       &near.end_above);
 		}
 	}
 	return near;
@@ -108,15 +122,16 @@ static enum answer is_still_inside(const struct point *point, struct mark lacked
 	    (start.advisory_commit && start.release > end.release))
 		return YES;
 	/* Its own line has a fix, and the one that it lacks is the same fix on another. */
-	if (release_holds(point, point->release, end)) {
-		bool is_apart = lacked.release < point->release ||
-				(version_shares_branch(point->pin->version, end.release->version) &&
+	if (own_release_holds(point, end)) {
+		bool is_apart = compare_to_mark(point, lacked) > 0 ||
+				(point_shares_branch(point, end.release->version) &&
 				 !release_holds(point, lacked.release, end));
 
 		return is_apart && start.release != end.release ? NO : YES;
 	}
 	if (next.advisory_commit && !next_has_start)
 		return YES;
+	point_note_side(point, TRAIT_DATE, end.release->tag.date);
 	is_later = point->release->tag.date >= end.release->tag.date;
 	if (is_tagged(end))
 		return is_later ? NO : MAYBE;
@@ -128,7 +143,7 @@ static bool may_have_started(const struct point *point, const struct neighbours 
 {
 	struct mark start = near->start_below, end = near->end_above;
 
-	return start.advisory_commit && !release_holds(point, point->release, start) &&
+	return start.advisory_commit && !own_release_holds(point, start) &&
 	       !(end.advisory_commit && release_holds(point, end.release, start)) &&
 	       !(near->end_below.advisory_commit && near->end_below.release >= start.release);
 }
@@ -198,6 +213,12 @@ bool range_proves_fix(const struct record *record, const struct point *point)
 	return range_names_fix(record, point) || holds_every_fix(record, point);
 }
 
+static bool is_in_gap(const struct record *record, const struct point *point)
+{
+	return has_version_ranges(record) && point_is_prerelease(point) &&
+	       !range_names_fix(record, point);
+}
+
 /*
  * The commits that a pin adds to its release can bring the fix, or the bug. And a pre-release can
  * fall in the gap between two ranges of versions, where only commits can tell.
@@ -206,39 +227,49 @@ static bool is_decided_by_commits(const struct record *record, const struct poin
 				  enum verdict *verdict)
 {
 	struct pin_event base_pin = { .kind = PIN_RELEASE, .version = point->pin->version };
-	struct point base = { point->upstream, &base_pin, point->release };
-	bool in_gap = version_is_prerelease(base_pin.version) && has_version_ranges(record) &&
-		      !range_names_fix(record, point);
+	struct point base = *point;
 	enum answer now = NO, before = NO;
 
+	base.pin = &base_pin;
 	VEC_EACH(span, &record->spans) {
 		if (span->kind == SPAN_COMMITS && span->verdict == VERDICT_AFFECTED) {
 			now = answer_or(now, span_holds(record, point, span));
 			before = answer_or(before, span_holds(record, &base, span));
 		}
 	}
-	if (now == MAYBE || !(before == answer_not(now) || (now == YES && in_gap)))
+	if (now == MAYBE ||
+	    !(before == answer_not(now) || (now == YES && is_in_gap(record, point))))
 		return false;
 	*verdict = now == YES ? VERDICT_AFFECTED : VERDICT_CLEAR;
 	return true;
+}
+
+/* NULL if only pre-releases hold it, or none. */
+static const struct release *lowest_holder(const struct upstream *upstream, struct mark mark)
+{
+	if (!mark.advisory_commit)
+		return NULL;
+	VEC_EACH(stretch, &mark.advisory_commit->held_by) {
+		for (size_t i = stretch->first; i <= stretch->last; i++) {
+			if (upstream->releases.at[i].counts)
+				return &upstream->releases.at[i];
+		}
+	}
+	return NULL;
 }
 
 /* Whether a span of commits starts at a release that the record's versions leave out. */
 static bool adds_to_versions(const struct record *record, const struct upstream *upstream,
 			     const struct span *commits)
 {
-	struct mark start = mark_of(upstream, commits->from);
+	const struct release *release = lowest_holder(upstream, mark_of(upstream, commits->from));
 	struct pin_event pin = { .kind = PIN_RELEASE };
-	struct point point = { upstream, &pin };
+	struct point point;
 
-	VEC_EACH(release, &upstream->releases) {
-		if (start.advisory_commit && !point.release && release->counts &&
-		    release_holds(&point, release, start))
-			point.release = release;
-	}
-	if (!point.release)
+	if (!release)
 		return false;
-	pin.version = point.release->version;
+	pin.version = release->version;
+	point = point_at(upstream, &pin, release);
 	VEC_EACH(span, &record->spans) {
 		if (span->kind == SPAN_VERSIONS && span_holds(record, &point, span) != NO)
 			return false;
@@ -316,24 +347,26 @@ bool range_is_behind(const struct record *record, const struct point *point)
 
 bool range_is_fixed_by(const struct record *record, const struct point *point)
 {
-	const char *version = point->pin->version;
 	bool by_version = has_version_ranges(record), past_all = true, past_own = false;
 
+	if (range_names_fix(record, point))
+		return true;
 	VEC_EACH(span, &record->spans) {
-		bool past = span_is_behind(record, point, span) == YES;
+		bool past;
 
 		if (span->verdict != VERDICT_AFFECTED || span->kind == SPAN_PART ||
 		    (by_version && span->kind == SPAN_COMMITS))
 			continue;
+		past = span_is_behind(record, point, span) == YES;
 		past_all &= past;
 		past_own |= past && (span->kind == SPAN_COMMITS ||
 				     (span->kind == SPAN_VERSIONS &&
-				      version_shares_branch(version, span_end(span))));
+				      point_shares_branch(point, span_end(span))));
 	}
-	if (range_names_fix(record, point))
-		return true;
-	return (!point->release || point->release->counts) &&
-	       (past_own || (past_all && range_is_behind(record, point)));
+	if (!past_own && !(past_all && range_is_behind(record, point)))
+		return false;
+	point_note_trait(point, TRAIT_COUNTS);
+	return !point->release || point->release->counts;
 }
 
 static void describe_bound(struct arena *arena, const struct span *span, const char *sign,

@@ -4,65 +4,6 @@
 
 #include "pins/versions/version.h"
 
-struct point point_of(const struct upstream *upstream, const struct pin_event *pin)
-{
-	const struct release *named =
-		pin->pin ? upstream_tagged(upstream, pin->version, pin->pin) : NULL;
-
-	if (!named || !text_equal(named->version, pin->version))
-		named = upstream_release(upstream, pin->version);
-	return (struct point){ upstream, pin, named };
-}
-
-static size_t index_of(const struct point *point)
-{
-	return (size_t)(point->release - point->upstream->releases.at);
-}
-
-bool commit_is(const struct commit_id *a, const struct commit_id *b)
-{
-	return strcmp(a->hex, b->hex) == 0;
-}
-
-/* NULL if it is not known. */
-static const struct commit_id *commit_of(const struct point *point)
-{
-	if (point->pin->kind == PIN_COMMIT)
-		return &point->pin->engine_commit;
-	return point->release ? &point->release->tag.commit : NULL;
-}
-
-enum answer point_holds(const struct point *point, const char *commit, bool strictly)
-{
-	const struct advisory_commit *advisory_commit =
-		upstream_advisory_commit(point->upstream, commit);
-
-	if (!advisory_commit || !commit_of(point))
-		return MAYBE;
-	if (strictly && commit_is(commit_of(point), &advisory_commit->commit))
-		return NO;
-	if (point->pin->kind == PIN_COMMIT)
-		return strs_has(&point->pin->holds, commit) ? YES : NO;
-	return advisory_commit->held_by[index_of(point)] ? YES : NO;
-}
-
-/* Whether the point is among a commit's ancestors, other than as that commit. */
-static enum answer leads_to(const struct point *point, const char *commit)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	const struct advisory_commit *advisory_commit =
-		upstream_advisory_commit(point->upstream, commit);
-
-	if (point_holds(point, commit, false) == YES)
-		return NO;
-	if (!advisory_commit || !advisory_commit->holds || !commit_of(point))
-		return MAYBE;
-	if (point->pin->kind != PIN_COMMIT)
-		return advisory_commit->holds[index_of(point)] ? YES : NO;
-	return strs_has(&point->pin->holds, arena_printf(&arena, ANCESTORS_OF "%s", commit)) ? YES
-											     : NO;
-}
-
 static bool names_module(const struct record *record, uint64_t module)
 {
 	VEC_EACH(span, &record->spans) {
@@ -97,6 +38,8 @@ static bool is_in_module(const struct record *record, const struct point *point,
 	uint64_t major = version_major(point->pin->version);
 	const char *end = span_end(span);
 
+	if (span->module)
+		point_note_trait(point, TRAIT_MODULE);
 	if (module == span->module)
 		return true;
 	if (span->module > 1)
@@ -114,6 +57,8 @@ int span_compare(const struct point *point, const struct span *span, const char 
 	const struct release *own = point->release, *named = NULL;
 	const char *version = point->pin->version;
 
+	if (point->scope)
+		point_note_run(point, upstream_numbered(point->upstream, bound));
 	if (own && own->module_version && span->module == version_major(own->module_version) &&
 	    !outgrows_module(span))
 		version = own->module_version;
@@ -151,8 +96,8 @@ enum answer span_ends_at(const struct record *record, const struct upstream *ups
 		return YES;
 	start = upstream_advisory_commit(upstream, span->from);
 	end = upstream_advisory_commit(upstream, bound);
-	if (start && end && start->first != end->first)
-		return end->first > start->first ? YES : NO;
+	if (start && end && advisory_commit_first(start) != advisory_commit_first(end))
+		return advisory_commit_first(end) > advisory_commit_first(start) ? YES : NO;
 	if (start && end && start->depth > 0 && end->depth > 0)
 		return end->depth + is_last > start->depth ? YES : NO;
 	return record_count_spans(record, SPAN_COMMITS) == 1 ? YES : MAYBE;
@@ -186,7 +131,7 @@ static enum answer is_within_limits(const struct point *point, const struct span
 	VEC_EACH(limit, &span->limits)
 		within = answer_or(within,
 				   span->kind == SPAN_COMMITS
-					   ? leads_to(point, *limit)
+					   ? point_leads_to(point, *limit)
 					   : answer_not(reaches(point, span, *limit, false)));
 	return within;
 }

@@ -96,13 +96,15 @@ static int gather_records(struct history_locker *locker, const struct upstream *
 static bool names_same_commits(const struct upstream *a, const struct upstream *b)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	struct strs first = { 0 }, second = { 0 };
+	struct map first = records_commits(&arena, &a->records);
+	struct map second = records_commits(&arena, &b->records);
+	struct strs names = map_keys(&arena, &first);
 
-	VEC_EACH(record, &a->records)
-		record_commits(&arena, record, &first);
-	VEC_EACH(record, &b->records)
-		record_commits(&arena, record, &second);
-	return text_equal(strs_join(&arena, &first, " "), strs_join(&arena, &second, " "));
+	VEC_EACH(name, &names) {
+		if (!map_get(&second, *name))
+			return false;
+	}
+	return names.len == second.used;
 }
 
 /* The gate reads a local repository anew, unless the lock reaches past the day that it judges. */
@@ -131,6 +133,7 @@ static int lock_releases(struct history_locker *locker, const struct upstream *b
 	if (!renew && locker->update && names_same_commits(before, upstream)) {
 		upstream->tip = before->tip;
 		upstream->releases = before->releases;
+		upstream->by_tag = before->by_tag;
 		upstream->advisory_commits = before->advisory_commits;
 		upstream->fuzzing = before->fuzzing;
 		locker->lock->history.read++;

@@ -12,15 +12,19 @@ bool release_is_out(const struct release *release, int64_t day)
 	return release->counts && date_to_day(release->tag.date) <= day;
 }
 
-/* The index of the lowest release that is not below `version`. */
-static size_t find_version(const struct upstream *upstream, const char *version)
+typedef bool version_test(const char *version, const char *other);
+
+/* The index of the first release above `version` or like it; with `is_past`, above and unlike. */
+static size_t find_edge(const struct upstream *upstream, const char *version, version_test *is_like,
+			bool is_past)
 {
 	size_t low = 0;
 
 	for (size_t high = upstream->releases.len; low < high;) {
 		size_t middle = low + (high - low) / 2;
+		const char *own = upstream->releases.at[middle].version;
 
-		if (version_compare(upstream->releases.at[middle].version, version) < 0)
+		if (is_like && is_like(own, version) ? is_past : version_compare(own, version) < 0)
 			low = middle + 1;
 		else
 			high = middle;
@@ -38,7 +42,8 @@ const struct release *upstream_release(const struct upstream *upstream, const ch
 {
 	const struct release *found = NULL;
 
-	for (size_t i = find_version(upstream, version); i < upstream->releases.len; i++) {
+	for (size_t i = find_edge(upstream, version, NULL, false); i < upstream->releases.len;
+	     i++) {
 		const struct release *release = &upstream->releases.at[i];
 
 		if (version_compare_to_bound(release->version, version) != 0)
@@ -52,14 +57,22 @@ const struct release *upstream_release(const struct upstream *upstream, const ch
 struct release_run upstream_numbered(const struct upstream *upstream, const char *version)
 {
 	const struct release *releases = upstream->releases.at;
-	size_t first = find_version(upstream, version), end = first;
+	size_t first = find_edge(upstream, version, NULL, false), end = first;
 
 	while (first > 0 && version_shares_numbers(releases[first - 1].version, version))
 		first--;
 	while (end < upstream->releases.len &&
 	       version_shares_numbers(releases[end].version, version))
 		end++;
-	return (struct release_run){ first < end ? releases + first : NULL, end - first };
+	return (struct release_run){ releases ? releases + first : NULL, end - first };
+}
+
+struct release_run upstream_branch(const struct upstream *upstream, const char *version)
+{
+	size_t first = find_edge(upstream, version, version_shares_branch, false);
+	size_t end = find_edge(upstream, version, version_shares_branch, true);
+
+	return (struct release_run){ upstream->releases.at + first, end - first };
 }
 
 const struct release *upstream_tagged(const struct upstream *upstream, const char *version,
@@ -77,17 +90,38 @@ const struct release *upstream_tagged(const struct upstream *upstream, const cha
 	return found;
 }
 
-void advisory_commit_index(const struct upstream *upstream, struct advisory_commit *advisory_commit)
+size_t advisory_commit_first(const struct advisory_commit *advisory_commit)
 {
-	while (advisory_commit->first < upstream->releases.len &&
-	       !advisory_commit->held_by[advisory_commit->first])
-		advisory_commit->first++;
+	return advisory_commit->held_by.len > 0 ? advisory_commit->held_by.at->first : SIZE_MAX;
 }
 
 static int compare_advisory_commits(const void *a, const void *b)
 {
 	return strcmp(((const struct advisory_commit *)a)->name,
 		      ((const struct advisory_commit *)b)->name);
+}
+
+void upstream_index_commits(struct arena *arena, struct upstream *upstream)
+{
+	AUTO(arena_free) struct arena scratch = { 0 };
+	struct map by_commit = { 0 };
+
+	VEC_SORT(&upstream->advisory_commits, compare_advisory_commits);
+	for (size_t i = 0; upstream->advisory_commits.len > 0 && i < upstream->releases.len; i++) {
+		const char *commit = upstream->releases.at[i].tag.commit.hex;
+		struct stretches *tags = map_get(&by_commit, commit);
+
+		if (!tags)
+			map_put(&scratch, &by_commit, commit,
+				tags = ARENA_NEW(&scratch, struct stretches));
+		*tags = stretches_with(arena, *tags, (struct stretch){ i, i });
+	}
+	VEC_EACH(advisory_commit, &upstream->advisory_commits) {
+		const struct stretches *tags = map_get(&by_commit, advisory_commit->commit.hex);
+
+		if (tags)
+			advisory_commit->tagged_as = *tags;
+	}
 }
 
 const struct advisory_commit *upstream_advisory_commit(const struct upstream *upstream,
@@ -131,9 +165,11 @@ static int compare_releases(const void *left, const void *right)
 	return order ? order : strcmp(a->tag.name, b->tag.name);
 }
 
-void upstream_sort(struct upstream *upstream)
+void upstream_index_releases(struct arena *arena, struct upstream *upstream)
 {
 	VEC_SORT(&upstream->releases, compare_releases);
+	VEC_EACH(release, &upstream->releases)
+		map_put(arena, &upstream->by_tag, release->tag.name, release);
 }
 
 void tip_to_json(const struct tip *tip, json_t *owner)
@@ -148,27 +184,19 @@ bool tip_from_json(const json_t *owner, struct tip *tip)
 	       json_get_stamp(owner, "tip_date", &tip->date);
 }
 
-/* Marked releases are written as stretches "FIRST..LAST", in the order of versions. */
+/* A stretch is written as "FIRST..LAST", with the names of tags. */
 static void put_stretches(json_t *json, const char *key, const struct upstream *upstream,
-			  const bool marks[])
+			  const struct stretches *stretches)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	const struct release *releases = upstream->releases.at;
-	size_t count = upstream->releases.len;
-	struct strs stretches = { 0 };
+	struct strs texts = { 0 };
 
-	for (size_t last = 0; last < count; last++) {
-		size_t first = last;
-
-		if (!marks[first])
-			continue;
-		while (last + 1 < count && marks[last + 1])
-			last++;
-		strs_add(&arena, &stretches,
-			 arena_printf(&arena, "%s..%s", releases[first].tag.name,
-				      releases[last].tag.name));
-	}
-	json_put_texts(json, key, &stretches);
+	VEC_EACH(stretch, stretches)
+		strs_add(&arena, &texts,
+			 arena_printf(&arena, "%s..%s", releases[stretch->first].tag.name,
+				      releases[stretch->last].tag.name));
+	json_put_texts(json, key, &texts);
 }
 
 static json_t *advisory_commit_to_json(const struct upstream *upstream,
@@ -177,64 +205,58 @@ static json_t *advisory_commit_to_json(const struct upstream *upstream,
 	json_t *json = json_object();
 
 	json_put_text(json, "commit", advisory_commit->commit.hex);
-	put_stretches(json, "in", upstream, advisory_commit->held_by);
-	if (advisory_commit->holds) {
-		put_stretches(json, "holds", upstream, advisory_commit->holds);
+	put_stretches(json, "in", upstream, &advisory_commit->held_by);
+	if (advisory_commit->depth > 0) {
+		put_stretches(json, "holds", upstream, &advisory_commit->holds);
 		json_put(json, "depth", json_integer((json_int_t)advisory_commit->depth));
 	}
 	return json;
 }
 
-/* NULL if a stretch names a tag that is not in `by_tag`. */
-static bool *read_stretches(struct arena *arena, const struct upstream *upstream,
-			    const struct map *by_tag, const json_t *json)
+/* False if a stretch names no release, or they are out of order. */
+static bool read_stretches(struct arena *arena, const struct upstream *upstream, const json_t *json,
+			   struct stretches *out)
 {
-	struct strs stretches = json_to_strs(arena, json);
-	bool *marks = arena_alloc(arena, upstream->releases.len);
+	AUTO(arena_free) struct arena scratch = { 0 };
+	struct strs texts = json_to_strs(&scratch, json);
+	const struct release *releases = upstream->releases.at, *end = releases;
 
-	VEC_EACH(stretch, &stretches) {
-		const char *dots = strstr(*stretch, ".."); /* git allows none in a tag's name */
-		const struct release *last = dots ? map_get(by_tag, dots + 2) : NULL;
+	out->at = texts.len > 0 ? arena_alloc(arena, texts.len * sizeof *out->at) : NULL;
+	VEC_EACH(text, &texts) {
+		const char *dots = strstr(*text, ".."); /* git allows none in a tag's name */
+		const struct release *last = dots ? map_get(&upstream->by_tag, dots + 2) : NULL;
 		const struct release *first =
-			last ? map_get(by_tag,
-				       arena_copy(arena, *stretch, (size_t)(dots - *stretch)))
+			last ? map_get(&upstream->by_tag,
+				       arena_copy(&scratch, *text, (size_t)(dots - *text)))
 			     : NULL;
 
-		if (!first)
-			return NULL;
-		for (; first <= last; first++)
-			marks[first - upstream->releases.at] = true;
+		if (!first || first < end || last < first)
+			return false;
+		out->at[out->len++] =
+			(struct stretch){ (size_t)(first - releases), (size_t)(last - releases) };
+		end = last + 1;
 	}
-	return marks;
+	return true;
 }
 
 static bool advisory_commits_from_json(struct arena *arena, json_t *all, struct upstream *upstream)
 {
-	struct map by_tag = { 0 };
 	const char *name;
 	json_t *json;
 
-	VEC_EACH(release, &upstream->releases)
-		map_put(arena, &by_tag, release->tag.name, release);
 	json_object_foreach(all, name, json) {
-		struct advisory_commit *advisory_commit =
-			VEC_PUSH(arena, &upstream->advisory_commits);
+		struct advisory_commit *named = VEC_PUSH(arena, &upstream->advisory_commits);
 
-		advisory_commit->name = arena_strdup(arena, name);
-		advisory_commit->held_by =
-			read_stretches(arena, upstream, &by_tag, json_object_get(json, "in"));
-		advisory_commit->depth =
-			(uint64_t)json_integer_value(json_object_get(json, "depth"));
-		if (advisory_commit->depth > 0)
-			advisory_commit->holds = read_stretches(arena, upstream, &by_tag,
-								json_object_get(json, "holds"));
-		if (!advisory_commit->held_by ||
-		    (advisory_commit->depth > 0 && !advisory_commit->holds) ||
-		    !commit_id_parse(json_get_text(json, "commit"), &advisory_commit->commit))
+		named->name = arena_strdup(arena, name);
+		named->depth = (uint64_t)json_integer_value(json_object_get(json, "depth"));
+		if (!read_stretches(arena, upstream, json_object_get(json, "in"),
+				    &named->held_by) ||
+		    !read_stretches(arena, upstream, json_object_get(json, "holds"),
+				    &named->holds) ||
+		    !commit_id_parse(json_get_text(json, "commit"), &named->commit))
 			return false;
-		advisory_commit_index(upstream, advisory_commit);
 	}
-	VEC_SORT(&upstream->advisory_commits, compare_advisory_commits);
+	upstream_index_commits(arena, upstream);
 	return true;
 }
 
@@ -288,7 +310,7 @@ bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream
 		if (!release_from_json(arena, name, item, VEC_PUSH(arena, &upstream->releases)))
 			return false;
 	}
-	upstream_sort(upstream);
+	upstream_index_releases(arena, upstream);
 	json_array_foreach(json_object_get(json, "records"), i, item) {
 		if (!record_from_json(arena, item, VEC_PUSH(arena, &upstream->records)))
 			return false;

@@ -6,6 +6,7 @@
 #include "pins/advisories/catalogue.h"
 #include "pins/advisories/record.h"
 #include "pins/model/fuzzing.h"
+#include "pins/model/stretches.h"
 #include "pins/set/set.h"
 
 /* A release, or a tag that is spelt like one, such as a release candidate. */
@@ -21,11 +22,11 @@ struct release {
 struct advisory_commit {
 	const char *name; /* as the record spells it */
 	struct commit_id commit;
-	bool *held_by; /* for each of the engine's releases */
-	size_t first;  /* the lowest release that holds it; their number if none does */
-	/* Only where a record needs its ancestors, and otherwise NULL and 0: */
-	bool *holds;	/* for each release */
-	uint64_t depth; /* how many there are, with itself */
+	struct stretches held_by;   /* the releases that have it among their ancestors */
+	struct stretches tagged_as; /* those of them that are this very commit */
+	/* Only where a record needs its ancestors, and otherwise empty and 0: */
+	struct stretches holds; /* the releases among them */
+	uint64_t depth;		/* how many there are, with itself */
 };
 
 /* The newest commit of a repository's default branch, when it was locked. */
@@ -38,6 +39,7 @@ struct upstream {
 	const struct engine *engine;
 	struct tip tip;
 	VEC(struct release) releases; /* lowest version first */
+	struct map by_tag;	      /* the same */
 	struct records records;
 	struct strs sources;	  /* the entries of `advisories` that it was made from */
 	struct strs unread;	  /* sources that needed the network, under --offline */
@@ -53,7 +55,7 @@ bool release_is_out(const struct release *release, int64_t day);
  * release. A version with no build also finds its lowest build.
  */
 const struct release *upstream_release(const struct upstream *upstream, const char *version);
-/* Some neighbours in an upstream's `releases`. */
+/* Some neighbours in an upstream's `releases`. An empty run is at the place where they would be. */
 struct release_run {
 	const struct release *at;
 	size_t len;
@@ -61,19 +63,23 @@ struct release_run {
 
 /* The releases that differ from `version` at most in what follows their numbers. */
 struct release_run upstream_numbered(const struct upstream *upstream, const char *version);
+/* Those on the release branch of `version`. */
+struct release_run upstream_branch(const struct upstream *upstream, const char *version);
 /* The release with the numbers of `version` whose tag is `text`, but for a prefix; or NULL. */
 const struct release *upstream_tagged(const struct upstream *upstream, const char *version,
 				      const char *text);
-/* Call it once `held_by` is filled. */
-void advisory_commit_index(const struct upstream *upstream,
-			   struct advisory_commit *advisory_commit);
+/* The index of the lowest release that holds it; SIZE_MAX if none does. */
+size_t advisory_commit_first(const struct advisory_commit *advisory_commit);
+/* Call it once all advisory commits are added. It sorts them, and fills `tagged_as`. */
+void upstream_index_commits(struct arena *arena, struct upstream *upstream);
 const struct advisory_commit *upstream_advisory_commit(const struct upstream *upstream,
 						       const char *name);
 /* The catalogue's coverage, with no first or last day if the OSV API has answered for all days. */
 struct coverage upstream_coverage(const struct upstream *upstream);
 /* The commit of each release, in order. */
 struct commit_id *upstream_commits(struct arena *arena, const struct upstream *upstream);
-void upstream_sort(struct upstream *upstream);
+/* Call it once all releases are added. It sorts them, and fills `by_tag`. */
+void upstream_index_releases(struct arena *arena, struct upstream *upstream);
 
 /* Its form in a lock. Set `engine` before reading. */
 json_t *upstream_to_json(const struct upstream *upstream);
