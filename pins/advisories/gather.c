@@ -5,9 +5,10 @@
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/json_stream.h"
 #include "base/log.h"
-#include "ledger/entry.h"
 #include "pins/advisories/catalogue.h"
+#include "pins/advisories/evidence.h"
 #include "pins/advisories/folder.h"
 #include "pins/fetch/download.h"
 
@@ -17,25 +18,21 @@ enum {
 	MOST_PAGES = 1000,
 };
 
-/* One record, as it was found. */
-struct document {
-	const char *file;
-	json_t *json;
-	struct artifact artifact;
-};
-
 struct gathering {
 	struct arena *arena;
 	const struct lab *lab;
-	VEC(struct document) documents;
-	struct strs pages;	/* the files that are answers with more to come */
-	struct strs last_pages; /* the folders that have an answer with no more */
+	struct evidence evidence;
+	const char *source;
+	const struct engine *engine; /* NULL if the records are only to be stored */
+	struct package_filter filter;
+	struct records *records;
+	struct strs pages;     /* the files that are answers with more to come */
+	struct map last_pages; /* the folders that have an answer with no more */
 };
 
 static void gathering_free(struct gathering *gathering)
 {
-	VEC_EACH(document, &gathering->documents)
-		json_decref(document->json);
+	evidence_free(&gathering->evidence);
 }
 
 enum feed_kind feed_kind_of(const char *source)
@@ -54,10 +51,23 @@ static const char *id_of(const json_t *json)
 	return cve ? cve : json_get_text(json, "id");
 }
 
-static int add_document(struct gathering *gathering, const char *file, json_t *json,
+/* `origin` says where it is from. Reading leaves much behind, so only the result is kept. */
+static struct record decode(struct arena *arena, struct package_filter filter, const json_t *json,
+			    struct record origin)
+{
+	AUTO(arena_free) struct arena scratch = { 0 };
+	struct record record = { origin.source, origin.file, origin.sha256, origin.feed };
+
+	filter.take_all = feed_kind_of(origin.source) == FEED_CATALOGUE;
+	(json_object_get(json, "cveMetadata") ? record_read_cve : record_read_osv)(
+		&scratch, json, &filter, &record);
+	return record_copy(arena, &record);
+}
+
+static int add_document(struct gathering *gathering, const char *file, const json_t *json,
 			const struct buf *bytes, struct err *err)
 {
-	struct document document = { file, json, { .kind = "advisory" } };
+	struct record origin = { gathering->source, file };
 
 	if (!id_of(json))
 		return err_set(err, ERR_INPUT,
@@ -65,12 +75,21 @@ static int add_document(struct gathering *gathering, const char *file, json_t *j
 			       "move it away");
 	if (record_lint(json, err) < 0)
 		return err_wrap(err, "%.80s", id_of(json));
-	document.artifact.name = arena_strdup(gathering->arena, id_of(json));
-	if (store_put(gathering->lab, bytes->data, bytes->len, &document.artifact, err) < 0)
+	if (evidence_add(&gathering->evidence, id_of(json), bytes, &origin.sha256, err) < 0)
 		return -1;
-	json_incref(json);
-	*VEC_PUSH(gathering->arena, &gathering->documents) = document;
+	if (gathering->engine)
+		*VEC_PUSH(gathering->arena, gathering->records) =
+			decode(gathering->arena, gathering->filter, json, origin);
 	return interrupt_check(err);
+}
+
+static int add_item(struct gathering *gathering, const char *file, const json_t *item,
+		    struct err *err)
+{
+	AUTO(buf_free) struct buf bytes = { 0 };
+
+	json_write(item, &bytes);
+	return add_document(gathering, file, item, &bytes, err);
 }
 
 static int add_list(struct gathering *gathering, const char *file, const json_t *list,
@@ -82,10 +101,7 @@ static int add_list(struct gathering *gathering, const char *file, const json_t 
 	if (list && !json_is_array(list))
 		return err_set(err, ERR_INPUT, "'vulns' is not a list of records");
 	json_array_foreach(list, i, item) {
-		AUTO(buf_free) struct buf bytes = { 0 };
-
-		json_write(item, &bytes);
-		if (add_document(gathering, file, item, &bytes, err) < 0)
+		if (add_item(gathering, file, item, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -122,7 +138,7 @@ static const char *folder_of(struct arena *arena, const char *path)
 static int check_pages(const struct gathering *gathering, struct err *err)
 {
 	VEC_EACH(page, &gathering->pages) {
-		if (!strs_has(&gathering->last_pages, folder_of(gathering->arena, *page)))
+		if (!map_get(&gathering->last_pages, folder_of(gathering->arena, *page)))
 			return err_set(err, ERR_INPUT,
 				       "%s is one page of a longer answer; save all its pages in a "
 				       "folder, "
@@ -132,8 +148,7 @@ static int check_pages(const struct gathering *gathering, struct err *err)
 	return 0;
 }
 
-/* A file holds one record, a list of them, or a saved answer of the OSV API. */
-static int add_file(struct gathering *gathering, const char *where, const char *file,
+static int add_whole(struct gathering *gathering, const char *where, const char *file,
 		    const struct buf *text, struct err *err)
 {
 	AUTO(json_release) json_t *json = parse(gathering->lab, where, where, text, err);
@@ -148,12 +163,36 @@ static int add_file(struct gathering *gathering, const char *where, const char *
 		strs_add(gathering->arena, &gathering->pages,
 			 arena_strdup(gathering->arena, where));
 	else if (is_answer)
-		strs_add_unique(gathering->arena, &gathering->last_pages,
-				folder_of(gathering->arena, where));
+		map_put(gathering->arena, &gathering->last_pages,
+			folder_of(gathering->arena, where), gathering);
 	if ((list || is_answer ? add_list(gathering, file, list, err)
 			       : add_document(gathering, file, json, text, err)) < 0)
 		return err_wrap(err, "%s", where);
 	return 0;
+}
+
+/* A file holds one record, a list of them, or a saved answer of the OSV API. */
+static int add_file(struct gathering *gathering, const char *where, const char *file,
+		    const struct buf *text, struct err *err)
+{
+	const struct limit *depth = &gathering->lab->settings->limits[LIMIT_FILE_DEPTH];
+	struct json_reader reader = json_reader_of(buf_text(text), text->len);
+	AUTO(json_release) json_t *whole = NULL;
+
+	if (folder_is_yaml(where) || !json_read_open(&reader, '['))
+		return add_whole(gathering, where, file, text, err);
+	/* A list can be long, and its tree is many times the size of its text. */
+	while (json_read_item(&reader)) {
+		AUTO(json_release) json_t *item = json_read_value(&reader);
+
+		if (item && (limit_check(depth, 1 + json_depth(item), err) < 0 ||
+			     add_item(gathering, file, item, err) < 0))
+			return err_wrap(err, "%s", where);
+	}
+	if (json_read_end(&reader))
+		return 0;
+	whole = json_parse(where, buf_text(text), text->len, err); /* it knows the line */
+	return whole ? err_set(err, ERR_INPUT, "%s: not a list of records", where) : -1;
 }
 
 static int read_file(struct gathering *gathering, const char *path, const char *file,
@@ -167,10 +206,9 @@ static int read_file(struct gathering *gathering, const char *path, const char *
 }
 
 /* Moves to the records those of the others that only have the name or the place of none. */
-static int find_stray_records(const struct gathering *gathering, const char *path,
+static int find_stray_records(struct arena *arena, const struct lab *lab, const char *path,
 			      struct folder *folder, struct err *err)
 {
-	struct arena *arena = gathering->arena;
 	struct strs others = { 0 };
 
 	VEC_EACH(file, &folder->others) {
@@ -178,7 +216,7 @@ static int find_stray_records(const struct gathering *gathering, const char *pat
 		AUTO(buf_free) struct buf text = { 0 };
 
 		if (file_is_regular(whole) &&
-		    file_read(whole, &gathering->lab->settings->limits[LIMIT_FILE_SIZE], &text,
+		    file_read(whole, &lab->settings->limits[LIMIT_FILE_SIZE], &text,
 			      err) < 0)
 			return err_blame_input(err);
 		strs_add(arena,
@@ -192,16 +230,17 @@ static int find_stray_records(const struct gathering *gathering, const char *pat
 
 static int read_local(struct gathering *gathering, const char *path, struct err *err)
 {
+	AUTO(arena_free) struct arena scratch = { 0 };
 	struct arena *arena = gathering->arena;
 	struct folder folder;
 
 	if (!file_is_dir(path))
 		return read_file(gathering, path, path_base(path), err);
-	if (folder_list(arena, path, &folder, err) < 0 ||
-	    find_stray_records(gathering, path, &folder, err) < 0)
+	if (folder_list(&scratch, path, &folder, err) < 0 ||
+	    find_stray_records(&scratch, gathering->lab, path, &folder, err) < 0)
 		return -1;
 	VEC_EACH(file, &folder.records) {
-		if (read_file(gathering, path_join(arena, path, *file), *file, err) < 0)
+		if (read_file(gathering, path_join(&scratch, path, *file), arena_strdup(arena, *file), err) < 0)
 			return err->kind != ERR_INPUT ? -1
 						      : err_hint(err, "every file in a folder of "
 								      "advisories is read as one");
@@ -297,75 +336,79 @@ static int query_api(struct gathering *gathering, const char *package, struct er
 	return err_set(err, ERR_HOST, "%s has no last page", url_redact(arena, address));
 }
 
-static int record_artifacts(const struct gathering *gathering, const char *address, struct err *err)
+static int read_source(struct gathering *gathering, const char *source, const char *address,
+		       struct err *err)
 {
-	AUTO(entry_abandon) struct entry entry = { 0 };
-	bool any = false, known;
+	enum feed_kind kind = feed_kind_of(source);
 
-	if (entry_begin(&entry, gathering->lab, "fetch", err) < 0)
-		return -1;
-	VEC_EACH(document, &gathering->documents) {
-		const struct artifact *artifact = &document->artifact;
-
-		if (ledger_knows(gathering->lab, &artifact->digest, &known, err) < 0)
-			return -1;
-		if (!known &&
-		    (entry_add_artifact(&entry, artifact, err) < 0 ||
-		     entry_add(&entry, err, "download.add", value_text(artifact->digest.hex),
-			       value_text(address), value_text(NULL)) < 0))
-			return -1;
-		any |= !known;
-	}
-	return any ? entry_seal(&entry, err) : 0;
-}
-
-static struct record decode(struct arena *arena, struct package_filter filter, const char *source,
-			    const struct document *document)
-{
-	struct record record = { source, document->file, document->artifact.digest };
-
-	filter.take_all = feed_kind_of(source) == FEED_CATALOGUE;
-	(json_object_get(document->json, "cveMetadata") ? record_read_cve : record_read_osv)(
-		arena, document->json, &filter, &record);
-	return record;
+	if (kind == FEED_CATALOGUE)
+		return read_catalogue(gathering, source, err);
+	if (kind == FEED_OSV_API)
+		return query_api(gathering, strchr(source, ':') + 1, err);
+	if (feed_kind_of(address) != FEED_LOCAL)
+		return read_url(gathering, address, err);
+	return read_local(gathering, url_local_path(address) ? url_local_path(address) : address,
+			  err);
 }
 
 int records_gather(struct arena *arena, const struct lab *lab, const struct set *set,
 		   const struct engine *engine, const char *source, struct records *records,
 		   struct err *err)
 {
-	AUTO(gathering_free) struct gathering gathering = { arena, lab };
-	const char *address = set_locate(arena, set, lab->settings, source);
-	struct package_filter filter = package_filter_of(arena, engine);
-	enum feed_kind kind = feed_kind_of(source);
-	int result;
+	AUTO(gathering_free) struct gathering gathering = { arena, lab, evidence_of(lab), url_redact(arena, source), engine, package_filter_of(arena, engine), records };
+	struct digest *feed = ARENA_NEW(arena, struct digest);
+	size_t first = records->len;
 
-	if (kind == FEED_CATALOGUE)
-		result = read_catalogue(&gathering, source, err);
-	else if (kind == FEED_OSV_API)
-		result = query_api(&gathering, strchr(source, ':') + 1, err);
-	else if (feed_kind_of(address) == FEED_LOCAL)
-		result = read_local(&gathering,
-				    url_local_path(address) ? url_local_path(address) : address,
-				    err);
-	else
-		result = read_url(&gathering, address, err);
-	source = url_redact(arena, source);
-	if (result < 0 || check_pages(&gathering, err) < 0 ||
-	    record_artifacts(&gathering, source, err) < 0)
+	if (read_source(&gathering, source, set_locate(arena, set, lab->settings, source), err) < 0 ||
+	    check_pages(&gathering, err) < 0 ||
+	    evidence_commit(&gathering.evidence, gathering.source, feed, err) < 0)
 		return err_wrap(err, "%s", node_place(arena, node_get(engine->node, "advisories")));
-	VEC_EACH(document, &gathering.documents)
-		*VEC_PUSH(arena, records) = decode(arena, filter, source, document);
+	for (size_t i = first; feed->hex[0] && i < records->len; i++)
+		records->at[i].feed = feed;
 	return 0;
 }
 
-/* Leaves `bytes` empty if neither the catalogue nor the store has them. */
-static int find_bytes(const struct lab *lab, const struct record *record, struct buf *bytes,
-		      struct err *err)
-{
-	const struct asset *shipped = catalogue_find(record->source, record->file, &record->sha256);
+/* The feed that records are being read from. They come in its order. */
+struct open_feed {
+	const struct digest *digest;
+	struct buf bytes;
+	size_t offset;
+};
 
-	if (shipped)
+static void open_feed_free(struct open_feed *feed)
+{
+	buf_free(&feed->bytes);
+}
+
+static int find_in_feed(const struct lab *lab, struct open_feed *feed, const struct record *record,
+			struct buf *bytes, struct err *err)
+{
+	struct digest found;
+
+	if (record->feed != feed->digest) {
+		open_feed_free(feed);
+		*feed = (struct open_feed){ record->feed };
+		if (store_has(lab, record->feed) &&
+		    store_read(lab, record->feed, &feed->bytes, err) < 0)
+			return -1;
+	}
+	feed_next(&feed->bytes, &feed->offset, bytes);
+	found = digest_bytes(buf_text(bytes), bytes->len);
+	if (feed->bytes.len == 0 || digest_equal(&found, &record->sha256))
+		return 0;
+	return err_set(err, ERR_INTEGRITY, "the feed %s does not have %s where the lock says",
+		       record->feed->hex, record->id);
+}
+
+/* Leaves `bytes` empty if neither the catalogue nor the store has them. */
+static int find_bytes(const struct lab *lab, struct open_feed *feed, const struct record *record,
+		      struct buf *bytes, struct err *err)
+{
+	const struct asset *shipped;
+
+	if (record->feed)
+		return find_in_feed(lab, feed, record, bytes, err);
+	if ((shipped = catalogue_find(record->source, record->file, &record->sha256)))
 		buf_add(bytes, shipped->data, shipped->size);
 	else if (store_has(lab, &record->sha256))
 		return store_read(lab, &record->sha256, bytes, err);
@@ -376,20 +419,20 @@ int records_decode_again(struct arena *arena, const struct lab *lab, const struc
 			 struct records *records, struct err *err)
 {
 	struct package_filter filter = package_filter_of(arena, engine);
+	AUTO(open_feed_free) struct open_feed feed = { 0 };
 
 	VEC_EACH(record, records) {
 		AUTO(buf_free) struct buf bytes = { 0 };
 		AUTO(json_release) json_t *json = NULL;
 		const char *name = *record->file ? record->file : record->source;
 
-		if (find_bytes(lab, record, &bytes, err) < 0 || interrupt_check(err) < 0)
+		if (find_bytes(lab, &feed, record, &bytes, err) < 0 || interrupt_check(err) < 0)
 			return -1;
 		if (bytes.len == 0)
 			continue;
 		if (!(json = parse(lab, name, record->id, &bytes, err)))
 			return -1;
-		*record = decode(arena, filter, record->source,
-				 &(struct document){ record->file, json, { record->sha256 } });
+		*record = decode(arena, filter, json, *record);
 	}
 	return 0;
 }
@@ -397,9 +440,10 @@ int records_decode_again(struct arena *arena, const struct lab *lab, const struc
 int catalogue_store(const struct lab *lab, const char *source, struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	AUTO(gathering_free) struct gathering gathering = { &arena, lab };
+	AUTO(gathering_free) struct gathering gathering = { &arena, lab, evidence_of(lab), source };
+	struct digest feed;
 
 	if (read_catalogue(&gathering, source, err) < 0)
 		return -1;
-	return record_artifacts(&gathering, source, err);
+	return evidence_commit(&gathering.evidence, source, &feed, err);
 }

@@ -15,7 +15,7 @@ enum feed_kind {
 
 enum feed_kind feed_kind_of(const char *source);
 
-/* Appends the records of one entry of `advisories`. Each becomes an artifact. */
+/* Appends the records of one entry of `advisories`. Their bytes go into the store. */
 int records_gather(struct arena *arena, const struct lab *lab, const struct set *set,
 		   const struct engine *engine, const char *source, struct records *records,
 		   struct err *err);

@@ -6,9 +6,6 @@
 #include "base/url.h"
 #include "pins/versions/version.h"
 
-static const char *const verdict_names[] = { "affected", "clear", "unknown", NULL };
-static const char *const kind_names[] = { "versions", "commits", "listed", "part", NULL };
-
 void record_note_date(struct arena *arena, struct record *record, const char *stamp)
 {
 	int64_t moment;
@@ -224,98 +221,41 @@ void record_add_part(struct arena *arena, struct record *record, const struct re
 		record->problem = part->problem;
 }
 
-static json_t *span_to_json(const struct span *span)
+static struct strs copy_texts(struct arena *arena, const struct strs *list)
 {
-	json_t *json = json_object();
+	struct strs copy = { 0 };
 
-	json_put_text(json, "of", kind_names[span->kind]);
-	json_put_text(json, "is", verdict_names[span->verdict]);
-	json_put_text(json, "from", span->from);
-	json_put_text(json, "above", span->above);
-	json_put_texts(json, "fixed", &span->fixed);
-	if (span->last.len == 1)
-		json_put_text(json, "last", span->last.at[0]);
-	else
-		json_put_texts(json, "last", &span->last);
-	json_put_texts(json, "limits", &span->limits);
-	if (span->module)
-		json_put(json, "module", json_integer((json_int_t)span->module));
-	return json;
+	if (list->len > 0)
+		copy = (struct strs){ arena_alloc(arena, (list->len + 1) * sizeof *copy.at),
+				      list->len, list->len + 1 };
+	for (size_t i = 0; i < list->len; i++)
+		copy.at[i] = arena_strdup(arena, list->at[i]);
+	return copy;
 }
 
-json_t *record_to_json(const struct record *record)
+struct record record_copy(struct arena *arena, const struct record *record)
 {
-	json_t *json = json_object();
+	struct record copy = *record;
+	const char **texts[] = { &copy.id,	&copy.summary, &copy.impact, &copy.published,
+				 &copy.skipped, &copy.package, &copy.problem };
 
-	json_put_text(json, "source", record->source);
-	json_put_text(json, "file", record->file);
-	json_put_text(json, "sha256", record->sha256.hex);
-	json_put_text(json, "id", record->id);
-	json_put_text(json, "skipped", record->skipped);
-	json_put_text(json, "package", record->package);
-	if (record->skipped)
-		return json;
-	json_put_text(json, "summary", record->summary);
-	json_put_text(json, "impact", record->impact);
-	json_put_text(json, "published", record->published);
-	json_put_texts(json, "aliases", &record->aliases);
-	VEC_EACH(span, &record->spans)
-		json_push(json_child_array(json, "spans"), span_to_json(span));
-	json_put_text(json, "otherwise", verdict_names[record->otherwise]);
-	json_put_texts(json, "fixes", &record->fixes);
-	json_put_text(json, "problem", record->problem);
-	return json;
-}
+	ARRAY_EACH(text, texts)
+		**text = arena_strdup(arena, **text);
+	copy.aliases = copy_texts(arena, &record->aliases);
+	copy.fixes = copy_texts(arena, &record->fixes);
+	copy.spans.at = arena_alloc(arena, copy.spans.len * sizeof *copy.spans.at);
+	copy.spans.cap = copy.spans.len;
+	for (size_t i = 0; i < copy.spans.len; i++) {
+		struct span span = record->spans.at[i];
 
-static bool span_from_json(struct arena *arena, const json_t *json, struct span *span)
-{
-	int kind = text_index(kind_names, json_get_text(json, "of"));
-	int verdict = text_index(verdict_names, json_get_text(json, "is"));
-
-	*span = (struct span){
-		.kind = (enum span_kind)kind,
-		.verdict = (enum verdict)verdict,
-		.from = json_copy_text(arena, json, "from"),
-		.above = json_copy_text(arena, json, "above"),
-		.fixed = json_to_strs(arena, json_object_get(json, "fixed")),
-		.last = json_to_strs(arena, json_object_get(json, "last")),
-		.limits = json_to_strs(arena, json_object_get(json, "limits")),
-		.module = (uint64_t)json_integer_value(json_object_get(json, "module")),
-	};
-	if (json_get_text(json, "last"))
-		strs_add(arena, &span->last, json_copy_text(arena, json, "last"));
-	return kind >= 0 && verdict >= 0;
-}
-
-bool record_from_json(struct arena *arena, const json_t *json, struct record *record)
-{
-	int otherwise = text_index(verdict_names, json_get_text(json, "otherwise"));
-	const char *sha256 = json_get_text(json, "sha256");
-	const json_t *span;
-	int64_t day;
-	size_t i;
-
-	*record = (struct record){
-		.source = json_copy_text(arena, json, "source"),
-		.file = json_copy_text(arena, json, "file"),
-		.id = json_copy_text(arena, json, "id"),
-		.summary = json_copy_text(arena, json, "summary"),
-		.impact = json_copy_text(arena, json, "impact"),
-		.published = json_copy_text(arena, json, "published"),
-		.aliases = json_to_strs(arena, json_object_get(json, "aliases")),
-		.skipped = json_copy_text(arena, json, "skipped"),
-		.otherwise = otherwise < 0 ? VERDICT_UNKNOWN : (enum verdict)otherwise,
-		.fixes = json_to_strs(arena, json_object_get(json, "fixes")),
-		.package = json_copy_text(arena, json, "package"),
-		.problem = json_copy_text(arena, json, "problem"),
-	};
-	json_array_foreach(json_object_get(json, "spans"), i, span) {
-		if (!span_from_json(arena, span, VEC_PUSH(arena, &record->spans)))
-			return false;
+		span.from = arena_strdup(arena, span.from);
+		span.above = arena_strdup(arena, span.above);
+		span.fixed = copy_texts(arena, &span.fixed);
+		span.last = copy_texts(arena, &span.last);
+		span.limits = copy_texts(arena, &span.limits);
+		copy.spans.at[i] = span;
 	}
-	return record->source && record->file && record->id && sha256 &&
-	       digest_parse(sha256, &record->sha256) &&
-	       (!record->published || date_parse_day(record->published, &day));
+	return copy;
 }
 
 static void add_name(struct arena *arena, const char *name, struct map *commits)

@@ -40,6 +40,7 @@ struct record {
 	const char *source; /* the entry of `advisories` that it came from */
 	const char *file;   /* its name there */
 	struct digest sha256;
+	const struct digest *feed; /* the artifact that has its bytes; NULL if they are one */
 
 	const char *id, *summary, *impact;
 	const char *published; /* a day; NULL if unknown */
@@ -88,9 +89,12 @@ void record_note_package(struct arena *arena, struct record *record, enum packag
 
 size_t record_count_spans(const struct record *record, enum span_kind kind);
 
-/* Its form in a lock. */
-json_t *record_to_json(const struct record *record);
-bool record_from_json(struct arena *arena, const json_t *json, struct record *record);
+/* A copy with no room to grow. It shares only `source`, `file` and `feed`. */
+struct record record_copy(struct arena *arena, const struct record *record);
+
+/* Their form in a lock: an array. */
+json_t *records_to_json(const struct records *records);
+bool records_from_json(struct arena *arena, const json_t *json, struct records *records);
 
 /* Starts the name that stands for a commit's ancestors, as in git's "..COMMIT". */
 #define ANCESTORS_OF ".."

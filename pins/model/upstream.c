@@ -273,8 +273,8 @@ json_t *upstream_to_json(const struct upstream *upstream)
 		json_put_text(tag, release->counts ? "release" : "prerelease", release->version);
 		json_put_text(tag, "module_version", release->module_version);
 	}
-	VEC_EACH(record, &upstream->records)
-		json_push(json_child_array(json, "records"), record_to_json(record));
+	if (upstream->records.len > 0)
+		json_put(json, "records", records_to_json(&upstream->records));
 	if (upstream->fuzzing.trees.len > 0)
 		json_put(json, "fuzzing", fuzzing_to_json(upstream));
 	json_put_texts(json, "sources", &upstream->sources);
@@ -304,18 +304,14 @@ bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream
 {
 	const char *name;
 	json_t *item;
-	size_t i;
 
 	json_object_foreach(json_object_get(json, "tags"), name, item) {
 		if (!release_from_json(arena, name, item, VEC_PUSH(arena, &upstream->releases)))
 			return false;
 	}
 	upstream_index_releases(arena, upstream);
-	json_array_foreach(json_object_get(json, "records"), i, item) {
-		if (!record_from_json(arena, item, VEC_PUSH(arena, &upstream->records)))
-			return false;
-	}
-	if (!advisory_commits_from_json(arena, json_object_get(json, "commits"), upstream))
+	if (!records_from_json(arena, json_object_get(json, "records"), &upstream->records) ||
+	    !advisory_commits_from_json(arena, json_object_get(json, "commits"), upstream))
 		return false;
 	upstream->sources = json_to_strs(arena, json_object_get(json, "sources"));
 	upstream->unread = json_to_strs(arena, json_object_get(json, "unread"));

@@ -17,7 +17,8 @@ static void judge(struct arena *arena, const char *text, const char *version)
 	AUTO(json_release) json_t *json = json_loads(text, 0, NULL);
 	AUTO(json_release) json_t *locked = NULL;
 	struct package_filter filter = { .take_all = true };
-	struct record record = { "source", "file", digest_bytes("", 0) }, again = { 0 };
+	struct record record = { "source", "file", digest_bytes("", 0) };
+	struct records again = { 0 };
 	struct upstream upstream = { 0 };
 	struct pin_event pin = { .version = version };
 	struct point point = point_of(&upstream, &pin);
@@ -29,10 +30,10 @@ static void judge(struct arena *arena, const char *text, const char *version)
 	range_describe(arena, &record);
 	range_is_behind(&record, &point);
 	range_is_fixed_by(&record, &point);
-	locked = record_to_json(&record);
+	locked = records_to_json(&(struct records){ &record, 1 });
 	/* A lock must answer as the record did. It keeps no ranges of one that is skipped. */
-	if (!record.skipped && record_from_json(arena, locked, &again))
-		MUST(range_judge(&record, &point) == range_judge(&again, &point));
+	if (!record.skipped && records_from_json(arena, locked, &again))
+		MUST(range_judge(&record, &point) == range_judge(again.at, &point));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

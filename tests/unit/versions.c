@@ -389,9 +389,9 @@ TEST(a_locked_record_is_read_again_from_its_stored_bytes)
 
 	assert_ok(store_put(&f->lab, text, strlen(text), &artifact, &f->err));
 	*VEC_PUSH(&f->arena, &records) =
-		(struct record){ "feed", "a.yaml", artifact.digest, "X-1" };
+		(struct record){ "feed", "a.yaml", artifact.digest, .id = "X-1" };
 	*VEC_PUSH(&f->arena, &records) =
-		(struct record){ "feed", "b.json", digest_bytes("", 0), "X-2" };
+		(struct record){ "feed", "b.json", digest_bytes("", 0), .id = "X-2" };
 	assert_ok(records_decode_again(&f->arena, &f->lab, &engine, &records, &f->err));
 	assert_string_equal(range_describe(&f->arena, &records.at[0]), "limit 1.10");
 	assert_string_equal(records.at[1].id, "X-2");
