@@ -194,3 +194,10 @@ SELECT run, product, advisory, from_day, to_day, engine,
        product || coalesce('/' || standing.part, '') AS label
 FROM run JOIN standing USING (entry) JOIN exposed_span USING (entry, product)
 WHERE exposed_span.part IS standing.part;
+
+-- The artifact that holds a record among all those of a large source; NULL if the record is one.
+ALTER TABLE advisory_record ADD COLUMN feed TEXT;
+
+DROP VIEW advisory_records;
+CREATE VIEW advisory_records AS
+SELECT run, engine, advisory, record, source, sha256, feed FROM run JOIN advisory_record USING (entry);

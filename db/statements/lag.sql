@@ -17,8 +17,8 @@ INSERT INTO advisory (entry, engine, advisory, aliases, summary, impact, disclos
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: lag.add_record
-INSERT INTO advisory_record (entry, engine, advisory, record, source, sha256)
-VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING;
+INSERT INTO advisory_record (entry, engine, advisory, record, source, sha256, feed)
+VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING;
 
 -- name: lag.add_exposure
 INSERT INTO exposure (entry, product, part, advisory, state, reason, adopted_on, downstream_lag_days)

@@ -111,7 +111,7 @@ UNION ALL
 SELECT 'recorded', 'in run ' || run, 'why.run', '' FROM run WHERE entry = ?1;
 
 -- name: why.advisory
-SELECT 'record' AS kind, NULL AS text, NULL AS next, sha256 AS key
+SELECT 'record' AS kind, NULL AS text, NULL AS next, coalesce(feed, sha256) AS key
 FROM (SELECT * FROM advisory_record WHERE entry = ?1 AND engine || ':' || advisory = ?2 ORDER BY record)
 UNION ALL
 SELECT 'release date', 'cited from ' || fix_source, NULL, NULL FROM advisory
@@ -181,7 +181,7 @@ direct AS (SELECT DISTINCT entry, launch FROM launch_input WHERE sha256 IN made
 launched AS (SELECT * FROM direct
              UNION SELECT entry, launch FROM launch WHERE (entry, inside) IN direct),
 locked AS (SELECT entry FROM run WHERE pinset = ?1),
-advised AS (SELECT entry, engine, advisory FROM advisory_record WHERE sha256 = ?1)
+advised AS (SELECT entry, engine, advisory FROM advisory_record WHERE ?1 IN (sha256, feed))
 SELECT run, target, axis, count(*) AS results FROM run JOIN finding USING (entry)
 WHERE evidence = ?1 OR entry IN locked OR (entry, launch) IN launched
    OR axis IN ('cves', 'cadence') AND (entry, target) IN

@@ -75,7 +75,10 @@ static struct finding judge_pin(struct arena *arena, const struct engine_use *us
 		return finding;
 	behind = lag_releases_behind(use->lag, upstream, use->version);
 	is_release = upstream_release(upstream, use->version) != NULL;
-	if (behind == 0 && (!is_release || lag_cites_newer(use->lag, upstream, use->version))) {
+	if (behind == 0 && upstream_may_lack_releases(upstream, use->lag->day)) {
+		finding.reason = lag_list_doubt(arena, upstream);
+	} else if (behind == 0 &&
+		   (!is_release || lag_cites_newer(use->lag, upstream, use->version))) {
 		finding.reason = arena_printf(
 			arena, "%s is %s", use->version,
 			is_release ? "the newest release in the lock, but the set cites a newer"

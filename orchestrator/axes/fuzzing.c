@@ -3,7 +3,6 @@
 
 #include "base/date.h"
 #include "orchestrator/axes/axis.h"
-#include "pins/versions/version.h"
 
 enum probe {
 	HARNESSES,
@@ -29,7 +28,7 @@ static const struct release *nearest_release(const struct engine_use *use)
 	VEC_EACH(release, &upstream->releases) {
 		if (release_is_out(release, use->lag->day) &&
 		    (!nearest || !use->version ||
-		     version_compare(release->version, use->version) <= 0))
+		     upstream_ordering(upstream)->compare(release->version, use->version) <= 0))
 			nearest = release;
 	}
 	return nearest;
@@ -97,7 +96,10 @@ static void judge(struct arena *arena, const struct engine_use *use, struct find
 	for (size_t i = 0; probes[i]; i++) {
 		if (!found[i].outcome)
 			found[i] = finding_unmeasured(
-				NULL, "the set does not ask for this under the engine's 'fuzzing'");
+				NULL, use->engine->upstream->is_listed && i <= OSS_FUZZ
+					      ? "the engine has no 'git' to read this from"
+					      : "the set does not ask for this under the engine's "
+						"'fuzzing'");
 		found[i].probe = probes[i];
 		*VEC_PUSH(arena, findings) = found[i];
 	}

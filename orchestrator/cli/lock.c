@@ -30,10 +30,12 @@ static int check(struct call *call, const struct set *set, struct err *err)
 static void add_tip(struct arena *arena, const char *name, const struct tip *tip, struct rows *rows)
 {
 	struct value *cells = rows_add(arena, rows);
+	const char *day = date_day(arena, tip->date);
 
 	cells[0] = value_text(name);
-	cells[1] = value_text(arena_printf(arena, "commit %.12s of %s", tip->commit.hex,
-					   date_day(arena, tip->date)));
+	cells[1] = value_text(
+		tip->commit.hex[0] ? arena_printf(arena, "commit %.12s of %s", tip->commit.hex, day)
+				   : arena_printf(arena, "releases listed up to %s", day));
 }
 
 static void print_lock(struct call *call, const struct lock *lock)

@@ -32,7 +32,8 @@ static int add_heading(const struct lab *lab, int64_t number, struct buf *out, s
 		   rows_text(&run, run.at, "run"),
 		   text_printable(&arena, rows_text(&run, run.at, "set_name")),
 		   rows_text(&run, run.at, "as_of"), rows_text(&run, run.at, "pinset"),
-		   text_equal(history, "lock") ? "read from the lock"
+		   !history			 ? "as the set gives it"
+		   : text_equal(history, "lock") ? "read from the lock"
 		   : text_equal(history, "derived")
 			   ? "derived from git"
 			   : "partly read from the lock, partly derived from git");

@@ -25,16 +25,18 @@ static void offline_free(struct offline *offline)
 	arena_free(&offline->arena);
 }
 
-/* "1:7.2+dfsg-7" is 7.2, and "0.0~20221219.0-2" is 20221219.0. */
+/* "1:7.2+dfsg-7" is 7.2, and "0.0~20221219.0-2" is 20221219.0; but not if the engine is ordered by
+ * dpkg. */
 static const char *upstream_version(struct offline *offline, const struct target *target)
 {
 	const struct pinned *pinned =
 		target->runtime.len ? lock_input(offline->lock, target->runtime.at[0]) : NULL;
 	const struct package *package = pinned ? pinned_package(pinned) : NULL;
+	const struct engine *engine = set_engine(offline->lock->set, target->engine);
 	const char *version = package ? package->version : NULL;
 
-	if (!version)
-		return NULL;
+	if (!version || (engine && ordering_suits(engine->ordering, "Debian")))
+		return version;
 	version = strchr(version, ':') ? strchr(version, ':') + 1 : version;
 	version = text_after(version, "0.0~") ? version + strlen("0.0~") : version;
 	return arena_copy(&offline->arena, version, strcspn(version, "+-"));

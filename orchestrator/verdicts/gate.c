@@ -159,8 +159,17 @@ static void judge_repositories(const struct gating *gating)
 
 	refreshes_find(&gating->lock->history.refreshes,
 		       (struct refresh_key){ upstream->engine->name }, &day);
-	judge_age(gating, arena_printf(gating->arena, "the releases of %s", upstream->engine->name),
-		  day, fix);
+	if (upstream_may_lack_releases(upstream, gating->lag->day))
+		add_problem(
+			gating, PROBLEM_STALE, "stale", WORDS("stale", "unknown"),
+			arena_printf(
+				gating->arena,
+				"%s; check 'release_dates', and waive 'stale' until you next will",
+				lag_list_doubt(gating->arena, upstream)));
+	else
+		judge_age(gating,
+			  arena_printf(gating->arena, "the releases of %s", upstream->engine->name),
+			  day, fix);
 	if (!timeline->has_commits)
 		return;
 	/* Format 1 took a comment for a pin, so it cannot vouch for the present. */

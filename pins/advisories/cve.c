@@ -4,7 +4,6 @@
 
 #include "base/map.h"
 #include "pins/advisories/prose.h"
-#include "pins/versions/version.h"
 
 static bool is_word(const char *text, const char *const words[])
 {
@@ -36,12 +35,13 @@ static const char *meant(const char *text)
 	return is_word(text, WORDS("*", "-", "n/a", "unspecified", "unknown", "all")) ? NULL : text;
 }
 
-static int compare_changes(const void *a, const void *b)
+static int compare_changes(const void *a, const void *b, void *context)
 {
-	const char *x = version_in(((const struct span *)a)->from),
-		   *y = version_in(((const struct span *)b)->from);
+	const struct ordering *ordering = context;
+	const char *x = ordering->find(((const struct span *)a)->from),
+		   *y = ordering->find(((const struct span *)b)->from);
 
-	return version_compare(x ? x : "", y ? y : "");
+	return ordering->compare(x ? x : "", y ? y : "");
 }
 
 /* Each change of status within a range starts another span. */
@@ -60,7 +60,7 @@ static void add_with_changes(struct arena *arena, const json_t *changes, struct 
 					       .from = json_get_text(change, "at") };
 	}
 	if (whole.kind != SPAN_COMMITS)
-		VEC_SORT(&parts, compare_changes);
+		ORDERING_SORT(record->ordering, &parts, compare_changes);
 	VEC_EACH(part, &parts) {
 		struct span before = { whole.kind, whole.verdict, whole.from, whole.above };
 
@@ -91,16 +91,17 @@ static struct item item_of(struct arena *arena, const json_t *json)
 }
 
 /* Records converted from CVE JSON 4 write each end of one range as an item of its own. */
-static bool join_halves(struct item *item, const struct item *next)
+static bool join_halves(const struct ordering *ordering, struct item *item, const struct item *next)
 {
 	const struct item *low = meant(item->version) ? item : next;
 	const struct item *high = low == item ? next : item;
 	const char *end = meant(high->below ? high->below : high->last);
-	const char *start = meant(low->version) ? version_in(low->version) : NULL;
+	const char *start = meant(low->version) ? ordering->find(low->version) : NULL;
 
-	if (!start || !is_word(low->below, WORDS("unspecified")) || !end || !version_in(end) ||
+	if (!start || !is_word(low->below, WORDS("unspecified")) || !end || !ordering->find(end) ||
 	    !is_word(high->version, WORDS("unspecified")) ||
-	    low->like.verdict != high->like.verdict || version_compare(start, version_in(end)) > 0)
+	    low->like.verdict != high->like.verdict ||
+	    ordering->compare(start, ordering->find(end)) > 0)
 		return false;
 	*item = (struct item){ low->version, high->below, high->last, item->like };
 	return true;
@@ -135,7 +136,7 @@ static void read_versions(struct arena *arena, const struct package_filter *filt
 		struct item item = item_of(arena, json_array_get(versions, i));
 		struct item next = item_of(arena, json_array_get(versions, i + 1));
 
-		i += join_halves(&item, &next);
+		i += join_halves(record->ordering, &item, &next);
 		if (item.below || item.last)
 			add_with_changes(arena, changes, span_of(arena, filter, &item), record);
 		else if (meant(item.version) ? !text_equal(item.version, "0")
@@ -407,6 +408,7 @@ static void read_affected(struct arena *arena, const json_t *all,
 		if (!part) {
 			part = &parts.at[parts.len++];
 			part->product = product;
+			part->read.ordering = filter->ordering;
 			map_put(arena, &by_subject, subject, part);
 		}
 		read_entry(arena, json, filter, part);

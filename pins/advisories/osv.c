@@ -64,12 +64,13 @@ static bool is_beginning(const struct range_event *event)
 	return event->kind == EVENT_INTRODUCED && text_equal(event->bound, "0");
 }
 
-static int compare_events(const void *left, const void *right)
+static int compare_events(const void *left, const void *right, void *context)
 {
+	const struct ordering *ordering = context;
 	const struct range_event *a = left, *b = right;
-	const char *x = version_in(a->bound), *y = version_in(b->bound);
+	const char *x = ordering->find(a->bound), *y = ordering->find(b->bound);
 	int order = is_beginning(a) || is_beginning(b) ? is_beginning(b) - is_beginning(a)
-						       : version_compare(x ? x : "", y ? y : "");
+						       : ordering->compare(x ? x : "", y ? y : "");
 
 	return order ? order : (int)a->kind - (int)b->kind;
 }
@@ -81,7 +82,7 @@ static void read_version_range(struct arena *arena, struct range *range, struct 
 	struct span span = range->like;
 	bool is_open = false;
 
-	VEC_SORT(&range->events, compare_events);
+	ORDERING_SORT(record->ordering, &range->events, compare_events);
 	VEC_EACH(event, &range->events) {
 		struct span ended = span;
 
@@ -89,7 +90,8 @@ static void read_version_range(struct arena *arena, struct range *range, struct 
 		if (!is_open && event->kind == EVENT_FIXED &&
 		    event + 1 < range->events.at + range->events.len &&
 		    event[1].kind == EVENT_INTRODUCED &&
-		    text_equal(version_in(event->bound), version_in(event[1].bound))) {
+		    text_equal(record->ordering->find(event->bound),
+			       record->ordering->find(event[1].bound))) {
 			event[0].kind = EVENT_INTRODUCED;
 			event[1].kind = EVENT_FIXED;
 		}
@@ -208,9 +210,9 @@ static bool is_covered(const struct record *record, size_t first, size_t end, co
 
 		if (span->kind == SPAN_VERSIONS && !span->above && span->limits.len == 0 &&
 		    span->module < 2 &&
-		    (!span->from || version_compare(version, span->from) >= 0) &&
+		    (!span->from || record->ordering->compare(version, span->from) >= 0) &&
 		    (!span_end(span) ||
-		     version_compare(version, span_end(span)) < (span->fixed.len == 0)))
+		     record->ordering->compare(version, span_end(span)) < (span->fixed.len == 0)))
 			return true;
 	}
 	return false;
@@ -224,7 +226,8 @@ static void read_listed(struct arena *arena, const struct package_filter *filter
 	size_t end = record->spans.len;
 
 	VEC_EACH(text, &listed) {
-		const char *version = strpbrk(*text, " /<>=^") ? NULL : version_in(*text);
+		const char *version =
+			strpbrk(*text, " /<>=^") ? NULL : record->ordering->find(*text);
 		struct span span = { SPAN_LISTED, .from = *text };
 		const char *problem = record->problem;
 
@@ -324,7 +327,7 @@ static void read_doubtful(struct arena *arena, const json_t *json,
 	any.take_all = true;
 	json_array_foreach(json_object_get(json, "affected"), i, item) {
 		struct entry entry = entry_of(arena, filter, item, is_linked);
-		struct record part = { 0 };
+		struct record part = { .ordering = record->ordering };
 
 		if (match_of(&entry) == PACKAGE_DOUBTFUL && links_package(json, &entry.package))
 			entry = entry_of(arena, filter, item, false);
@@ -353,7 +356,9 @@ static void read_affected(struct arena *arena, const json_t *json,
 		if (!nearest || match > best)
 			nearest = name_of(arena, &entry);
 		best = match > best ? match : best;
-		if (match == PACKAGE_ENGINE && !package_is_distributed(&entry.package))
+		if (match == PACKAGE_ENGINE &&
+		    (!package_is_distributed(&entry.package) ||
+		     ordering_suits(record->ordering, entry.package.ecosystem)))
 			read_entry(arena, filter, &entry, record);
 	}
 	record_note_package(arena, record, best, nearest);
@@ -382,6 +387,7 @@ void record_read_osv(struct arena *arena, const json_t *json, const struct packa
 	int64_t withdrawn;
 	size_t i;
 
+	record->ordering = filter->ordering;
 	record->id = json_copy_text(arena, json, "id");
 	record->aliases = json_to_strs(arena, json_object_get(json, "aliases"));
 	record->summary = json_copy_text(arena, json, "summary");

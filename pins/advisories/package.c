@@ -55,8 +55,11 @@ static const char *plain(struct arena *arena, const char *text)
 
 struct package_filter package_filter_of(struct arena *arena, const struct engine *engine)
 {
-	const char *address = plain(arena, engine->git);
-	struct package_filter filter = { .home = url_local_path(engine->git) ? NULL : address,
+	const char *address = plain(arena, engine->git ? engine->git : engine->name);
+	struct package_filter filter = { engine->ordering,
+					 .home = !engine->git || url_local_path(engine->git)
+							 ? NULL
+							 : address,
 					 .is_closed = engine->packages.len > 0 };
 
 	strs_add_all(arena, &filter.names, WORDS(plain(arena, engine->name), last_part(address)));

@@ -1,7 +1,7 @@
 /* Which of the packages and repositories that records name are the engine. */
 #pragma once
 
-#include "base/text.h"
+#include "pins/versions/ordering.h"
 
 /* In this order, so that the best of several is the greatest. */
 enum package_match {
@@ -11,9 +11,10 @@ enum package_match {
 };
 
 struct package_filter {
+	const struct ordering *ordering; /* of the engine's versions */
 	bool take_all;
-	const char *home;     /* the engine's repository, as host/path; NULL for a local one */
-	struct strs names;    /* the engine's own, and its repository's */
+	const char *home;  /* the engine's repository, as host/path; NULL if it is local or none */
+	struct strs names; /* the engine's own, and its repository's */
 	struct strs declared; /* by `packages`, and by osv: sources */
 	bool is_closed;	      /* `packages` is given, so a name that it lacks is not the engine's */
 };

@@ -170,18 +170,19 @@ static bool is_upper(const struct clause *clause)
 	return clause->role >= BELOW;
 }
 
-static int compare_bounds(const char *a, const char *b)
+static int compare_bounds(const struct ordering *ordering, const char *a, const char *b)
 {
-	return version_compare(a + strcspn(a, "0123456789"), b + strcspn(b, "0123456789"));
+	return ordering->compare(a + strcspn(a, "0123456789"), b + strcspn(b, "0123456789"));
 }
 
 /* Whether the clause is the other end of the interval, and not the start of another. */
-static bool completes(const struct interval *interval, const struct clause *clause, bool is_apart)
+static bool completes(const struct ordering *ordering, const struct interval *interval,
+		      const struct clause *clause, bool is_apart)
 {
 	if (is_upper(clause))
 		return !interval->high.version && (interval->low.role != EXACTLY || !is_apart);
 	return clause->role != EXACTLY && !interval->low.version && interval->high.version &&
-	       compare_bounds(clause->version, interval->high.version) < 0;
+	       compare_bounds(ordering, clause->version, interval->high.version) < 0;
 }
 
 /* Reads an "(inclusive)" or the like after a clause, and returns the number of its words. */
@@ -202,8 +203,8 @@ static size_t read_qualifier(const char *const words[], struct clause *clause)
 }
 
 /* In "before 1.2.8 and 1.3.3", the words hold for both. False if there is no telling. */
-static bool share_words(struct arena *arena, const struct interval *before, struct interval *next,
-			enum verdict verdict)
+static bool share_words(struct arena *arena, const struct ordering *ordering,
+			const struct interval *before, struct interval *next, enum verdict verdict)
 {
 	const char *version = next->low.version, *end = before->high.version;
 
@@ -217,8 +218,8 @@ static bool share_words(struct arena *arena, const struct interval *before, stru
 		return true;
 	*next = *before;
 	next->high.version = version;
-	return version_in(version) && version_in(end) &&
-	       !version_shares_branch(version_in(version), version_in(end));
+	return ordering->find(version) && ordering->find(end) &&
+	       !ordering->shares_branch(ordering->find(version), ordering->find(end));
 }
 
 static void add_interval(struct arena *arena, const struct interval *interval, struct span span,
@@ -265,14 +266,15 @@ static bool read_intervals(struct arena *arena, const struct package_filter *fil
 		}
 		len += read_qualifier(words + len, &clause);
 		clause.is_led |= is_alternative;
-		if (!last || !completes(last, &clause, is_apart))
+		if (!last || !completes(filter->ordering, last, &clause, is_apart))
 			last = VEC_PUSH(arena, &intervals);
 		*(is_upper(&clause) ? &last->high : &last->low) = clause;
 		is_apart = is_alternative = is_over = false;
 		words += len;
 	}
 	for (size_t i = 1; i < intervals.len; i++) {
-		if (!share_words(arena, &intervals.at[i - 1], &intervals.at[i], like->verdict))
+		if (!share_words(arena, filter->ordering, &intervals.at[i - 1], &intervals.at[i],
+				 like->verdict))
 			return false;
 	}
 	VEC_EACH(interval, &intervals)
@@ -281,7 +283,7 @@ static bool read_intervals(struct arena *arena, const struct package_filter *fil
 }
 
 /* The dash of "1.2.0-1.2.7", but not that of a pre-release or of a packager's revision; or NULL. */
-static const char *range_dash(const char *word)
+static const char *range_dash(const struct ordering *ordering, const char *word)
 {
 	const char *start = word + strcspn(word, "0123456789");
 	size_t width = strspn(start, "0123456789");
@@ -292,19 +294,21 @@ static const char *range_dash(const char *word)
 
 		if (len > 0 && len <= width + 1 && end[len] == '.' &&
 		    strspn(end + len + 1, "0123456789x*") > 0 && !strchr(end, '-') &&
-		    compare_bounds(start, end) < 0)
+		    compare_bounds(ordering, start, end) < 0)
 			return dash;
 	}
 	return NULL;
 }
 
 /* Writes "between A and B" and "A-B" as "A to B". */
-static struct strs spell_out(struct arena *arena, struct strs words)
+static struct strs spell_out(struct arena *arena, const struct ordering *ordering,
+			     struct strs words)
 {
 	struct strs plain = { 0 };
 
 	for (size_t i = 0; i < words.len; i++) {
-		const char *word = words.at[i], *dash = range_dash(word);
+		const char *word = words.at[i],
+			   *dash = ordering->is_literal ? NULL : range_dash(ordering, word);
 
 		if (text_equal(word, "between") && i + 2 < words.len &&
 		    text_equal(words.at[i + 2], "and"))
@@ -323,7 +327,7 @@ static struct strs spell_out(struct arena *arena, struct strs words)
 void prose_add_range(struct arena *arena, const struct package_filter *filter, const char *text,
 		     const struct span *like, struct record *record)
 {
-	struct strs words = spell_out(arena, words_of(arena, filter, text));
+	struct strs words = spell_out(arena, filter->ordering, words_of(arena, filter, text));
 
 	if (words.len == 0 ? strcasestr(text, "all") != NULL
 			   : words.len == 1 && text_equal(words.at[0], "*")) {

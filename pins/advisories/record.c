@@ -55,14 +55,21 @@ static bool is_day(const char *text)
 	return date_parse_day(text, &day);
 }
 
-/* Not a phrase, a wildcard, a day, a commit id or two versions with a dash between them. */
-static const char *plain_version(const char *text)
+static bool is_dashed_range(const char *version)
 {
-	const char *version = version_in(text), *dash = version ? strchr(version, '-') : NULL;
+	const char *dash = strchr(version, '-');
+
+	return dash && !text_after(dash, "-0.") && dash[1 + strspn(dash + 1, "v0123456789")] == '.';
+}
+
+/* Not a phrase, a wildcard, a day, a commit id or two versions with a dash between them. */
+static const char *plain_version(const struct ordering *ordering, const char *text)
+{
+	const char *version = ordering->find(text);
 
 	if (!version || strpbrk(text, " <>=^") || *text == '~' || strcasestr(version, ".x") ||
 	    is_day(version) || (text_is_hex(text, 7, 40) && strpbrk(text, "abcdef")) ||
-	    (dash && !text_after(dash, "-0.") && dash[1 + strspn(dash + 1, "v0123456789")] == '.'))
+	    (!ordering->is_literal && is_dashed_range(version)))
 		return NULL;
 	return version;
 }
@@ -75,11 +82,12 @@ static bool clean_bound(struct arena *arena, struct record *record, enum span_ki
 
 	if (!*bound)
 		return true;
-	stem = wild ? version_wildcard_stem(arena, *bound) : NULL;
+	stem = wild && !record->ordering->is_literal ? version_wildcard_stem(arena, *bound) : NULL;
 	if (kind == SPAN_COMMITS)
 		clean = text_is_hex(*bound, 7, 40) ? *bound : NULL;
 	else
-		clean = stem ? arena_printf(arena, "%s%s", stem, wild) : plain_version(*bound);
+		clean = stem ? arena_printf(arena, "%s%s", stem, wild)
+			     : plain_version(record->ordering, *bound);
 	if (!clean)
 		record->problem = arena_printf(arena, "'%.80s' is not a %s", *bound,
 					       kind == SPAN_COMMITS ? "commit" : "version");
@@ -124,7 +132,7 @@ void record_add_span(struct arena *arena, struct record *record, struct span spa
 	start = span.from ? span.from : span.above;
 	end = span_end(&span);
 	if (span.kind == SPAN_VERSIONS && start && end && !text_after(end, "0.0.0-") &&
-	    version_compare_to_bound(start, end) > 0)
+	    record->ordering->compare_to_bound(start, end) > 0)
 		record->problem =
 			arena_printf(arena, "a range runs backwards, from %s to %s", start, end);
 	else
@@ -138,7 +146,8 @@ static bool is_closed_range(const struct span *span)
 
 /* Of the spans that `wider` holds whole, the one that ends first past `floor`, on a lower branch.
  */
-static const struct span *next_branch_fix(const struct span spans[], size_t count,
+static const struct span *next_branch_fix(const struct ordering *ordering,
+					  const struct span spans[], size_t count,
 					  const struct span *wider, const char *floor)
 {
 	const struct span *next = NULL;
@@ -148,9 +157,9 @@ static const struct span *next_branch_fix(const struct span spans[], size_t coun
 
 		if (is_closed_range(span) &&
 		    (!wider->from || text_equal(span->from, wider->from)) &&
-		    (!floor || version_compare(end, floor) > 0) &&
-		    version_compare(end, span_end(next ? next : wider)) < 0 &&
-		    !version_shares_branch(span_end(wider), end))
+		    (!floor || ordering->compare(end, floor) > 0) &&
+		    ordering->compare(end, span_end(next ? next : wider)) < 0 &&
+		    !ordering->shares_branch(span_end(wider), end))
 			next = span;
 	}
 	return next;
@@ -161,7 +170,7 @@ void record_keep_branch_fixes(struct arena *arena, struct record *record, size_t
 	size_t count = record->spans.len - first;
 	const struct span *given;
 
-	if (count < 2)
+	if (count < 2 || record->ordering->is_literal)
 		return;
 	given = (void *)arena_copy(arena, record->spans.at + first, count * sizeof *given);
 	record->spans.len = first;
@@ -170,7 +179,7 @@ void record_keep_branch_fixes(struct arena *arena, struct record *record, size_t
 		const struct span *fix;
 
 		while (is_closed_range(span) &&
-		       (fix = next_branch_fix(given, count, span, rest.above))) {
+		       (fix = next_branch_fix(record->ordering, given, count, span, rest.above))) {
 			struct span below = rest;
 			const char *branch = version_branch(arena, span_end(fix));
 
@@ -181,7 +190,7 @@ void record_keep_branch_fixes(struct arena *arena, struct record *record, size_t
 			rest.from = NULL;
 			rest.above = text_replace(arena, branch, ".x", SERIES_END);
 			/* No version has a number that high, but a record can. */
-			if (version_compare(rest.above, span_end(fix)) < 0)
+			if (record->ordering->compare(rest.above, span_end(fix)) < 0)
 				rest.above = span_end(fix);
 		}
 		*VEC_PUSH(arena, &record->spans) = rest;
@@ -190,6 +199,8 @@ void record_keep_branch_fixes(struct arena *arena, struct record *record, size_t
 
 void record_doubt_series(struct arena *arena, struct record *record, size_t first)
 {
+	if (record->ordering->is_literal)
+		return;
 	for (size_t i = first, end = record->spans.len; i < end; i++) {
 		const struct span *span = &record->spans.at[i];
 		struct span rest = { SPAN_VERSIONS, VERDICT_UNKNOWN, .above = span_end(span) };
@@ -258,23 +269,6 @@ struct record record_copy(struct arena *arena, const struct record *record)
 	return copy;
 }
 
-static void add_name(struct arena *arena, const char *name, struct map *commits)
-{
-	map_put(arena, commits, name, (void *)name);
-}
-
-static void add_commit(struct arena *arena, const struct span *span, const char *bound,
-		       bool with_ancestors, struct map *commits)
-{
-	const char *commit =
-		!bound || span->kind == SPAN_COMMITS ? bound : version_commit(arena, bound);
-
-	if (commit)
-		add_name(arena, commit, commits);
-	if (commit && with_ancestors && span->kind == SPAN_COMMITS)
-		add_name(arena, arena_printf(arena, ANCESTORS_OF "%s", commit), commits);
-}
-
 size_t record_count_spans(const struct record *record, enum span_kind kind)
 {
 	size_t count = 0;
@@ -284,7 +278,31 @@ size_t record_count_spans(const struct record *record, enum span_kind kind)
 	return count;
 }
 
-static void add_commits(struct arena *arena, const struct record *record, struct map *commits)
+struct naming {
+	struct arena *arena;
+	const struct ordering *ordering;
+	struct map commits;
+};
+
+static void add_name(struct naming *naming, const char *name)
+{
+	map_put(naming->arena, &naming->commits, name, (void *)name);
+}
+
+static void add_commit(struct naming *naming, const struct span *span, const char *bound,
+		       bool with_ancestors)
+{
+	const char *commit = !bound || span->kind == SPAN_COMMITS
+				     ? bound
+				     : ordering_commit(naming->arena, naming->ordering, bound);
+
+	if (commit)
+		add_name(naming, commit);
+	if (commit && with_ancestors && span->kind == SPAN_COMMITS)
+		add_name(naming, arena_printf(naming->arena, ANCESTORS_OF "%s", commit));
+}
+
+static void add_commits(struct naming *naming, const struct record *record)
 {
 	/* With several starts, only ancestry tells which end belongs to which. */
 	bool needs_order = record_count_spans(record, SPAN_COMMITS) > 1;
@@ -292,24 +310,25 @@ static void add_commits(struct arena *arena, const struct record *record, struct
 	if (record->skipped)
 		return;
 	VEC_EACH(span, &record->spans) {
-		add_commit(arena, span, span->from, needs_order, commits);
-		add_commit(arena, span, span->above, false, commits);
+		add_commit(naming, span, span->from, needs_order);
+		add_commit(naming, span, span->above, false);
 		VEC_EACH(bound, &span->last)
-			add_commit(arena, span, *bound, needs_order && span->from, commits);
+			add_commit(naming, span, *bound, needs_order && span->from);
 		VEC_EACH(bound, &span->fixed)
-			add_commit(arena, span, *bound, needs_order && span->from, commits);
+			add_commit(naming, span, *bound, needs_order && span->from);
 		VEC_EACH(bound, &span->limits)
-			add_commit(arena, span, *bound, true, commits);
+			add_commit(naming, span, *bound, true);
 	}
 	VEC_EACH(fix, &record->fixes)
-		add_name(arena, *fix, commits);
+		add_name(naming, *fix);
 }
 
-struct map records_commits(struct arena *arena, const struct records *records)
+struct map records_commits(struct arena *arena, const struct ordering *ordering,
+			   const struct records *records)
 {
-	struct map commits = { 0 };
+	struct naming naming = { arena, ordering };
 
 	VEC_EACH(record, records)
-		add_commits(arena, record, &commits);
-	return commits;
+		add_commits(&naming, record);
+	return naming.commits;
 }

@@ -54,6 +54,8 @@ struct record {
 	enum verdict otherwise;
 	struct strs fixes;   /* commits that it marks as fixes, outside any range */
 	const char *problem; /* what could not be read, if anything */
+
+	const struct ordering *ordering; /* the engine's, while the record is being read */
 };
 
 struct records {
@@ -101,4 +103,5 @@ bool records_from_json(struct arena *arena, const json_t *json, struct records *
 
 /* Its keys are the commits that the records depend on, as they spell them, and as ANCESTORS_OF any
  * whose ancestors matter too. */
-struct map records_commits(struct arena *arena, const struct records *records);
+struct map records_commits(struct arena *arena, const struct ordering *ordering,
+			   const struct records *records);

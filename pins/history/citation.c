@@ -63,15 +63,17 @@ int citations_check(struct arena *arena, const struct lab *lab, const struct set
 {
 	AUTO(repo_close) struct repo *repo = NULL;
 	struct commit_id commit;
+	const char *address;
 	bool at_hand;
 
 	if (target->citations.len == 0)
 		return 0;
+	address = repository_of(set, set_product(set, target->name));
 	commit_id_parse(target->commit, &commit);
-	at_hand = repo_open_at(lab,
-			       set_locate(arena, set, lab->settings,
-					  repository_of(set, set_product(set, target->name))),
-			       &commit, &repo, err) == 0;
+	if (!address)
+		err_fill(err, ERR_INPUT, "neither the product nor its engine has a 'git'");
+	at_hand = address && repo_open_at(lab, set_locate(arena, set, lab->settings, address),
+					  &commit, &repo, err) == 0;
 	VEC_EACH(citation, &target->citations) {
 		struct citation_check *check = VEC_PUSH(arena, checks);
 

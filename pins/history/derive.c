@@ -34,13 +34,6 @@ static void compare_tags(struct deriver *deriver, const struct upstream *before,
 		*tags = kept;
 }
 
-/* Some projects write 8_5_0 in a tag for 8.5.0. */
-static const char *with_dots(struct arena *arena, const char *version)
-{
-	return version[strspn(version, "0123456789_")] ? version
-						       : text_replace(arena, version, "_", ".");
-}
-
 static const char *prefix_of(struct arena *arena, const char *tag)
 {
 	return arena_copy(arena, tag, strcspn(tag, "0123456789"));
@@ -95,10 +88,9 @@ static int choose_releases(struct arena *arena, const struct tags *tags, struct 
 				   err) < 0)
 			return -1;
 		version = match_group(&match, "version", NULL);
-		if (version && version_in(version)) {
+		if (version && (version = engine->ordering->find_in_tag(arena, version))) {
 			*VEC_PUSH(arena, &upstream->releases) =
-				(struct release){ *tag, with_dots(arena, version_in(version)),
-						  true };
+				(struct release){ *tag, version, true };
 			strs_add_unique(arena, &prefixes, prefix_of(arena, tag->name));
 		} else {
 			*VEC_PUSH(arena, &others) = *tag;
@@ -109,11 +101,12 @@ static int choose_releases(struct arena *arena, const struct tags *tags, struct 
 				 "the pattern matches none of the repository's %zu tags%s%s",
 				 tags->len, tags->len ? ", such as " : "",
 				 tags->len ? tags->at[tags->len - 1].name : "");
-	tell_releases_apart(arena, upstream);
+	if (!engine->ordering->is_literal)
+		tell_releases_apart(arena, upstream);
 	VEC_EACH(tag, &others) {
-		const char *version = version_in(tag->name);
+		const char *version = engine->ordering->find(tag->name);
 
-		if (version && version_is_prerelease(version) &&
+		if (version && engine->ordering->is_prerelease(version) &&
 		    strs_has(&prefixes, prefix_of(arena, tag->name)))
 			*VEC_PUSH(arena, &upstream->releases) = (struct release){ *tag, version };
 	}
@@ -186,7 +179,8 @@ static int place_advisory_commits(struct arena *arena, struct repo *repo, struct
 				  struct err *err)
 {
 	AUTO(arena_free) struct arena scratch = { 0 };
-	struct map named = records_commits(&scratch, &upstream->records);
+	struct map named =
+		records_commits(&scratch, upstream_ordering(upstream), &upstream->records);
 	struct strs names = map_keys(&scratch, &named), found = { 0 };
 	struct kinship *kinships = arena_alloc(&scratch, names.len * sizeof *kinships);
 

@@ -23,7 +23,7 @@ struct repo *deriver_repo(struct deriver *deriver, const char *address, struct e
 	if (repo)
 		return repo;
 	VEC_EACH(engine, &deriver->set->engines) {
-		if (strcmp(engine->git, address) == 0)
+		if (text_equal(engine->git, address))
 			strs_add_all(arena, &refs, engine->refs.at);
 	}
 	if (repo_open(deriver->lab, deriver_locate(deriver, address), &refs, &repo, err) < 0)

@@ -16,6 +16,8 @@ static int find_commit(const struct placing *placing, const char *prefix, struct
 {
 	struct strs addresses = { 0 };
 
+	if (placing->timeline->upstream->is_listed)
+		return 0;
 	strs_add(placing->deriver->arena, &addresses, placing->timeline->upstream->engine->git);
 	strs_add_all(placing->deriver->arena, &addresses, placing->timeline->product->fork.at);
 	VEC_EACH(address, &addresses) {
@@ -126,8 +128,9 @@ static size_t count_builds(const struct upstream *upstream, const char *plain)
 	size_t count = 0;
 
 	VEC_EACH(release, &upstream->releases)
-		count += version_has_build(release->version) &&
-			 version_compare_to_bound(release->version, plain) == 0;
+		count +=
+			version_has_build(release->version) &&
+			upstream_ordering(upstream)->compare_to_bound(release->version, plain) == 0;
 	return count;
 }
 
@@ -140,11 +143,13 @@ static const struct release *release_of(struct arena *arena, const struct upstre
 
 	if (!release)
 		release = upstream_release(upstream, version);
+	if (upstream_ordering(upstream)->is_literal)
+		return release;
 	if (!release)
 		return count_builds(upstream, plain) == 0 ? upstream_release(upstream, plain)
 							  : NULL;
 	if (version_has_build(release->version) &&
-	    version_compare(release->version, version) != 0 &&
+	    upstream_ordering(upstream)->compare(release->version, version) != 0 &&
 	    !text_ends_with(release->tag.name, version) && count_builds(upstream, plain) > 1)
 		return NULL;
 	return release;
@@ -155,8 +160,9 @@ static bool place_version(const struct placing *placing, const struct found_pin 
 	const struct upstream *upstream = placing->timeline->upstream;
 	const char *text = found->version ? found->version : found->text;
 	/* A commit id such as 1b20f3e would read as a beta of version 1. */
-	const char *version =
-		text_is_hex(text, 7, 40) && strpbrk(text, "abcdef") ? NULL : version_in(text);
+	const char *version = text_is_hex(text, 7, 40) && strpbrk(text, "abcdef")
+				      ? NULL
+				      : upstream_ordering(upstream)->find(text);
 	const struct release *release =
 		version ? release_of(placing->deriver->arena, upstream, version) : NULL;
 	const struct release *named = map_get(&upstream->by_tag, found->text);
@@ -165,9 +171,10 @@ static bool place_version(const struct placing *placing, const struct found_pin 
 		release = named;
 	if (release)
 		placing->event->version = release->version;
-	else if (version && version_names_stage(version) &&
-		 version_compare(version,
-				 upstream->releases.at[upstream->releases.len - 1].version) < 0)
+	else if (version && upstream_ordering(upstream)->is_prerelease(version) &&
+		 version_names_stage(version) &&
+		 upstream_ordering(upstream)->compare(
+			 version, upstream->releases.at[upstream->releases.len - 1].version) < 0)
 		placing->event->version = version; /* pre-releases often have no tag */
 	else
 		return false;
@@ -190,15 +197,18 @@ static int note_if_floating(const struct placing *placing, const struct found_pi
 {
 	const struct upstream *upstream = placing->timeline->upstream;
 	const char *text = found->version ? found->version : found->text;
-	const char *series = arena_printf(placing->deriver->arena, "%s.", version_in(text));
+	const char *series = arena_printf(placing->deriver->arena, "%s.",
+					  upstream_ordering(upstream)->find(text));
 	size_t members = 0;
 	struct repo *repo = NULL;
 
-	if (is_tag(upstream, found->text) || is_tag(upstream, text))
+	if (upstream_ordering(upstream)->is_literal || is_tag(upstream, found->text) ||
+	    is_tag(upstream, text))
 		return 0;
 	VEC_EACH(release, &upstream->releases)
 		members += release->counts && text_after(release->version, series);
-	if (members < 2 && (text_after(text, "release") || text_after(text, "stable")) &&
+	if (members < 2 && !upstream->is_listed &&
+	    (text_after(text, "release") || text_after(text, "stable")) &&
 	    !(repo = deriver_repo(placing->deriver, upstream->engine->git, err)))
 		return -1;
 	if (members > 1 || (repo && repo_has_branch(repo, text))) {
@@ -211,12 +221,17 @@ static int note_if_floating(const struct placing *placing, const struct found_pi
 static int place_branch(const struct placing *placing, const char *name, struct err *err)
 {
 	const struct engine *engine = placing->timeline->upstream->engine;
+	bool is_usual = text_index(WORDS("main", "master", "HEAD", "latest"), name) >= 0;
 	struct repo *repo = NULL;
 
-	if (text_index(WORDS("main", "master", "HEAD", "latest"), name) < 0 &&
-	    !(repo = deriver_repo(placing->deriver, engine->git, err)))
+	if (!is_usual && placing->timeline->upstream->is_listed) {
+		pin_trail(placing->deriver->arena, placing->event,
+			  "%s is not among the 'release_dates' of %s", name, engine->name);
+		return 0;
+	}
+	if (!is_usual && !(repo = deriver_repo(placing->deriver, engine->git, err)))
 		return -1;
-	if (!repo || repo_has_branch(repo, name))
+	if (is_usual || repo_has_branch(repo, name))
 		placing->event->kind = PIN_BRANCH;
 	else
 		pin_trail(placing->deriver->arena, placing->event,
@@ -229,7 +244,10 @@ int pin_place(struct deriver *deriver, const struct timeline *timeline,
 {
 	struct placing placing = { deriver, timeline, event };
 	struct arena *arena = deriver->arena;
-	const char *prefix = found->commit ? found->commit : version_commit(arena, found->text);
+	const char *prefix = found->commit
+				     ? found->commit
+				     : ordering_commit(arena, upstream_ordering(timeline->upstream),
+						       found->text);
 	bool may_be_commit = text_is_hex(found->text, 7, 40);
 	struct repo *holder = NULL;
 	struct commit_id commit;
@@ -246,7 +264,10 @@ int pin_place(struct deriver *deriver, const struct timeline *timeline,
 	if (holder)
 		return place_commit(&placing, holder, &commit, err);
 	/* A label beside a commit can be wrong, so it does not stand in for one that is missing. */
-	if (prefix)
+	if (prefix && timeline->upstream->is_listed)
+		pin_trail(arena, event, "commit %s cannot be placed, since %s has no 'git'", prefix,
+			  timeline->upstream->engine->name);
+	else if (prefix)
 		pin_trail(arena, event, "commit %s is not in the repository of %s, nor in a 'fork'",
 			  prefix, timeline->upstream->engine->name);
 	else if (found->rule->own_numbering)

@@ -103,7 +103,8 @@ static bool is_engines_module(struct arena *arena, const struct engine *engine, 
 
 	if (last && last[1] == 'v' && text_to_count(last + 2, &major))
 		module = arena_copy(arena, module, (size_t)(last - module));
-	return url_same_repository(arena_printf(arena, "https://%s", module), engine->git);
+	return engine->git &&
+	       url_same_repository(arena_printf(arena, "https://%s", module), engine->git);
 }
 
 /* "^1.2.0" and ">=1.2" name a version, and are not held to it. */

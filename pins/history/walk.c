@@ -1,7 +1,6 @@
 #include "pins/history/walk.h"
 
 #include "pins/git/worktree.h"
-#include "pins/versions/version.h"
 
 struct walker walker_open(struct deriver *deriver, struct repo *repo, struct timeline *timeline)
 {
@@ -59,13 +58,14 @@ static bool has_same_pins(const struct pin_event *a, const struct pin_event *b)
 }
 
 /* What has no version comes first, since nothing is known to be worse. */
-static bool is_lower(const struct pin_event *a, const struct pin_event *b)
+static bool is_lower(const struct ordering *ordering, const struct pin_event *a,
+		     const struct pin_event *b)
 {
-	return b->version && (!a->version || version_compare(a->version, b->version) < 0);
+	return b->version && (!a->version || ordering->compare(a->version, b->version) < 0);
 }
 
-static struct pin_event event_of(struct arena *arena, const struct pin_event *when,
-				 const struct pin_events *pins)
+static struct pin_event event_of(struct arena *arena, const struct ordering *ordering,
+				 const struct pin_event *when, const struct pin_events *pins)
 {
 	const struct pin_event *lowest = pins->at;
 	struct pin_event event;
@@ -73,7 +73,7 @@ static struct pin_event event_of(struct arena *arena, const struct pin_event *wh
 	VEC_EACH(pin, pins) {
 		pin->commit = when->commit;
 		pin->date = when->date;
-		lowest = is_lower(pin, lowest) ? pin : lowest;
+		lowest = is_lower(ordering, pin, lowest) ? pin : lowest;
 	}
 	event = *lowest;
 	VEC_EACH(pin, pins) {
@@ -106,7 +106,7 @@ int walker_add(struct walker *walker, struct pin_event event, const struct found
 						    .kind = PIN_REMOVED };
 		return 0;
 	}
-	event = event_of(arena, &event, &pins);
+	event = event_of(arena, upstream_ordering(walker->timeline->upstream), &event, &pins);
 	if (before ? !text_equal(before, walker->last) : !last || !has_same_pins(last, &event))
 		*VEC_PUSH(arena, events) = event;
 	return 0;

@@ -5,11 +5,11 @@
 #include "base/date.h"
 #include "pins/lag/range.h"
 #include "pins/lag/series.h"
-#include "pins/versions/version.h"
 
 /* An engine's releases, made ready to be searched for the fixes of many advisories. */
 struct search {
 	const struct upstream *upstream;
+	const struct ordering *ordering;
 	struct series releases;
 	int64_t *earliest_from;	       /* for each, the earliest date of it and all higher ones */
 	const struct release *highest; /* of those that are out by the day; or NULL */
@@ -19,7 +19,7 @@ struct search {
 static struct search search_of(struct arena *arena, const struct upstream *upstream, int64_t day)
 {
 	size_t count = upstream->releases.len;
-	struct search search = { upstream, series_new(arena, count),
+	struct search search = { upstream, upstream_ordering(upstream), series_new(arena, count),
 				 arena_alloc(arena, count * sizeof(int64_t)), .day = day };
 	int64_t earliest = INT64_MAX;
 
@@ -127,13 +127,14 @@ static void note_untagged(const struct advisory *advisory, const struct search *
 
 	if (!cited) {
 		if (!untagged->lowest_undated ||
-		    version_compare(version, untagged->lowest_undated) < 0)
+		    search->ordering->compare(version, untagged->lowest_undated) < 0)
 			untagged->lowest_undated = version;
 		return;
 	}
 	if (date_to_day(cited->moment) <= search->day)
-		untagged->any_past_lock |= cited->moment > upstream->tip.date || !search->highest ||
-					   version_compare(search->highest->version, version) < 0;
+		untagged->any_past_lock |=
+			cited->moment > upstream->tip.date || !search->highest ||
+			search->ordering->compare(search->highest->version, version) < 0;
 	/* Another record may hold that release to be affected. */
 	if ((!untagged->earliest.name || cited->moment < untagged->earliest.date) &&
 	    is_fixed_release(advisory, &point, true))
@@ -150,7 +151,7 @@ static struct untagged find_untagged(const struct advisory *advisory, const stru
 
 			/* Go's pseudo-versions, which are never tags, read as pre-releases. */
 			if (span->kind == SPAN_VERSIONS && span->verdict == VERDICT_AFFECTED &&
-			    fixed && !version_is_prerelease(fixed) &&
+			    fixed && !search->ordering->is_prerelease(fixed) &&
 			    !upstream_release(search->upstream, fixed))
 				note_untagged(advisory, search, fixed, &untagged);
 		}
@@ -175,9 +176,9 @@ static struct fix first_fix(const struct advisory *advisory, const struct search
 	if (!tagged)
 		tagged =
 			earliest_tag(advisory, search, all_releases(search->upstream), false, NULL);
-	if (!tagged || (undated && version_compare(undated, tagged->version) < 0))
+	if (!tagged || (undated && search->ordering->compare(undated, tagged->version) < 0))
 		return unknown;
-	return (struct fix){ tagged->tag.name, tagged->tag.date };
+	return (struct fix){ tagged->tag.name, tagged->tag.date, tagged->source };
 }
 
 /* A record about several advisories describes this one only in what its own records leave out. */
@@ -242,7 +243,7 @@ static bool may_predate_fix(const struct advisory *advisory, const struct point 
 	if (!advisory->fix.name && !advisory->has_undated_fix)
 		return false;
 	point_note_side(point, TRAIT_PRERELEASE, since);
-	if (!version_is_prerelease(point->pin->version) ||
+	if (!upstream_ordering(point->upstream)->is_prerelease(point->pin->version) ||
 	    (point->release && point->release->tag.date >= since))
 		return false;
 	VEC_EACH(ref, &advisory->records) {
@@ -303,14 +304,22 @@ static struct votes all_votes(const struct advisory *advisory, const struct poin
 }
 
 static const char *why_unknown(struct arena *arena, const struct record *record,
-			       const char *version)
+			       const struct point *point)
 {
+	const char *version = point->pin->version;
+
 	if (record->package && !record->problem)
 		return arena_printf(
 			arena,
 			"%s leaves %s in doubt: it also names %.200s, which may be this engine; "
 			"list those that are in 'packages'",
 			record->id, version, record->package);
+	if (point->upstream->is_listed && !record->problem &&
+	    record_count_spans(record, SPAN_COMMITS) > 0)
+		return arena_printf(
+			arena,
+			"%s gives a range of commits, which cannot be placed since %s has no 'git'",
+			record->id, point->upstream->engine->name);
 	if (record->spans.len > 0 && !record->problem)
 		return arena_printf(arena, "%s gives %s, which leaves %s in doubt", record->id,
 				    range_describe(arena, record), version);
@@ -367,7 +376,7 @@ static const char *explain(struct arena *arena, const struct point *point, enum 
 	if (grounds->may_predate_fix)
 		return arena_printf(arena, "%s is outside the range, but may be older than the fix",
 				    pin->version);
-	return says[verdict] ? why_unknown(arena, says[verdict], pin->version) : NULL;
+	return says[verdict] ? why_unknown(arena, says[verdict], point) : NULL;
 }
 
 struct judgement advisory_judge_point(const struct advisory *advisory, const struct point *point)

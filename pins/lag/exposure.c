@@ -4,55 +4,137 @@
 #include "base/interrupt.h"
 #include "pins/advisories/gather.h"
 #include "pins/lag/lag.h"
+#include "pins/lag/series.h"
 
-/*
- * A day ends on the last pin in history that is dated no later. Dates can run backwards, so going
- * back from the newest, each pin has the days from its own up to the earliest of any after it.
- */
-static void count_days(struct lag *lag, const struct pin_events *events,
-		       const struct judgement judgements[], struct exposure *exposure)
+/* A product's events, made ready to be judged by many advisories. */
+struct past {
+	const struct timeline *timeline;
+	const struct pin_events *events;
+	/* The first pin of each event, the second, and so on. Its first stands in for one it lacks.
+	 */
+	VEC(struct series) pins;
+	/* A day ends on the last pin in history that is dated no later, and dates can run
+	 * backwards. So an event's days start with the earliest of its own and any after it. */
+	int64_t *first_days;
+};
+
+/* Events with one verdict: from `first` up to the next period. */
+struct period {
+	size_t first;
+	enum verdict verdict;
+};
+
+struct periods {
+	struct period *at;
+	size_t len, cap;
+};
+
+static struct series nth_pins(struct arena *arena, const struct past *past, size_t nth)
+{
+	struct series series = series_new(arena, past->events->len);
+
+	for (size_t i = 0; i < series.len; i++) {
+		const struct pin_event *event = &past->events->at[i];
+		const struct pin_event *pin = pin_event_nth(event, nth);
+
+		series.points[i] = point_of(past->timeline->upstream, pin ? pin : event);
+	}
+	series_index(&series);
+	return series;
+}
+
+static struct past past_of(struct arena *arena, const struct product_lag *product_lag)
+{
+	const struct pin_events *events = &product_lag->events;
+	struct past past = { product_lag->timeline, events,
+			     .first_days = arena_alloc(arena, events->len * sizeof(int64_t)) };
+	int64_t earliest = INT64_MAX;
+
+	for (size_t i = events->len; i-- > 0;) {
+		earliest = events->at[i].date < earliest ? events->at[i].date : earliest;
+		past.first_days[i] = date_to_day(earliest);
+		while (past.pins.len <= events->at[i].also.len) {
+			struct series series = nth_pins(arena, &past, past.pins.len);
+
+			*VEC_PUSH(arena, &past.pins) = series;
+		}
+	}
+	return past;
+}
+
+/* One affected pin is enough, and it takes them all to be clear. */
+static bool is_worse(enum verdict verdict, enum verdict worst)
+{
+	return worst != VERDICT_AFFECTED && verdict != VERDICT_CLEAR;
+}
+
+static struct periods judge_past(struct arena *arena, const struct advisory *advisory,
+				 const struct past *past)
+{
+	struct periods periods = { 0 };
+
+	for (size_t first = 0, end; first < past->events->len; first = end) {
+		enum verdict worst = VERDICT_CLEAR;
+
+		end = past->events->len;
+		VEC_EACH(series, &past->pins) {
+			struct scope scope;
+			struct point point = series_point(series, first, &scope);
+			enum verdict own = advisory_judge_point(advisory, &point).verdict;
+			size_t own_end = series_run_end(series, first, &scope);
+
+			worst = is_worse(own, worst) ? own : worst;
+			end = own_end < end ? own_end : end;
+		}
+		if (periods.len == 0 || periods.at[periods.len - 1].verdict != worst)
+			*VEC_PUSH(arena, &periods) = (struct period){ first, worst };
+	}
+	return periods;
+}
+
+static void count_days(struct lag *lag, const struct past *past, const struct periods *periods,
+		       struct exposure *exposure)
 {
 	int64_t fixed = date_to_day(exposure->fix->date), end = lag->day;
 
 	exposure->lag_is_known = true;
-	for (size_t i = events->len; i-- > 0 && end > fixed;) {
-		int64_t start = date_to_day(events->at[i].date);
+	for (size_t i = periods->len; i-- > 0 && end > fixed;) {
+		int64_t start = past->first_days[periods->at[i].first];
 
 		start = start > fixed ? start : fixed;
 		if (start >= end)
 			continue;
-		if (judgements[i].verdict == VERDICT_AFFECTED) {
+		if (periods->at[i].verdict == VERDICT_AFFECTED) {
 			exposure->downstream_lag_days += end - start;
 			if (exposure->spans.len == 0 ||
 			    exposure->spans.at[exposure->spans.len - 1].start != end)
 				VEC_PUSH(&lag->arena, &exposure->spans)->end = end;
 			exposure->spans.at[exposure->spans.len - 1].start = start;
 		}
-		exposure->lag_is_known &= judgements[i].verdict != VERDICT_UNKNOWN;
+		exposure->lag_is_known &= periods->at[i].verdict != VERDICT_UNKNOWN;
 		end = start;
 	}
 }
 
 /* For a product whose pin is clear now. One with no commits has had no pins but those it shows. */
-static void settle_past(const struct product_lag *product_lag, const struct judgement judgements[],
+static void settle_past(const struct past *past, const struct periods *periods, bool has_fix,
 			struct exposure *exposure)
 {
-	const struct pin_events *events = &product_lag->events;
-	size_t clear_since = events->len - 1;
+	const struct pin_events *events = past->events;
 	bool was_affected = false;
 
-	while (clear_since > 0 && judgements[clear_since - 1].verdict == VERDICT_CLEAR)
-		clear_since--;
-	for (size_t i = 0; i < clear_since; i++)
-		was_affected |= judgements[i].verdict == VERDICT_AFFECTED;
-	if (clear_since == 0 && !events->at->is_undated) {
+	VEC_EACH(period, periods)
+		was_affected |= period->verdict == VERDICT_AFFECTED;
+	if (periods->len == 1 && !events->at->is_undated) {
 		exposure->state = "never-affected";
-	} else if (was_affected || judgements[events->len - 1].has_fix) {
+	} else if (was_affected || has_fix) {
+		const struct pin_event *since = &events->at[periods->at[periods->len - 1].first];
+
 		exposure->state = "patched";
-		if (clear_since > 0 && judgements[clear_since - 1].verdict == VERDICT_AFFECTED &&
-		    !events->at[clear_since].is_undated)
-			exposure->adopted = &events->at[clear_since];
-	} else if (clear_since == 0 && !product_lag->timeline->has_commits) {
+		if (periods->len > 1 && periods->at[periods->len - 2].verdict == VERDICT_AFFECTED &&
+		    !since->is_undated)
+			exposure->adopted = since;
+	} else if (periods->len == 1 && !past->timeline->has_commits) {
 		exposure->state = "never-affected";
 	} else {
 		exposure->reason =
@@ -60,7 +142,6 @@ static void settle_past(const struct product_lag *product_lag, const struct judg
 	}
 }
 
-/* One affected pin is enough, and it takes them all to be clear. */
 static struct judgement judge_event(struct arena *arena, const struct advisory *advisory,
 				    const struct upstream *upstream, const struct pin_event *event)
 {
@@ -69,37 +150,36 @@ static struct judgement judge_event(struct arena *arena, const struct advisory *
 	VEC_EACH(pin, &event->also) {
 		struct judgement own = advisory_judge(arena, advisory, upstream, pin);
 
-		if (worst.verdict != VERDICT_AFFECTED && own.verdict != VERDICT_CLEAR)
+		if (is_worse(own.verdict, worst.verdict))
 			worst = own;
 	}
 	return worst;
 }
 
 static struct exposure expose(struct lag *lag, const struct advisory *advisory,
-			      const struct product_lag *product_lag)
+			      const struct past *past)
 {
 	AUTO(arena_free) struct arena scratch = { 0 };
-	const struct pin_events *events = &product_lag->events;
-	struct judgement *judgements = arena_alloc(&scratch, events->len * sizeof *judgements);
+	const struct pin_events *events = past->events;
 	struct exposure exposure = { advisory, lag_fix(lag, advisory), "unknown",
 				     "there is no pin yet" };
-	const struct judgement *now;
+	struct periods periods;
+	struct judgement now;
 
 	if (events->len == 0)
 		return exposure;
-	for (size_t i = 0; i < events->len; i++)
-		judgements[i] = judge_event(&scratch, advisory, product_lag->timeline->upstream,
-					    &events->at[i]);
-	now = &judgements[events->len - 1];
-	exposure.reason = arena_strdup(&lag->arena, now->reason);
-	if (now->verdict == VERDICT_UNKNOWN)
+	now = judge_event(&scratch, advisory, past->timeline->upstream,
+			  &events->at[events->len - 1]);
+	exposure.reason = arena_strdup(&lag->arena, now.reason);
+	if (now.verdict == VERDICT_UNKNOWN)
 		return exposure;
+	periods = judge_past(&scratch, advisory, past);
 	if (exposure.fix && !events->at[events->len - 1].is_undated)
-		count_days(lag, events, judgements, &exposure);
-	if (now->verdict == VERDICT_AFFECTED)
+		count_days(lag, past, &periods, &exposure);
+	if (now.verdict == VERDICT_AFFECTED)
 		exposure.state = "exposed";
 	else
-		settle_past(product_lag, judgements, &exposure);
+		settle_past(past, &periods, now.has_fix, &exposure);
 	return exposure;
 }
 
@@ -140,10 +220,12 @@ bool lag_was_searched(const struct lag *lag, const struct upstream *upstream)
 int lag_expose(struct lag *lag, const struct advisories *advisories,
 	       struct product_lag *product_lag, struct err *err)
 {
+	AUTO(arena_free) struct arena scratch = { 0 };
 	const struct upstream *upstream = product_lag->timeline->upstream;
+	struct past past = past_of(&scratch, product_lag);
 
 	VEC_EACH(advisory, advisories) {
-		struct exposure exposure = expose(lag, advisory, product_lag);
+		struct exposure exposure = expose(lag, advisory, &past);
 
 		*VEC_PUSH(&lag->arena, &product_lag->exposures) = exposure;
 		product_lag->open_advisories += text_equal(exposure.state, "exposed");

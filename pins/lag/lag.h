@@ -84,6 +84,8 @@ size_t lag_releases_behind(const struct lag *lag, const struct upstream *upstrea
 			   const char *version);
 /* The set cites a release above that version, out by the day, for which the lock has no tag. */
 bool lag_cites_newer(const struct lag *lag, const struct upstream *upstream, const char *version);
+/* In words, for an engine that may lack releases. */
+const char *lag_list_doubt(struct arena *arena, const struct upstream *upstream);
 /* The engine's sources that were not read, or that have no record about it. */
 struct strs lag_silent_sources(struct arena *arena, const struct upstream *upstream);
 /* No record at all is an answer only from a source that was searched for this engine and day. */

@@ -1,7 +1,5 @@
 #include "pins/lag/range.h"
 
-#include "pins/versions/version.h"
-
 /* A commit that starts or ends a span, where it stands among the releases. */
 struct mark {
 	const struct advisory_commit *advisory_commit; /* NULL for none */
@@ -187,7 +185,10 @@ bool range_names_fix(const struct record *record, const struct point *point)
 static bool holds_named_commit(const struct point *point, const struct span *span)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	const char *commit = span->fixed.len > 0 ? version_commit(&arena, span->fixed.at[0]) : NULL;
+	const char *commit = span->fixed.len > 0
+				     ? ordering_commit(&arena, upstream_ordering(point->upstream),
+						       span->fixed.at[0])
+				     : NULL;
 
 	return commit && point_holds(point, commit, false) == YES;
 }

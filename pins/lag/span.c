@@ -54,6 +54,7 @@ static bool is_in_module(const struct record *record, const struct point *point,
 
 int span_compare(const struct point *point, const struct span *span, const char *bound)
 {
+	const struct ordering *ordering = upstream_ordering(point->upstream);
 	const struct release *own = point->release, *named = NULL;
 	const char *version = point->pin->version;
 
@@ -62,22 +63,25 @@ int span_compare(const struct point *point, const struct span *span, const char 
 	if (own && own->module_version && span->module == version_major(own->module_version) &&
 	    !outgrows_module(span))
 		version = own->module_version;
-	if (own && version_shares_numbers(version, bound))
+	if (own && ordering->shares_numbers(version, bound))
 		named = upstream_tagged(point->upstream, bound, bound);
 	if (!named)
-		return version_compare_to_bound(version, bound);
+		return ordering->compare_to_bound(version, bound);
 	/* Tags such as 1.2 and 1.2.0 compare equal, but the older is not the newer. */
-	if (named > own && version_compare(version, named->version) == 0 &&
+	if (named > own && ordering->compare(version, named->version) == 0 &&
 	    !commit_is(&named->tag.commit, &own->tag.commit))
 		return -1;
-	return version_compare_to_bound(version, named->version);
+	return ordering->compare_to_bound(version, named->version);
 }
 
 static enum answer reaches(const struct point *point, const struct span *span, const char *bound,
 			   bool strictly)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	const char *commit = span->kind == SPAN_COMMITS ? bound : version_commit(&arena, bound);
+	const char *commit =
+		span->kind == SPAN_COMMITS
+			? bound
+			: ordering_commit(&arena, upstream_ordering(point->upstream), bound);
 
 	/* A Go pseudo-version names a commit, and one that starts with 0.0.0 names nothing else. */
 	if (commit && (commit == bound || text_after(bound, "0.0.0-")))

@@ -3,19 +3,21 @@
 
 #include "base/date.h"
 #include "pins/lag/lag.h"
-#include "pins/versions/version.h"
 
 static int check_overrides(struct arena *arena, const struct dependency *dependency,
 			   const struct pin_events *events, struct err *err)
 {
 	const struct pin_event *pin;
 	struct strs pins = { 0 };
+	struct map seen = { 0 };
 
 	VEC_EACH(event, events) {
 		for (size_t i = 0; dependency->overrides.len > 0 && (pin = pin_event_nth(event, i));
 		     i++) {
-			if (pin->pin)
-				strs_add_unique(arena, &pins, pin->pin);
+			if (pin->pin && !map_get(&seen, pin->pin)) {
+				map_put(arena, &seen, pin->pin, &seen);
+				strs_add(arena, &pins, pin->pin);
+			}
 			if (pin->is_undated) /* history is missing, so nothing can be said to be
 						never in it */
 				return 0;
@@ -68,27 +70,30 @@ static int choose_events(struct lag *lag, struct product_lag *product_lag, struc
 }
 
 /* The event's pin that has the text of `wanted`, or else its version; or NULL. */
-static const struct pin_event *pin_like(const struct pin_event *event,
+static const struct pin_event *pin_like(const struct ordering *ordering,
+					const struct pin_event *event,
 					const struct pin_event *wanted, bool by_text)
 {
 	const struct pin_event *pin;
 
 	for (size_t i = 0; (pin = pin_event_nth(event, i)); i++) {
 		if (by_text ? text_equal(pin->pin, wanted->pin)
-			    : pin->version && version_compare(pin->version, wanted->version) == 0)
+			    : pin->version && ordering->compare(pin->version, wanted->version) == 0)
 			break;
 	}
 	return pin;
 }
 
-static void find_ages(const struct pin_events *events, struct pin_status *status)
+static void find_ages(const struct ordering *ordering, const struct pin_events *events,
+		      struct pin_status *status)
 {
 	const struct pin_event *pin = status->pin, *earlier;
 
-	for (size_t i = events->len; i-- > 0 && (earlier = pin_like(&events->at[i], pin, true));)
+	for (size_t i = events->len;
+	     i-- > 0 && (earlier = pin_like(ordering, &events->at[i], pin, true));)
 		status->text_since = earlier;
 	for (size_t i = 0; pin->version && !status->version_since && i < events->len; i++)
-		status->version_since = pin_like(&events->at[i], pin, false);
+		status->version_since = pin_like(ordering, &events->at[i], pin, false);
 }
 
 /* Two tags for one version are one release only if they are of one commit. */
@@ -99,8 +104,10 @@ static void find_newer(struct arena *arena, const struct lag *lag, const struct 
 
 	VEC_EACH(release, &upstream->releases) {
 		if (!status->pin->version || !release_is_out(release, lag->day) ||
-		    version_compare(release->version, status->pin->version) <= 0 ||
-		    (last && version_compare(release->version, last->version) == 0 &&
+		    upstream_ordering(upstream)->compare(release->version, status->pin->version) <=
+			    0 ||
+		    (last &&
+		     upstream_ordering(upstream)->compare(release->version, last->version) == 0 &&
 		     text_equal(release->tag.commit.hex, last->tag.commit.hex)))
 			continue;
 		VEC_PUSH(arena, &status->newer)->release = last = release;
@@ -120,12 +127,10 @@ size_t lag_releases_behind(const struct lag *lag, const struct upstream *upstrea
 bool lag_cites_newer(const struct lag *lag, const struct upstream *upstream, const char *version)
 {
 	VEC_EACH(cited, &upstream->engine->release_dates) {
-		VEC_EACH(newer, &cited->version) {
-			if (date_to_day(cited->moment) <= lag->day &&
-			    version_compare(*newer, version) > 0 &&
-			    !upstream_release(upstream, *newer))
-				return true;
-		}
+		if (date_to_day(cited->moment) <= lag->day &&
+		    upstream_ordering(upstream)->compare(cited->version, version) > 0 &&
+		    !upstream_release(upstream, cited->version))
+			return true;
 	}
 	return false;
 }
@@ -154,6 +159,8 @@ static const char *state_of(struct lag *lag, const struct frozen_threshold *froz
 		       : pin->kind == PIN_BRANCH ? "floating"
 						 : "unknown";
 	if (status->newer.len == 0) {
+		if (upstream_may_lack_releases(timeline->upstream, lag->day))
+			return "unknown";
 		if (!lag_cites_newer(lag, timeline->upstream, pin->version))
 			return "current";
 		status->doubt = "the set cites a newer release that the lock has no tag for; run "
@@ -190,7 +197,7 @@ static void find_pins(struct lag *lag, const struct frozen_threshold *frozen,
 	     events->len > 0 && (pin = pin_event_nth(&events->at[events->len - 1], i)); i++) {
 		struct pin_status status = { pin };
 
-		find_ages(events, &status);
+		find_ages(upstream_ordering(product_lag->timeline->upstream), events, &status);
 		find_newer(&lag->arena, lag, product_lag->timeline->upstream, &status);
 		status.state = state_of(lag, frozen, product_lag->timeline, &status);
 		*VEC_PUSH(&lag->arena, &product_lag->pins) = status;
@@ -264,4 +271,12 @@ int lag_compute(struct lag *lag, const struct set *set, const struct history *hi
 void lag_free(struct lag *lag)
 {
 	arena_free(&lag->arena);
+}
+
+const char *lag_list_doubt(struct arena *arena, const struct upstream *upstream)
+{
+	return arena_printf(arena,
+			    "the releases of %s are listed up to %s, and with no 'git' nothing "
+			    "says whether there are more",
+			    upstream->engine->name, date_day(arena, upstream->tip.date));
 }

@@ -115,10 +115,10 @@ static void warn_of_citations(struct lag *lag, const struct upstream *upstream,
 				      "%s: the day of the fix is cited, and not a tag's, "
 				      "for %zu of %zu advisories",
 				      upstream->engine->name, used, known->len));
-	VEC_EACH(cited, &upstream->engine->release_dates) {
-		VEC_EACH(version, &cited->version)
-			warn_of_citation(lag, upstream, *version, cited);
-	}
+	if (upstream->is_listed)
+		return;
+	VEC_EACH(cited, &upstream->engine->release_dates)
+		warn_of_citation(lag, upstream, cited->version, cited);
 }
 
 void lag_warn(struct lag *lag, const struct history *history, const char *as_of)
@@ -128,8 +128,12 @@ void lag_warn(struct lag *lag, const struct history *history, const char *as_of)
 	VEC_EACH(engine, &lag->engines) {
 		const struct upstream *upstream = engine->upstream;
 
-		warn_of_age(lag, history, (struct refresh_key){ upstream->engine->name },
-			    &upstream->tip, &stale);
+		if (upstream_may_lack_releases(upstream, lag->day))
+			strs_add(&lag->arena, &lag->warnings,
+				 lag_list_doubt(&lag->arena, upstream));
+		else
+			warn_of_age(lag, history, (struct refresh_key){ upstream->engine->name },
+				    &upstream->tip, &stale);
 		warn_of_records(lag, upstream, as_of, &unsearched);
 		warn_of_citations(lag, upstream, &engine->known);
 	}

@@ -21,8 +21,8 @@ static int write_advisory(struct arena *arena, const struct lag *lag, const char
 	VEC_EACH(ref, &advisory->records) {
 		if (entry_add(entry, err, "lag.add_record", value_text(engine),
 			      value_text(advisory->id), value_text(ref->record->id),
-			      value_text(ref->record->source),
-			      value_text(ref->record->sha256.hex)) < 0)
+			      value_text(ref->record->source), value_text(ref->record->sha256.hex),
+			      value_text(ref->record->feed ? ref->record->feed->hex : NULL)) < 0)
 			return -1;
 	}
 	return entry_add(entry, err, "lag.add_advisory", value_text(engine),
@@ -96,13 +96,15 @@ static int write_exposure(const struct timeline *timeline, const struct exposure
 			 value_maybe(exposure->lag_is_known, exposure->downstream_lag_days));
 }
 
-static int write_product(struct arena *arena, const struct product_lag *product_lag,
-			 struct entry *entry, struct err *err)
+static int write_product(struct arena *arena, const struct lag *lag,
+			 const struct product_lag *product_lag, struct entry *entry,
+			 struct err *err)
 {
 	static const struct pin_event none;
 	const struct timeline *timeline = product_lag->timeline;
 	const struct pin_event *pin = product_lag->pin ? product_lag->pin : &none;
 	const struct pin_event *since = product_lag->worst.text_since;
+	bool may_lack_releases = upstream_may_lack_releases(timeline->upstream, lag->day);
 	struct strs newer = { 0 };
 
 	VEC_EACH(ref, &product_lag->worst.newer)
@@ -122,7 +124,8 @@ static int write_product(struct arena *arena, const struct product_lag *product_
 		value_text(pin->version),
 		value_text(since && since->commit.hex[0] ? since->commit.hex : NULL),
 		day_of(arena, since), day_of(arena, product_lag->worst.version_since),
-		value_maybe(pin->version, (int64_t)product_lag->worst.newer.len),
+		value_maybe(pin->version && (newer.len > 0 || !may_lack_releases),
+			    (int64_t)newer.len),
 		value_maybe(product_lag->advisories_are_known, product_lag->open_advisories),
 		value_integer(product_lag->unknown_advisories), value_text(pin->override),
 		value_text(timeline->has_commits || timeline->tip.date
@@ -148,7 +151,7 @@ int lag_write(const struct lag *lag, struct entry *entry, struct err *err)
 		}
 	}
 	VEC_EACH(product_lag, &lag->products) {
-		if (write_product(&arena, product_lag, entry, err) < 0)
+		if (write_product(&arena, lag, product_lag, entry, err) < 0)
 			return -1;
 	}
 	return 0;

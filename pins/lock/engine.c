@@ -4,10 +4,9 @@
 #include "base/date.h"
 #include "base/url.h"
 #include "pins/advisories/gather.h"
-#include "pins/lock/history.h"
+#include "pins/lock/release_source.h"
 
-/* The gate refreshes by itself what it would otherwise have to fail. */
-static bool is_overdue(const struct history_locker *locker, int64_t refreshed, bool offline)
+bool locker_is_overdue(const struct history_locker *locker, int64_t refreshed, bool offline)
 {
 	const struct settings *settings = locker->deriver.lab->settings;
 
@@ -35,7 +34,7 @@ static bool keeps_records(const struct history_locker *locker, const struct upst
 		       (struct refresh_key){ before->engine->name, .source = source }, &refreshed);
 	return !locker_renews(locker, before->engine->name) &&
 	       !(kind == FEED_CATALOGUE ? locker_is_gate(locker)
-					: is_overdue(locker, refreshed, offline));
+					: locker_is_overdue(locker, refreshed, offline));
 }
 
 static int keep_records(struct history_locker *locker, const struct upstream *before,
@@ -93,64 +92,6 @@ static int gather_records(struct history_locker *locker, const struct upstream *
 	return 0;
 }
 
-static bool names_same_commits(const struct upstream *a, const struct upstream *b)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	struct map first = records_commits(&arena, &a->records);
-	struct map second = records_commits(&arena, &b->records);
-	struct strs names = map_keys(&arena, &first);
-
-	VEC_EACH(name, &names) {
-		if (!map_get(&second, *name))
-			return false;
-	}
-	return names.len == second.used;
-}
-
-/* The gate reads a local repository anew, unless the lock reaches past the day that it judges. */
-static bool renews_releases(const struct history_locker *locker, const struct upstream *before)
-{
-	const struct engine *engine = before->engine;
-	int64_t refreshed = date_to_day(before->tip.date);
-
-	refreshes_find(&locker->before, (struct refresh_key){ engine->name }, &refreshed);
-	if (locker_renews(locker, engine->name) ||
-	    is_overdue(locker, refreshed, locker->deriver.lab->settings->offline))
-		return true;
-	return locker_is_gate(locker) && locker_is_local(locker, engine->git) &&
-	       (locker->lock->history.is_present || refreshed <= locker->update->day);
-}
-
-static int lock_releases(struct history_locker *locker, const struct upstream *before,
-			 struct upstream *upstream, struct err *err)
-{
-	const struct engine *engine = upstream->engine;
-	bool renew = !before || renews_releases(locker, before);
-	int64_t fetched_at;
-
-	if (!renew)
-		locker_note_kept(locker, (struct refresh_key){ engine->name });
-	if (!renew && locker->update && names_same_commits(before, upstream)) {
-		upstream->tip = before->tip;
-		upstream->releases = before->releases;
-		upstream->by_tag = before->by_tag;
-		upstream->advisory_commits = before->advisory_commits;
-		upstream->fuzzing = before->fuzzing;
-		locker->lock->history.read++;
-		return 0;
-	}
-	if (derive_upstream(&locker->deriver, before, renew ? AT_NEWEST : AT_LOCKED_TIP, upstream,
-			    err) < 0)
-		return -1;
-	locker->lock->history.derived++;
-	fetched_at = repo_fetched_at(deriver_repo(&locker->deriver, engine->git, err),
-				     upstream->tip.date);
-	if (renew)
-		locker_note_read(locker, (struct refresh_key){ engine->name }, engine->git,
-				 fetched_at);
-	return 0;
-}
-
 /* Format 1 kept an address's query, but for the values that looked like secrets. */
 static const char *source_today(struct arena *arena, const struct upstream *saved, size_t index)
 {
@@ -188,20 +129,23 @@ static int upgrade(struct history_locker *locker, struct upstream *saved, struct
 int lock_engine(struct history_locker *locker, struct upstream *upstream, struct err *err)
 {
 	const struct engine *engine = upstream->engine;
-	const json_t *entry =
-		lock_file_entry(locker->file, engine->node,
-				WORDS("git", "releases", "refs", "packages", "fuzzing"));
+	const json_t *entry = lock_file_entry(
+		locker->file, engine->node,
+		WORDS("git", "versions", "releases", "refs", "packages", "fuzzing"));
+	const struct release_source *source = release_source_of(engine, err);
 	struct upstream saved = { engine };
 	const struct upstream *before =
 		entry && upstream_from_json(&locker->lock->arena, entry, &saved) ? &saved : NULL;
 
+	if (!source)
+		return -1;
 	if (entry && !before && !locker_renews(locker, engine->name))
 		return locker_damaged(locker, engine->name, err);
 	if (before && lock_file_format(locker->file) < LOCK_FORMAT &&
 	    upgrade(locker, &saved, err) < 0)
 		return -1;
 	if (gather_records(locker, before, upstream, err) < 0 ||
-	    lock_releases(locker, before, upstream, err) < 0)
+	    source->lock(locker, before, upstream, err) < 0)
 		return -1;
 	json_put(json_child_object(locker->json, "engines"), engine->name,
 		 upstream_to_json(upstream));

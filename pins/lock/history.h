@@ -19,6 +19,8 @@ int lock_engine(struct history_locker *locker, struct upstream *upstream, struct
 bool locker_renews(const struct history_locker *locker, const char *name);
 /* Whether the lock is being made for the gate to judge. */
 bool locker_is_gate(const struct history_locker *locker);
+/* Whether the gate would have to fail what was refreshed on that day, and so refreshes it. */
+bool locker_is_overdue(const struct history_locker *locker, int64_t refreshed, bool offline);
 /* Whether an address of the set's is read in place, --mirror applied. */
 bool locker_is_local(const struct history_locker *locker, const char *address);
 /* Notes that an address was read anew, from a copy that was fetched at that moment. */

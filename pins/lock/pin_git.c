@@ -51,7 +51,7 @@ static bool engine_is_unchanged(const struct history_locker *locker, const char 
 	const json_t *then = json_object_get(json_object_get(locker->file->json, "engines"), name);
 	const json_t *now = json_object_get(json_object_get(locker->json, "engines"), name);
 
-	return json_members_equal(then, now, WORDS("tags", "commits"));
+	return json_members_equal(then, now, WORDS("versions", "tags", "commits"));
 }
 
 /* Events that other rules found are outdated, and those of another engine are void. */

@@ -1,6 +1,5 @@
 /* The pin source `version`: the set states what is pinned, and nothing says since when. */
 #include "pins/lock/pin_source.h"
-#include "pins/versions/version.h"
 
 static bool is_asked_for(const struct product *product)
 {
@@ -15,9 +14,6 @@ static int check(const struct product *product, struct err *err)
 			"a stated 'version' is read from no repository; remove '%s', or give "
 			"rules under 'pin' instead",
 			product->git ? "git" : "fork");
-	if (!version_in(product->version))
-		return node_fail(node_get(product->node, "version"), err,
-				 "expected a version such as 1.2.3");
 	return 0;
 }
 
@@ -26,7 +22,8 @@ static bool read_timeline(struct arena *arena, const json_t *lock, struct timeli
 {
 	const struct upstream *upstream = timeline->upstream;
 	const char *text = timeline->product->version;
-	const struct release *release = upstream_tagged(upstream, version_in(text), text);
+	const char *version = upstream_ordering(upstream)->find(text);
+	const struct release *release = upstream_tagged(upstream, version, text);
 	struct pin_event *event = VEC_PUSH(arena, &timeline->events);
 
 	(void)lock;
@@ -35,11 +32,17 @@ static bool read_timeline(struct arena *arena, const json_t *lock, struct timeli
 				"pin from a repository with 'git' and 'pin'";
 	*event = (struct pin_event){ .pin = text, .kind = PIN_UNPLACED, .is_undated = true };
 	if (!release)
-		release = upstream_release(upstream, version_in(text));
+		release = upstream_release(upstream, version);
 	if (release) {
 		event->kind = PIN_RELEASE;
 		event->version = release->version;
 		event->date = release->tag.date;
+	} else if (upstream->is_listed) {
+		strs_add(arena, &event->trail,
+			 arena_printf(arena,
+				      "%s is not among the 'release_dates' of %s; correct "
+				      "'version', or list it there",
+				      version, upstream->engine->name));
 	} else {
 		strs_add(arena, &event->trail,
 			 arena_printf(

@@ -5,7 +5,11 @@
 
 #include "base/date.h"
 #include "pins/advisories/gather.h"
-#include "pins/versions/version.h"
+
+bool upstream_may_lack_releases(const struct upstream *upstream, int64_t day)
+{
+	return upstream->is_listed && date_to_day(upstream->tip.date) <= day;
+}
 
 bool release_is_out(const struct release *release, int64_t day)
 {
@@ -18,13 +22,15 @@ typedef bool version_test(const char *version, const char *other);
 static size_t find_edge(const struct upstream *upstream, const char *version, version_test *is_like,
 			bool is_past)
 {
+	const struct ordering *ordering = upstream_ordering(upstream);
 	size_t low = 0;
 
 	for (size_t high = upstream->releases.len; low < high;) {
 		size_t middle = low + (high - low) / 2;
 		const char *own = upstream->releases.at[middle].version;
 
-		if (is_like && is_like(own, version) ? is_past : version_compare(own, version) < 0)
+		if (is_like && is_like(own, version) ? is_past
+						     : ordering->compare(own, version) < 0)
 			low = middle + 1;
 		else
 			high = middle;
@@ -32,23 +38,26 @@ static size_t find_edge(const struct upstream *upstream, const char *version, ve
 	return low;
 }
 
-static int likeness(const struct release *release, const char *version)
+static int likeness(const struct ordering *ordering, const struct release *release,
+		    const char *version)
 {
 	return 4 * text_equal(release->version, version) +
-	       2 * (version_compare(release->version, version) == 0) + release->counts;
+	       2 * (ordering->compare(release->version, version) == 0) + release->counts;
 }
 
 const struct release *upstream_release(const struct upstream *upstream, const char *version)
 {
+	const struct ordering *ordering = upstream_ordering(upstream);
 	const struct release *found = NULL;
 
 	for (size_t i = find_edge(upstream, version, NULL, false); i < upstream->releases.len;
 	     i++) {
 		const struct release *release = &upstream->releases.at[i];
 
-		if (version_compare_to_bound(release->version, version) != 0)
+		if (ordering->compare_to_bound(release->version, version) != 0)
 			break;
-		if (!found || likeness(release, version) > likeness(found, version))
+		if (!found ||
+		    likeness(ordering, release, version) > likeness(ordering, found, version))
 			found = release;
 	}
 	return found;
@@ -56,21 +65,23 @@ const struct release *upstream_release(const struct upstream *upstream, const ch
 
 struct release_run upstream_numbered(const struct upstream *upstream, const char *version)
 {
+	const struct ordering *ordering = upstream_ordering(upstream);
 	const struct release *releases = upstream->releases.at;
 	size_t first = find_edge(upstream, version, NULL, false), end = first;
 
-	while (first > 0 && version_shares_numbers(releases[first - 1].version, version))
+	while (first > 0 && ordering->shares_numbers(releases[first - 1].version, version))
 		first--;
 	while (end < upstream->releases.len &&
-	       version_shares_numbers(releases[end].version, version))
+	       ordering->shares_numbers(releases[end].version, version))
 		end++;
 	return (struct release_run){ releases ? releases + first : NULL, end - first };
 }
 
 struct release_run upstream_branch(const struct upstream *upstream, const char *version)
 {
-	size_t first = find_edge(upstream, version, version_shares_branch, false);
-	size_t end = find_edge(upstream, version, version_shares_branch, true);
+	size_t first =
+		find_edge(upstream, version, upstream_ordering(upstream)->shares_branch, false);
+	size_t end = find_edge(upstream, version, upstream_ordering(upstream)->shares_branch, true);
 
 	return (struct release_run){ upstream->releases.at + first, end - first };
 }
@@ -84,7 +95,8 @@ const struct release *upstream_tagged(const struct upstream *upstream, const cha
 	VEC_EACH(release, &run) {
 		if (text_equal(release->tag.name, text))
 			return release;
-		if (!found && text_equal(version_in(release->tag.name), text))
+		if (!found &&
+		    text_equal(upstream_ordering(upstream)->find(release->tag.name), text))
 			found = release;
 	}
 	return found;
@@ -155,10 +167,11 @@ struct commit_id *upstream_commits(struct arena *arena, const struct upstream *u
 	return commits;
 }
 
-static int compare_releases(const void *left, const void *right)
+static int compare_releases(const void *left, const void *right, void *context)
 {
+	const struct ordering *ordering = context;
 	const struct release *a = left, *b = right;
-	int order = version_compare(a->version, b->version);
+	int order = ordering->compare(a->version, b->version);
 
 	if (order == 0)
 		order = (a->tag.date > b->tag.date) - (a->tag.date < b->tag.date);
@@ -167,7 +180,7 @@ static int compare_releases(const void *left, const void *right)
 
 void upstream_index_releases(struct arena *arena, struct upstream *upstream)
 {
-	VEC_SORT(&upstream->releases, compare_releases);
+	ORDERING_SORT(upstream_ordering(upstream), &upstream->releases, compare_releases);
 	VEC_EACH(release, &upstream->releases)
 		map_put(arena, &upstream->by_tag, release->tag.name, release);
 }
@@ -264,11 +277,16 @@ json_t *upstream_to_json(const struct upstream *upstream)
 {
 	json_t *json = json_object();
 
-	tip_to_json(&upstream->tip, json);
+	if (upstream->is_listed)
+		json_put_stamp(json, "listed_to", upstream->tip.date);
+	else
+		tip_to_json(&upstream->tip, json);
+	json_put_text(json, "versions", upstream->engine->versions);
 	VEC_EACH(release, &upstream->releases) {
 		json_t *tag = json_child_object(json_child_object(json, "tags"), release->tag.name);
 
-		json_put_text(tag, "commit", release->tag.commit.hex);
+		json_put_text(tag, "commit", release->source ? NULL : release->tag.commit.hex);
+		json_put_text(tag, "source", release->source);
 		json_put_stamp(tag, "date", release->tag.date);
 		json_put_text(tag, release->counts ? "release" : "prerelease", release->version);
 		json_put_text(tag, "module_version", release->module_version);
@@ -295,8 +313,10 @@ static bool release_from_json(struct arena *arena, const char *name, const json_
 	release->counts = json_get_text(json, "release") != NULL;
 	release->version = json_copy_text(arena, json, release->counts ? "release" : "prerelease");
 	release->module_version = json_copy_text(arena, json, "module_version");
+	release->source = json_copy_text(arena, json, "source");
 	return release->version &&
-	       commit_id_parse(json_get_text(json, "commit"), &release->tag.commit) &&
+	       (release->source ||
+		commit_id_parse(json_get_text(json, "commit"), &release->tag.commit)) &&
 	       json_get_stamp(json, "date", &release->tag.date);
 }
 
@@ -318,7 +338,8 @@ bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream
 	upstream->coverage.from = json_copy_text(arena, json, "complete_from");
 	upstream->coverage.to = json_copy_text(arena, json, "complete_to");
 	upstream->coverage.caveat = json_copy_text(arena, json, "caveat");
+	upstream->is_listed = json_get_stamp(json, "listed_to", &upstream->tip.date);
 	return upstream->releases.len > 0 &&
 	       fuzzing_from_json(arena, json_object_get(json, "fuzzing"), upstream) &&
-	       tip_from_json(json, &upstream->tip);
+	       (upstream->is_listed || tip_from_json(json, &upstream->tip));
 }

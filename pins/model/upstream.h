@@ -16,6 +16,7 @@ struct release {
 	bool counts; /* the engine's `releases` pattern matches it */
 	/* If its go.mod names a module /vN: its version as that, which need not be the tag's. */
 	const char *module_version;
+	const char *source; /* on whose word, if it is no tag; its commit is then empty */
 };
 
 /* A commit that some record names, and that the engine's repository has. */
@@ -37,6 +38,9 @@ struct tip {
 
 struct upstream {
 	const struct engine *engine;
+	/* Its releases are someone's word. It then has no commits, its tip is the day of the last
+	 * release, and nothing says whether there are later ones. */
+	bool is_listed;
 	struct tip tip;
 	VEC(struct release) releases; /* lowest version first */
 	struct map by_tag;	      /* the same */
@@ -48,6 +52,13 @@ struct upstream {
 	struct fuzzing fuzzing;
 };
 
+static inline const struct ordering *upstream_ordering(const struct upstream *upstream)
+{
+	return upstream->engine->ordering;
+}
+
+/* Whether nothing says if there were more releases by that day since 1970. */
+bool upstream_may_lack_releases(const struct upstream *upstream, int64_t day);
 /* It is a release by the engine's pattern, and was tagged by that day since 1970. */
 bool release_is_out(const struct release *release, int64_t day);
 /*

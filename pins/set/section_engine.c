@@ -3,13 +3,13 @@
 
 #include "base/date.h"
 #include "pins/set/section.h"
-#include "pins/versions/version.h"
 
 static const struct field engine_fields[] = {
 	{ FIELD(struct engine, class, FIELD_TEXT),
 	  .choices = WORDS("microvm", "userspace-kernel", "container") },
-	{ FIELD(struct engine, git, FIELD_TEXT), .required = true },
-	{ FIELD(struct engine, releases, FIELD_PATTERN), .required = true },
+	{ FIELD(struct engine, git, FIELD_TEXT) },
+	{ FIELD(struct engine, releases, FIELD_PATTERN) },
+	{ FIELD(struct engine, versions, FIELD_TEXT) },
 	{ FIELD(struct engine, refs, FIELD_TEXTS) },
 	{ FIELD(struct engine, advisories, FIELD_TEXTS) },
 	{ FIELD(struct engine, packages, FIELD_TEXTS) },
@@ -18,10 +18,16 @@ static const struct field engine_fields[] = {
 	{ 0 },
 };
 
+/* One item of `release_dates`. */
+struct dated {
+	struct strs version;
+	const char *date, *source;
+};
+
 static const struct field release_date_fields[] = {
-	{ FIELD(struct release_date, version, FIELD_TEXTS), .required = true },
-	{ FIELD(struct release_date, date, FIELD_DAY), .required = true },
-	{ FIELD(struct release_date, source, FIELD_TEXT), .required = true },
+	{ FIELD(struct dated, version, FIELD_TEXTS), .required = true },
+	{ FIELD(struct dated, date, FIELD_DAY), .required = true },
+	{ FIELD(struct dated, source, FIELD_TEXT), .required = true },
 	{ 0 },
 };
 
@@ -36,11 +42,17 @@ static const struct field fuzz_fields[] = {
 
 const struct release_date *engine_release_date(const struct engine *engine, const char *version)
 {
-	VEC_EACH(cited, &engine->release_dates) {
-		VEC_EACH(own, &cited->version) {
-			if (version_compare(*own, version) == 0)
-				return cited;
-		}
+	for (size_t low = 0, high = engine->release_dates.len; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		int order = engine->ordering->compare(engine->release_dates.at[middle].version,
+						      version);
+
+		if (order == 0)
+			return &engine->release_dates.at[middle];
+		if (order < 0)
+			low = middle + 1;
+		else
+			high = middle;
 	}
 	return NULL;
 }
@@ -48,51 +60,92 @@ const struct release_date *engine_release_date(const struct engine *engine, cons
 static int decode_release_date(struct arena *arena, const struct node *node, struct engine *engine,
 			       struct err *err)
 {
-	struct release_date *cited = VEC_PUSH(arena, &engine->release_dates);
-	struct strs spelt;
+	struct dated dated = { 0 };
+	int64_t moment = 0;
 
-	cited->node = node;
-	if (fields_decode(arena, node, release_date_fields, cited, err) < 0)
+	if (fields_decode(arena, node, release_date_fields, &dated, err) < 0)
 		return -1;
-	date_parse_day(cited->date, &cited->moment);
-	spelt = cited->version;
-	cited->version = (struct strs){ 0 };
-	VEC_EACH(given, &spelt) {
-		const char *version = version_in(*given);
-		const struct release_date *other;
+	date_parse_day(dated.date, &moment);
+	VEC_EACH(given, &dated.version) {
+		const char *version = engine->ordering->find(*given);
 
-		if (!version || version_is_prerelease(version) || strpbrk(*given, " ,"))
+		/* Beside tags, it dates only fixes, and no pre-release is taken for one. */
+		if (!version || strpbrk(*given, " ,") ||
+		    (engine->git && engine->ordering->is_prerelease(version)))
 			return node_fail(
 				node_get(node, "version"), err,
 				"'%s' is not a release's version; write 1.2.3, or [1.2.3, 1.3.1]",
 				*given);
-		if ((other = engine_release_date(engine, version)))
-			return node_fail(node_get(node, "version"), err,
-					 "line %zu dates %s too; remove one", other->node->line,
-					 version);
-		strs_add(arena, &cited->version, version);
+		*VEC_PUSH(arena, &engine->release_dates) =
+			(struct release_date){ node, version, dated.date, dated.source, moment };
 	}
+	return 0;
+}
+
+static int compare_release_dates(const void *left, const void *right, void *context)
+{
+	const struct release_date *a = left, *b = right;
+	const struct ordering *ordering = context;
+	int order = ordering->compare(a->version, b->version);
+
+	return order ? order : (a->node->line > b->node->line) - (a->node->line < b->node->line);
+}
+
+static int decode_release_dates(struct arena *arena, const struct node *list, struct engine *engine,
+				struct err *err)
+{
+	for (size_t i = 0; list && i < list->items.len; i++) {
+		if (decode_release_date(arena, list->items.at[i].node, engine, err) < 0)
+			return -1;
+	}
+	ORDERING_SORT(engine->ordering, &engine->release_dates, compare_release_dates);
+	VEC_EACH(cited, &engine->release_dates) {
+		if (cited > engine->release_dates.at &&
+		    engine->ordering->compare(cited[-1].version, cited->version) == 0)
+			return node_fail(node_get(cited->node, "version"), err,
+					 "line %zu dates %s too; remove one", cited[-1].node->line,
+					 cited->version);
+	}
+	return 0;
+}
+
+static int decode_ordering(struct arena *arena, const struct node *node, struct engine *engine,
+			   struct err *err)
+{
+	engine->ordering = &ordering_default;
+	if (!engine->versions)
+		return 0;
+	if (field_choose(node, "ordering", ordering_names(arena).at, err) < 0)
+		return -1;
+	engine->ordering = ordering_named(engine->versions);
 	return 0;
 }
 
 int section_engine(struct set *set, const struct node *node, struct err *err)
 {
-	struct engine *engine = VEC_PUSH(&set->arena, &set->engines);
-	const struct node *dates = node_get(node, "release_dates");
+	struct arena *arena = &set->arena;
+	struct engine *engine = VEC_PUSH(arena, &set->engines);
+	const struct node *fuzzing = node_get(node, "fuzzing");
 
 	*engine = (struct engine){ .name = node->key, .node = node };
-	if (fields_decode(&set->arena, node, engine_fields, engine, err) < 0 ||
-	    (node_get(node, "fuzzing") && fields_decode(&set->arena, node_get(node, "fuzzing"),
-							fuzz_fields, &engine->fuzzing, err) < 0))
+	if (fields_decode(arena, node, engine_fields, engine, err) < 0 ||
+	    decode_ordering(arena, node_get(node, "versions"), engine, err) < 0 ||
+	    (fuzzing && fields_decode(arena, fuzzing, fuzz_fields, &engine->fuzzing, err) < 0) ||
+	    decode_release_dates(arena, node_get(node, "release_dates"), engine, err) < 0)
 		return -1;
-	for (size_t i = 0; dates && i < dates->items.len; i++) {
-		if (decode_release_date(&set->arena, dates->items.at[i].node, engine, err) < 0)
-			return -1;
-	}
 	VEC_EACH(ref, &engine->refs) {
 		if (!text_after(*ref, "refs/") || strchr(*ref, ':'))
 			return node_fail(node_get(node, "refs"), err,
 					 "'%s' is not a full ref such as refs/pull/7/head", *ref);
 	}
 	return field_need_group(node_get(node, "releases"), engine->releases, "version", err);
+}
+
+const struct engine *set_engine(const struct set *set, const char *name)
+{
+	VEC_EACH(engine, &set->engines) {
+		if (text_equal(engine->name, name))
+			return engine;
+	}
+	return NULL;
 }

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "pins/set/section.h"
-#include "pins/versions/version.h"
 
 static const struct field product_fields[] = {
 	{ FIELD(struct product, engine, FIELD_TEXT) },
@@ -168,7 +167,18 @@ static int decode_rules(struct set *set, const struct node *list, struct product
 	return 0;
 }
 
-static int decode_overrides(struct arena *arena, const struct node *list, struct product *product,
+/* The version in `text`, as the engine's are spelt; or NULL. `owner` has it as its `version`. */
+static const char *find_version(const struct set *set, const char *engine, const struct node *owner,
+				const char *text, struct err *err)
+{
+	const char *version = set_engine(set, engine)->ordering->find(text);
+
+	if (!version)
+		node_fail(node_get(owner, "version"), err, "expected a version such as 1.2.3");
+	return version;
+}
+
+static int decode_overrides(struct set *set, const struct node *list, struct product *product,
 			    struct err *err)
 {
 	const char *usual =
@@ -178,14 +188,16 @@ static int decode_overrides(struct arena *arena, const struct node *list, struct
 		struct override override = { list->items.at[i].node, usual };
 		struct dependency *dependency;
 
-		if (fields_decode(arena, override.node, override_fields, &override, err) < 0 ||
+		if (fields_decode(&set->arena, override.node, override_fields, &override, err) <
+			    0 ||
 		    !(dependency =
 			      product_dependency(product, override.engine, override.node, err)))
 			return -1;
-		if (!(override.version = version_in(override.version)))
-			return node_fail(node_get(override.node, "version"), err,
-					 "expected a version such as 1.2.3");
-		*VEC_PUSH(arena, &dependency->overrides) = override;
+		override.version =
+			find_version(set, dependency->engine, override.node, override.version, err);
+		if (!override.version)
+			return -1;
+		*VEC_PUSH(&set->arena, &dependency->overrides) = override;
 	}
 	return 0;
 }
@@ -211,5 +223,8 @@ int section_product(struct set *set, const struct node *node, struct err *err)
 				arena_printf(arena, "%s/%s", product->name, dependency->part);
 		}
 	}
-	return decode_overrides(arena, node_get(node, "overrides"), product, err);
+	if (product->version &&
+	    !find_version(set, product->dependencies.at->engine, node, product->version, err))
+		return -1;
+	return decode_overrides(set, node_get(node, "overrides"), product, err);
 }

@@ -95,6 +95,7 @@ struct strs set_shipped_names(struct arena *arena, const char *folder);
 /* Each is NULL if the set has none of that name. */
 const struct set_input *set_input(const struct set *set, const char *name);
 const struct recipe *set_recipe(const struct set *set, const char *name);
+const struct engine *set_engine(const struct set *set, const char *name);
 const struct product *set_product(const struct set *set, const char *name);
 
 /* Where to go for an address in the set: --mirror applied, a relative path made to start right. */

@@ -3,6 +3,7 @@
 
 #include "base/pattern.h"
 #include "pins/set/doc.h"
+#include "pins/versions/ordering.h"
 
 /* Where to look for an engine's fuzzing, and citations for what git cannot show. */
 struct fuzz_sources {
@@ -11,22 +12,24 @@ struct fuzz_sources {
 	const char *dashboard, *credited;
 };
 
-/* The day on which some releases came out, on someone's word. A tag's own date comes first. */
+/* The day on which a release came out, on someone's word. A tag's own date comes first. */
 struct release_date {
 	const struct node *node;
-	struct strs version;
-	const char *date, *source;
+	const char *version, *date, *source;
 	int64_t moment; /* the first second of `date` */
 };
 
 struct engine {
 	const char *name;
 	const struct node *node;
-	const char *class, *git;
+	const char *class;
+	const char *versions; /* as the set names its ordering; or NULL */
+	const struct ordering *ordering;
+	const char *git; /* NULL if it has no repository */
 	const struct pattern *releases;
 	struct strs refs; /* to fetch besides branches and tags */
 	struct strs advisories, packages;
-	VEC(struct release_date) release_dates;
+	VEC(struct release_date) release_dates; /* lowest version first */
 	struct fuzz_sources fuzzing;
 };
 

@@ -1,8 +1,9 @@
 #include "pins/versions/version.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "pins/versions/ordering.h"
 
 /* A run of digits or of letters. */
 struct token {
@@ -12,12 +13,12 @@ struct token {
 
 static bool is_digit(char c)
 {
-	return isdigit((unsigned char)c);
+	return c >= '0' && c <= '9';
 }
 
 static bool is_letter(char c)
 {
-	return isalpha((unsigned char)c);
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
 const char *version_in(const char *text)
@@ -140,20 +141,20 @@ static const char *build_of(const char *version)
 	return plus && strcmp(plus, "+incompatible") != 0 ? plus + 1 : "";
 }
 
-int version_compare(const char *a, const char *b)
+static int compare(const char *a, const char *b)
 {
 	int order = compare_without_builds(a, b);
 
 	return order ? order : compare_tokens(build_of(a), build_of(b));
 }
 
-int version_compare_to_bound(const char *version, const char *bound)
+/* A bound that names no build stands for all builds of its version. */
+static int compare_to_bound(const char *version, const char *bound)
 {
-	return (version_has_build(bound) ? version_compare : compare_without_builds)(version,
-										     bound);
+	return (version_has_build(bound) ? compare : compare_without_builds)(version, bound);
 }
 
-bool version_shares_numbers(const char *a, const char *b)
+static bool shares_numbers(const char *a, const char *b)
 {
 	return compare_leading_numbers(a, b) == 0;
 }
@@ -168,7 +169,7 @@ uint64_t version_major(const char *version)
 	return strtoull(version, NULL, 10);
 }
 
-bool version_is_prerelease(const char *version)
+static bool is_prerelease(const char *version)
 {
 	return suffix_rank(suffix_of(version)) < 0;
 }
@@ -178,7 +179,8 @@ bool version_names_stage(const char *version)
 	return is_stage(suffix_of(version));
 }
 
-bool version_shares_branch(const char *version, const char *other)
+/* The branch is 1.2.x for 1.2.8, and 50.x for 50.1. */
+static bool shares_branch(const char *version, const char *other)
 {
 	struct token number = next_number(&other), following = next_number(&other);
 
@@ -221,8 +223,12 @@ bool version_may_name_series(const char *version)
 
 const char *version_commit(struct arena *arena, const char *text)
 {
-	char *label = text_replace(arena, text, "+incompatible", ""), *id = label + strlen(label);
+	char *label, *id;
 
+	if (!strpbrk(text, "_-+@#"))
+		return NULL;
+	label = text_replace(arena, text, "+incompatible", "");
+	id = label + strlen(label);
 	while (id > label && !strchr("_-+@#", id[-1]))
 		id--;
 	if (id == label)
@@ -234,3 +240,24 @@ const char *version_commit(struct arena *arena, const char *text)
 		return NULL;
 	return text_is_hex(id, 7, 40) ? id : NULL;
 }
+
+/* Some projects write 8_5_0 in a tag for 8.5.0. */
+static const char *find_in_tag(struct arena *arena, const char *text)
+{
+	const char *version = version_in(text);
+
+	if (!version || version[strspn(version, "0123456789_")])
+		return version;
+	return text_replace(arena, version, "_", ".");
+}
+
+const struct ordering ordering_default = {
+	.name = "default",
+	.find = version_in,
+	.find_in_tag = find_in_tag,
+	.compare = compare,
+	.compare_to_bound = compare_to_bound,
+	.shares_numbers = shares_numbers,
+	.shares_branch = shares_branch,
+	.is_prerelease = is_prerelease,
+};

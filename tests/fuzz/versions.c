@@ -7,7 +7,7 @@
 
 static int order(const char *a, const char *b)
 {
-	int result = version_compare(a, b);
+	int result = ordering_default.compare(a, b);
 
 	return (result > 0) - (result < 0);
 }
@@ -16,10 +16,10 @@ static void judge(struct arena *arena, const char *text, const char *version)
 {
 	AUTO(json_release) json_t *json = json_loads(text, 0, NULL);
 	AUTO(json_release) json_t *locked = NULL;
-	struct package_filter filter = { .take_all = true };
+	struct package_filter filter = { &ordering_default, .take_all = true };
 	struct record record = { "source", "file", digest_bytes("", 0) };
 	struct records again = { 0 };
-	struct upstream upstream = { 0 };
+	struct upstream upstream = { &(struct engine){ .ordering = &ordering_default } };
 	struct pin_event pin = { .version = version };
 	struct point point = point_of(&upstream, &pin);
 
@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	MUST(order(v[0], v[0]) == 0 && order(v[0], v[1]) == -order(v[1], v[0]));
 	MUST(order(v[0], v[1]) > 0 || order(v[1], v[2]) > 0 || order(v[0], v[2]) <= 0);
-	MUST(version_shares_branch(v[0], v[0]) &&
+	MUST(ordering_default.shares_branch(v[0], v[0]) &&
 	     version_wildcard_stem(&arena, version_branch(&arena, v[0])));
 	judge(&arena, text, v[0]);
 	return 0;

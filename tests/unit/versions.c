@@ -22,11 +22,11 @@ TEST(versions_are_ordered_as_their_projects_mean_them)
 
 	ARRAY_EACH(a, rising) {
 		ARRAY_EACH(b, rising) {
-			assert_int_equal(version_compare(*a, *b) < 0, a < b);
-			assert_int_equal(version_compare(*a, *b) > 0, a > b);
+			assert_int_equal(ordering_default.compare(*a, *b) < 0, a < b);
+			assert_int_equal(ordering_default.compare(*a, *b) > 0, a > b);
 		}
 	}
-	assert_int_equal(version_compare("1.2.0-rc-1", "1.2-RC.1+incompatible"), 0);
+	assert_int_equal(ordering_default.compare("1.2.0-rc-1", "1.2-RC.1+incompatible"), 0);
 }
 
 TEST(labels_give_up_their_version_and_commit)
@@ -47,8 +47,8 @@ static const char *verdicts(struct fixture *f, const char *json, const char *ver
 	json_t *document = json_loads(text_replace(&f->arena, json, "'", "\""), 0, NULL);
 	struct strs list = text_split(&f->arena, versions, " ");
 	char *letters = arena_alloc(&f->arena, list.len + 1);
-	struct package_filter filter = { .take_all = true };
-	struct upstream upstream = { 0 };
+	struct package_filter filter = { &ordering_default, .take_all = true };
+	struct upstream upstream = { &(struct engine){ .ordering = &ordering_default } };
 	struct record record = { 0 };
 
 	assert_non_null(document);
@@ -325,7 +325,8 @@ TEST(a_collection_may_be_the_engines_repository)
 	json_t *json = json_pack("{s{s{s[{ssssss}]}}}", "containers", "cna", "affected",
 				 "collectionURL", "https://github.com/org/engine", "packageName",
 				 "part", "defaultStatus", "affected");
-	struct engine engine = { "engine", .git = "https://github.com/org/engine" };
+	struct engine engine = { "engine", .ordering = &ordering_default,
+				 .git = "https://github.com/org/engine" };
 	struct package_filter filter = package_filter_of(&f->arena, &engine);
 	struct record record = { 0 };
 
@@ -370,7 +371,8 @@ TEST(only_the_engines_packages_are_its_own)
 	};
 
 	ARRAY_EACH(c, cases) {
-		struct engine engine = { "engine", .git = "git@github.com:org/engine.git",
+		struct engine engine = { "engine", .ordering = &ordering_default,
+					 .git = "git@github.com:org/engine.git",
 					 .packages = text_split(&f->arena, c->packages, " "),
 					 .advisories = text_split(&f->arena, c->source, " ") };
 		struct package_filter filter = package_filter_of(&f->arena, &engine);
@@ -383,7 +385,7 @@ TEST(only_the_engines_packages_are_its_own)
 TEST(a_locked_record_is_read_again_from_its_stored_bytes)
 {
 	const char *text = "{id: X-1, affected: [ranges: [events: [introduced: 0, limit: 1.10]]]}";
-	struct engine engine = { "engine", .git = "engine" };
+	struct engine engine = { "engine", .ordering = &ordering_default, .git = "engine" };
 	struct artifact artifact = { .kind = "advisory" };
 	struct records records = { 0 };
 
