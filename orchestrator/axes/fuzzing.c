@@ -28,7 +28,7 @@ static const struct release *nearest_release(const struct engine_use *use)
 	VEC_EACH(release, &upstream->releases) {
 		if (release_is_out(release, use->lag->day) &&
 		    (!nearest || !use->version ||
-		     upstream_ordering(upstream)->compare(release->version, use->version) <= 0))
+		     upstream->ordering->compare(release->version, use->version) <= 0))
 			nearest = release;
 	}
 	return nearest;

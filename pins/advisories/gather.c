@@ -25,7 +25,8 @@ struct gathering {
 	const char *source;
 	const struct engine *engine; /* NULL if the records are only to be stored */
 	struct package_filter filter;
-	struct records *records;
+	struct arena scratch;
+	struct records records; /* the list is in `scratch` */
 	struct strs pages;     /* the files that are answers with more to come */
 	struct map last_pages; /* the folders that have an answer with no more */
 };
@@ -33,6 +34,7 @@ struct gathering {
 static void gathering_free(struct gathering *gathering)
 {
 	evidence_free(&gathering->evidence);
+	arena_free(&gathering->scratch);
 }
 
 enum feed_kind feed_kind_of(const char *source)
@@ -78,7 +80,7 @@ static int add_document(struct gathering *gathering, const char *file, const jso
 	if (evidence_add(&gathering->evidence, id_of(json), bytes, &origin.sha256, err) < 0)
 		return -1;
 	if (gathering->engine)
-		*VEC_PUSH(gathering->arena, gathering->records) =
+		*VEC_PUSH(&gathering->scratch, &gathering->records) =
 			decode(gathering->arena, gathering->filter, json, origin);
 	return interrupt_check(err);
 }
@@ -355,16 +357,16 @@ int records_gather(struct arena *arena, const struct lab *lab, const struct set 
 		   const struct engine *engine, const char *source, struct records *records,
 		   struct err *err)
 {
-	AUTO(gathering_free) struct gathering gathering = { arena, lab, evidence_of(lab), url_redact(arena, source), engine, package_filter_of(arena, engine), records };
+	AUTO(gathering_free) struct gathering gathering = { arena, lab, evidence_of(lab), url_redact(arena, source), engine, package_filter_of(arena, engine) };
 	struct digest *feed = ARENA_NEW(arena, struct digest);
-	size_t first = records->len;
 
 	if (read_source(&gathering, source, set_locate(arena, set, lab->settings, source), err) < 0 ||
 	    check_pages(&gathering, err) < 0 ||
 	    evidence_commit(&gathering.evidence, gathering.source, feed, err) < 0)
 		return err_wrap(err, "%s", node_place(arena, node_get(engine->node, "advisories")));
-	for (size_t i = first; feed->hex[0] && i < records->len; i++)
-		records->at[i].feed = feed;
+	VEC_EACH(record, &gathering.records)
+		record->feed = feed->hex[0] ? feed : NULL;
+	records_append(arena, records, &gathering.records);
 	return 0;
 }
 

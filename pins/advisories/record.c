@@ -269,6 +269,22 @@ struct record record_copy(struct arena *arena, const struct record *record)
 	return copy;
 }
 
+void records_append(struct arena *arena, struct records *records, const struct records *more)
+{
+	size_t len = records->len + more->len;
+
+	if (len >= records->cap) {
+		struct records before = *records;
+
+		records->cap = before.len + len + 1;
+		records->at = arena_alloc(arena, records->cap * sizeof *records->at);
+		records->len = 0;
+		records_append(arena, records, &before);
+	}
+	VEC_EACH(record, more)
+		records->at[records->len++] = *record;
+}
+
 size_t record_count_spans(const struct record *record, enum span_kind kind)
 {
 	size_t count = 0;

@@ -94,6 +94,9 @@ size_t record_count_spans(const struct record *record, enum span_kind kind);
 /* A copy with no room to grow. It shares only `source`, `file` and `feed`. */
 struct record record_copy(struct arena *arena, const struct record *record);
 
+/* Appends them all in one step, since each growth of a long list leaves a copy in the arena. */
+void records_append(struct arena *arena, struct records *records, const struct records *more);
+
 /* Their form in a lock: an array. */
 json_t *records_to_json(const struct records *records);
 bool records_from_json(struct arena *arena, const json_t *json, struct records *records);

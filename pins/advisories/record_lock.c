@@ -125,49 +125,62 @@ json_t *records_to_json(const struct records *records)
 	return all;
 }
 
-/* `origin` has its source and its feed. */
-static bool add_record(struct arena *arena, const json_t *json, struct record origin,
-		       struct records *records)
+struct reading {
+	struct arena *arena;
+	struct arena scratch;
+	struct records records; /* the list is in `scratch` */
+	const char *source;
+	const struct digest *feed;
+};
+
+static void reading_free(struct reading *reading)
 {
-	AUTO(arena_free) struct arena scratch = { 0 };
+	arena_free(&reading->scratch);
+}
+
+static bool add_record(struct reading *reading, const json_t *json)
+{
+	AUTO(arena_free) struct arena loose = { 0 };
 	struct record record;
 
-	if (!origin.source || !record_from_json(&scratch, json, &record))
+	if (!reading->source || !record_from_json(&loose, json, &record))
 		return false;
-	record.source = origin.source;
-	record.feed = origin.feed;
-	record.file = arena_strdup(arena, record.file);
-	*VEC_PUSH(arena, records) = record_copy(arena, &record);
+	record.source = reading->source;
+	record.feed = reading->feed;
+	record.file = arena_strdup(reading->arena, record.file);
+	*VEC_PUSH(&reading->scratch, &reading->records) = record_copy(reading->arena, &record);
 	return true;
 }
 
-static bool add_feed(struct arena *arena, const json_t *json, struct record origin,
-		     struct records *records)
+static bool add_feed(struct reading *reading, const json_t *json)
 {
-	struct digest *feed = ARENA_NEW(arena, struct digest);
+	struct digest *feed = ARENA_NEW(reading->arena, struct digest);
 	const json_t *lines = json_object_get(json, "records"), *line;
 	size_t i;
 
-	origin.feed = feed;
+	reading->feed = feed;
 	json_array_foreach(lines, i, line) {
-		AUTO(json_release) json_t *record = json_loads(json_string_value(line), JSON_REJECT_DUPLICATES, NULL);
+		AUTO(json_release)
+		json_t *record = json_loads(json_string_value(line), JSON_REJECT_DUPLICATES, NULL);
 
-		if (!add_record(arena, record, origin, records))
+		if (!add_record(reading, record))
 			return false;
 	}
+	reading->feed = NULL;
 	return json_is_array(lines) && digest_parse(json_get_text(json, "feed"), feed);
 }
 
 bool records_from_json(struct arena *arena, const json_t *json, struct records *records)
 {
+	AUTO(reading_free) struct reading reading = { arena };
 	const json_t *item;
 	size_t i;
 
 	json_array_foreach(json, i, item) {
-		struct record origin = { json_copy_text(arena, item, "source") };
-
-		if (!(json_get_text(item, "feed") ? add_feed : add_record)(arena, item, origin, records))
+		reading.source = json_copy_text(arena, item, "source");
+		if (!(json_get_text(item, "feed") ? add_feed : add_record)(&reading, item))
 			return false;
 	}
+	records_append(arena, records, &reading.records);
 	return true;
 }

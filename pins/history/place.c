@@ -130,7 +130,7 @@ static size_t count_builds(const struct upstream *upstream, const char *plain)
 	VEC_EACH(release, &upstream->releases)
 		count +=
 			version_has_build(release->version) &&
-			upstream_ordering(upstream)->compare_to_bound(release->version, plain) == 0;
+			upstream->ordering->compare_to_bound(release->version, plain) == 0;
 	return count;
 }
 
@@ -143,13 +143,13 @@ static const struct release *release_of(struct arena *arena, const struct upstre
 
 	if (!release)
 		release = upstream_release(upstream, version);
-	if (upstream_ordering(upstream)->is_literal)
+	if (upstream->ordering->is_literal)
 		return release;
 	if (!release)
 		return count_builds(upstream, plain) == 0 ? upstream_release(upstream, plain)
 							  : NULL;
 	if (version_has_build(release->version) &&
-	    upstream_ordering(upstream)->compare(release->version, version) != 0 &&
+	    upstream->ordering->compare(release->version, version) != 0 &&
 	    !text_ends_with(release->tag.name, version) && count_builds(upstream, plain) > 1)
 		return NULL;
 	return release;
@@ -162,7 +162,7 @@ static bool place_version(const struct placing *placing, const struct found_pin 
 	/* A commit id such as 1b20f3e would read as a beta of version 1. */
 	const char *version = text_is_hex(text, 7, 40) && strpbrk(text, "abcdef")
 				      ? NULL
-				      : upstream_ordering(upstream)->find(text);
+				      : upstream->ordering->find(text);
 	const struct release *release =
 		version ? release_of(placing->deriver->arena, upstream, version) : NULL;
 	const struct release *named = map_get(&upstream->by_tag, found->text);
@@ -171,9 +171,9 @@ static bool place_version(const struct placing *placing, const struct found_pin 
 		release = named;
 	if (release)
 		placing->event->version = release->version;
-	else if (version && upstream_ordering(upstream)->is_prerelease(version) &&
+	else if (version && upstream->ordering->is_prerelease(version) &&
 		 version_names_stage(version) &&
-		 upstream_ordering(upstream)->compare(
+		 upstream->ordering->compare(
 			 version, upstream->releases.at[upstream->releases.len - 1].version) < 0)
 		placing->event->version = version; /* pre-releases often have no tag */
 	else
@@ -198,11 +198,11 @@ static int note_if_floating(const struct placing *placing, const struct found_pi
 	const struct upstream *upstream = placing->timeline->upstream;
 	const char *text = found->version ? found->version : found->text;
 	const char *series = arena_printf(placing->deriver->arena, "%s.",
-					  upstream_ordering(upstream)->find(text));
+					  upstream->ordering->find(text));
 	size_t members = 0;
 	struct repo *repo = NULL;
 
-	if (upstream_ordering(upstream)->is_literal || is_tag(upstream, found->text) ||
+	if (upstream->ordering->is_literal || is_tag(upstream, found->text) ||
 	    is_tag(upstream, text))
 		return 0;
 	VEC_EACH(release, &upstream->releases)
@@ -246,7 +246,7 @@ int pin_place(struct deriver *deriver, const struct timeline *timeline,
 	struct arena *arena = deriver->arena;
 	const char *prefix = found->commit
 				     ? found->commit
-				     : ordering_commit(arena, upstream_ordering(timeline->upstream),
+				     : ordering_commit(arena, timeline->upstream->ordering,
 						       found->text);
 	bool may_be_commit = text_is_hex(found->text, 7, 40);
 	struct repo *holder = NULL;

@@ -106,7 +106,7 @@ int walker_add(struct walker *walker, struct pin_event event, const struct found
 						    .kind = PIN_REMOVED };
 		return 0;
 	}
-	event = event_of(arena, upstream_ordering(walker->timeline->upstream), &event, &pins);
+	event = event_of(arena, walker->timeline->upstream->ordering, &event, &pins);
 	if (before ? !text_equal(before, walker->last) : !last || !has_same_pins(last, &event))
 		*VEC_PUSH(arena, events) = event;
 	return 0;

@@ -19,7 +19,7 @@ struct search {
 static struct search search_of(struct arena *arena, const struct upstream *upstream, int64_t day)
 {
 	size_t count = upstream->releases.len;
-	struct search search = { upstream, upstream_ordering(upstream), series_new(arena, count),
+	struct search search = { upstream, upstream->ordering, series_new(arena, count),
 				 arena_alloc(arena, count * sizeof(int64_t)), .day = day };
 	int64_t earliest = INT64_MAX;
 
@@ -243,7 +243,7 @@ static bool may_predate_fix(const struct advisory *advisory, const struct point 
 	if (!advisory->fix.name && !advisory->has_undated_fix)
 		return false;
 	point_note_side(point, TRAIT_PRERELEASE, since);
-	if (!upstream_ordering(point->upstream)->is_prerelease(point->pin->version) ||
+	if (!point->upstream->ordering->is_prerelease(point->pin->version) ||
 	    (point->release && point->release->tag.date >= since))
 		return false;
 	VEC_EACH(ref, &advisory->records) {

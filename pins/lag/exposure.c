@@ -224,10 +224,11 @@ int lag_expose(struct lag *lag, const struct advisories *advisories,
 	const struct upstream *upstream = product_lag->timeline->upstream;
 	struct past past = past_of(&scratch, product_lag);
 
+	product_lag->exposures.at = arena_alloc(&lag->arena, advisories->len * sizeof(struct exposure));
 	VEC_EACH(advisory, advisories) {
 		struct exposure exposure = expose(lag, advisory, &past);
 
-		*VEC_PUSH(&lag->arena, &product_lag->exposures) = exposure;
+		product_lag->exposures.at[product_lag->exposures.len++] = exposure;
 		product_lag->open_advisories += text_equal(exposure.state, "exposed");
 		product_lag->unknown_advisories += text_equal(exposure.state, "unknown");
 		if (interrupt_check(err) < 0)

@@ -27,7 +27,7 @@ static void fill_traits(struct point *point)
 	traits[TRAIT_DATE] = release->tag.date;
 	traits[TRAIT_COUNTS] = release->counts;
 	traits[TRAIT_IS_COMMIT] = pin->kind == PIN_COMMIT;
-	traits[TRAIT_PRERELEASE] = upstream_ordering(point->upstream)->is_prerelease(pin->version)
+	traits[TRAIT_PRERELEASE] = point->upstream->ordering->is_prerelease(pin->version)
 					   ? release->tag.date
 					   : INT64_MAX;
 }
@@ -112,7 +112,7 @@ void point_note_run(const struct point *point, struct release_run run)
 bool point_is_prerelease(const struct point *point)
 {
 	point_note_side(point, TRAIT_PRERELEASE, INT64_MAX);
-	return upstream_ordering(point->upstream)->is_prerelease(point->pin->version);
+	return point->upstream->ordering->is_prerelease(point->pin->version);
 }
 
 bool point_shares_branch(const struct point *point, const char *version)
@@ -124,7 +124,7 @@ bool point_shares_branch(const struct point *point, const char *version)
 		point_note_side(point, TRAIT_PLACE, first);
 		point_note_side(point, TRAIT_PLACE, first + (int64_t)branch.len);
 	}
-	return upstream_ordering(point->upstream)->shares_branch(point->pin->version, version);
+	return point->upstream->ordering->shares_branch(point->pin->version, version);
 }
 
 bool point_is_among(const struct point *point, const struct stretches *releases)

@@ -186,7 +186,7 @@ static bool holds_named_commit(const struct point *point, const struct span *spa
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	const char *commit = span->fixed.len > 0
-				     ? ordering_commit(&arena, upstream_ordering(point->upstream),
+				     ? ordering_commit(&arena, point->upstream->ordering,
 						       span->fixed.at[0])
 				     : NULL;
 

@@ -54,7 +54,7 @@ static bool is_in_module(const struct record *record, const struct point *point,
 
 int span_compare(const struct point *point, const struct span *span, const char *bound)
 {
-	const struct ordering *ordering = upstream_ordering(point->upstream);
+	const struct ordering *ordering = point->upstream->ordering;
 	const struct release *own = point->release, *named = NULL;
 	const char *version = point->pin->version;
 
@@ -81,7 +81,7 @@ static enum answer reaches(const struct point *point, const struct span *span, c
 	const char *commit =
 		span->kind == SPAN_COMMITS
 			? bound
-			: ordering_commit(&arena, upstream_ordering(point->upstream), bound);
+			: ordering_commit(&arena, point->upstream->ordering, bound);
 
 	/* A Go pseudo-version names a commit, and one that starts with 0.0.0 names nothing else. */
 	if (commit && (commit == bound || text_after(bound, "0.0.0-")))

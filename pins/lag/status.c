@@ -104,10 +104,10 @@ static void find_newer(struct arena *arena, const struct lag *lag, const struct 
 
 	VEC_EACH(release, &upstream->releases) {
 		if (!status->pin->version || !release_is_out(release, lag->day) ||
-		    upstream_ordering(upstream)->compare(release->version, status->pin->version) <=
+		    upstream->ordering->compare(release->version, status->pin->version) <=
 			    0 ||
 		    (last &&
-		     upstream_ordering(upstream)->compare(release->version, last->version) == 0 &&
+		     upstream->ordering->compare(release->version, last->version) == 0 &&
 		     text_equal(release->tag.commit.hex, last->tag.commit.hex)))
 			continue;
 		VEC_PUSH(arena, &status->newer)->release = last = release;
@@ -128,7 +128,7 @@ bool lag_cites_newer(const struct lag *lag, const struct upstream *upstream, con
 {
 	VEC_EACH(cited, &upstream->engine->release_dates) {
 		if (date_to_day(cited->moment) <= lag->day &&
-		    upstream_ordering(upstream)->compare(cited->version, version) > 0 &&
+		    upstream->ordering->compare(cited->version, version) > 0 &&
 		    !upstream_release(upstream, cited->version))
 			return true;
 	}
@@ -197,7 +197,7 @@ static void find_pins(struct lag *lag, const struct frozen_threshold *frozen,
 	     events->len > 0 && (pin = pin_event_nth(&events->at[events->len - 1], i)); i++) {
 		struct pin_status status = { pin };
 
-		find_ages(upstream_ordering(product_lag->timeline->upstream), events, &status);
+		find_ages(product_lag->timeline->upstream->ordering, events, &status);
 		find_newer(&lag->arena, lag, product_lag->timeline->upstream, &status);
 		status.state = state_of(lag, frozen, product_lag->timeline, &status);
 		*VEC_PUSH(&lag->arena, &product_lag->pins) = status;
@@ -218,13 +218,14 @@ const struct fix *lag_fix(const struct lag *lag, const struct advisory *advisory
 static struct advisories known_by_day(struct lag *lag, const struct upstream *upstream,
 				      const char *as_of)
 {
-	struct advisories all = advisories_of(&lag->arena, upstream, lag->day), known = { 0 };
+	struct advisories all = advisories_of(&lag->arena, upstream, lag->day);
+	struct advisories known = { all.at };
 
 	VEC_EACH(advisory, &all) {
 		if (lag->is_present ||
 		    (advisory->disclosed_on ? strcmp(advisory->disclosed_on, as_of) <= 0
 					    : !advisory->fix.name || lag_fix(lag, advisory)))
-			*VEC_PUSH(&lag->arena, &known) = *advisory;
+			known.at[known.len++] = *advisory;
 	}
 	return known;
 }

@@ -126,6 +126,17 @@ static int upgrade(struct history_locker *locker, struct upstream *saved, struct
 				    err);
 }
 
+/* Records of local sources are never kept, so the lock need not hold on to its old ones. */
+static bool read_saved(struct arena *arena, struct arena *scratch, const json_t *entry, struct upstream *saved)
+{
+	bool may_keep = false;
+
+	VEC_EACH(source, &saved->engine->advisories)
+		may_keep |= feed_kind_of(*source) != FEED_LOCAL;
+	return upstream_from_json(arena, entry, saved) &&
+	       upstream_read_records(may_keep ? arena : scratch, entry, saved);
+}
+
 int lock_engine(struct history_locker *locker, struct upstream *upstream, struct err *err)
 {
 	const struct engine *engine = upstream->engine;
@@ -133,12 +144,14 @@ int lock_engine(struct history_locker *locker, struct upstream *upstream, struct
 		locker->file, engine->node,
 		WORDS("git", "versions", "releases", "refs", "packages", "fuzzing"));
 	const struct release_source *source = release_source_of(engine, err);
+	AUTO(arena_free) struct arena scratch = { 0 };
 	struct upstream saved = { engine };
 	const struct upstream *before =
-		entry && upstream_from_json(&locker->lock->arena, entry, &saved) ? &saved : NULL;
+		entry && read_saved(&locker->lock->arena, &scratch, entry, &saved) ? &saved : NULL;
 
 	if (!source)
 		return -1;
+	upstream->ordering = engine->ordering;
 	if (entry && !before && !locker_renews(locker, engine->name))
 		return locker_damaged(locker, engine->name, err);
 	if (before && lock_file_format(locker->file) < LOCK_FORMAT &&

@@ -22,7 +22,7 @@ static bool read_timeline(struct arena *arena, const json_t *lock, struct timeli
 {
 	const struct upstream *upstream = timeline->upstream;
 	const char *text = timeline->product->version;
-	const char *version = upstream_ordering(upstream)->find(text);
+	const char *version = upstream->ordering->find(text);
 	const struct release *release = upstream_tagged(upstream, version, text);
 	struct pin_event *event = VEC_PUSH(arena, &timeline->events);
 

@@ -20,10 +20,11 @@ static bool read_history(struct lock *lock, const json_t *json)
 	lock->history.refreshes = refreshes_from_json(arena, json);
 	lock->history.is_present = json_is_true(json_object_get(json, "present"));
 	VEC_EACH(engine, &lock->set->engines) {
+		const json_t *entry = member(json, "engines", engine->name);
 		struct upstream *upstream = VEC_PUSH(arena, &lock->history.upstreams);
 
 		upstream->engine = engine;
-		if (!upstream_from_json(arena, member(json, "engines", engine->name), upstream))
+		if (!upstream_from_json(arena, entry, upstream) || !upstream_read_records(arena, entry, upstream))
 			return false;
 		lock->history.read++;
 	}

@@ -17,8 +17,8 @@ static int check(const struct engine *engine, struct err *err)
 static bool names_same_commits(const struct upstream *a, const struct upstream *b)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	struct map first = records_commits(&arena, upstream_ordering(a), &a->records);
-	struct map second = records_commits(&arena, upstream_ordering(a), &b->records);
+	struct map first = records_commits(&arena, a->ordering, &a->records);
+	struct map second = records_commits(&arena, a->ordering, &b->records);
 	struct strs names = map_keys(&arena, &first);
 
 	VEC_EACH(name, &names) {

@@ -22,7 +22,7 @@ typedef bool version_test(const char *version, const char *other);
 static size_t find_edge(const struct upstream *upstream, const char *version, version_test *is_like,
 			bool is_past)
 {
-	const struct ordering *ordering = upstream_ordering(upstream);
+	const struct ordering *ordering = upstream->ordering;
 	size_t low = 0;
 
 	for (size_t high = upstream->releases.len; low < high;) {
@@ -47,7 +47,7 @@ static int likeness(const struct ordering *ordering, const struct release *relea
 
 const struct release *upstream_release(const struct upstream *upstream, const char *version)
 {
-	const struct ordering *ordering = upstream_ordering(upstream);
+	const struct ordering *ordering = upstream->ordering;
 	const struct release *found = NULL;
 
 	for (size_t i = find_edge(upstream, version, NULL, false); i < upstream->releases.len;
@@ -65,7 +65,7 @@ const struct release *upstream_release(const struct upstream *upstream, const ch
 
 struct release_run upstream_numbered(const struct upstream *upstream, const char *version)
 {
-	const struct ordering *ordering = upstream_ordering(upstream);
+	const struct ordering *ordering = upstream->ordering;
 	const struct release *releases = upstream->releases.at;
 	size_t first = find_edge(upstream, version, NULL, false), end = first;
 
@@ -80,8 +80,8 @@ struct release_run upstream_numbered(const struct upstream *upstream, const char
 struct release_run upstream_branch(const struct upstream *upstream, const char *version)
 {
 	size_t first =
-		find_edge(upstream, version, upstream_ordering(upstream)->shares_branch, false);
-	size_t end = find_edge(upstream, version, upstream_ordering(upstream)->shares_branch, true);
+		find_edge(upstream, version, upstream->ordering->shares_branch, false);
+	size_t end = find_edge(upstream, version, upstream->ordering->shares_branch, true);
 
 	return (struct release_run){ upstream->releases.at + first, end - first };
 }
@@ -96,7 +96,7 @@ const struct release *upstream_tagged(const struct upstream *upstream, const cha
 		if (text_equal(release->tag.name, text))
 			return release;
 		if (!found &&
-		    text_equal(upstream_ordering(upstream)->find(release->tag.name), text))
+		    text_equal(upstream->ordering->find(release->tag.name), text))
 			found = release;
 	}
 	return found;
@@ -180,7 +180,7 @@ static int compare_releases(const void *left, const void *right, void *context)
 
 void upstream_index_releases(struct arena *arena, struct upstream *upstream)
 {
-	ORDERING_SORT(upstream_ordering(upstream), &upstream->releases, compare_releases);
+	ORDERING_SORT(upstream->ordering, &upstream->releases, compare_releases);
 	VEC_EACH(release, &upstream->releases)
 		map_put(arena, &upstream->by_tag, release->tag.name, release);
 }
@@ -322,16 +322,18 @@ static bool release_from_json(struct arena *arena, const char *name, const json_
 
 bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream *upstream)
 {
-	const char *name;
+	const char *versions = json_get_text(json, "versions"), *name;
 	json_t *item;
 
+	upstream->ordering = versions ? ordering_named(versions) : &ordering_default;
+	if (!upstream->ordering || (upstream->engine && upstream->engine->ordering != upstream->ordering))
+		return false;
 	json_object_foreach(json_object_get(json, "tags"), name, item) {
 		if (!release_from_json(arena, name, item, VEC_PUSH(arena, &upstream->releases)))
 			return false;
 	}
 	upstream_index_releases(arena, upstream);
-	if (!records_from_json(arena, json_object_get(json, "records"), &upstream->records) ||
-	    !advisory_commits_from_json(arena, json_object_get(json, "commits"), upstream))
+	if (	    !advisory_commits_from_json(arena, json_object_get(json, "commits"), upstream))
 		return false;
 	upstream->sources = json_to_strs(arena, json_object_get(json, "sources"));
 	upstream->unread = json_to_strs(arena, json_object_get(json, "unread"));
@@ -342,4 +344,9 @@ bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream
 	return upstream->releases.len > 0 &&
 	       fuzzing_from_json(arena, json_object_get(json, "fuzzing"), upstream) &&
 	       (upstream->is_listed || tip_from_json(json, &upstream->tip));
+}
+
+bool upstream_read_records(struct arena *arena, const json_t *json, struct upstream *upstream)
+{
+	return records_from_json(arena, json_object_get(json, "records"), &upstream->records);
 }

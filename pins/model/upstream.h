@@ -38,6 +38,7 @@ struct tip {
 
 struct upstream {
 	const struct engine *engine;
+	const struct ordering *ordering; /* the engine's, which a lock names too */
 	/* Its releases are someone's word. It then has no commits, its tip is the day of the last
 	 * release, and nothing says whether there are later ones. */
 	bool is_listed;
@@ -51,11 +52,6 @@ struct upstream {
 	VEC(struct advisory_commit) advisory_commits; /* sorted by name */
 	struct fuzzing fuzzing;
 };
-
-static inline const struct ordering *upstream_ordering(const struct upstream *upstream)
-{
-	return upstream->engine->ordering;
-}
 
 /* Whether nothing says if there were more releases by that day since 1970. */
 bool upstream_may_lack_releases(const struct upstream *upstream, int64_t day);
@@ -92,8 +88,10 @@ struct commit_id *upstream_commits(struct arena *arena, const struct upstream *u
 /* Call it once all releases are added. It sorts them, and fills `by_tag`. */
 void upstream_index_releases(struct arena *arena, struct upstream *upstream);
 
-/* Its form in a lock. Set `engine` before reading. */
+/* Its form in a lock. If `engine` is set before reading, the two must agree. */
 json_t *upstream_to_json(const struct upstream *upstream);
 bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream *upstream);
+/* That leaves out the records, which are large and not always needed. This adds them. */
+bool upstream_read_records(struct arena *arena, const json_t *json, struct upstream *upstream);
 void tip_to_json(const struct tip *tip, json_t *owner);
 bool tip_from_json(const json_t *owner, struct tip *tip);

@@ -19,7 +19,7 @@ static void judge(struct arena *arena, const char *text, const char *version)
 	struct package_filter filter = { &ordering_default, .take_all = true };
 	struct record record = { "source", "file", digest_bytes("", 0) };
 	struct records again = { 0 };
-	struct upstream upstream = { &(struct engine){ .ordering = &ordering_default } };
+	struct upstream upstream = { .ordering = &ordering_default };
 	struct pin_event pin = { .version = version };
 	struct point point = point_of(&upstream, &pin);
 

@@ -110,7 +110,7 @@ static int outcome(const struct advisory *advisory, const struct point *point, b
 TEST(a_run_is_judged_as_each_of_its_points_is)
 {
 	struct engine engine = { .ordering = &ordering_default };
-	struct upstream upstream = { &engine };
+	struct upstream upstream = { &engine, engine.ordering };
 	struct advisories advisories;
 	struct series series;
 	size_t runs = 0;

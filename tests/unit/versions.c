@@ -48,7 +48,7 @@ static const char *verdicts(struct fixture *f, const char *json, const char *ver
 	struct strs list = text_split(&f->arena, versions, " ");
 	char *letters = arena_alloc(&f->arena, list.len + 1);
 	struct package_filter filter = { &ordering_default, .take_all = true };
-	struct upstream upstream = { &(struct engine){ .ordering = &ordering_default } };
+	struct upstream upstream = { .ordering = &ordering_default };
 	struct record record = { 0 };
 
 	assert_non_null(document);
