@@ -12,7 +12,8 @@ SELECT sha256, min(role) AS role FROM (
 	UNION SELECT output, 'evidence' FROM launch WHERE entry = ?1
 	UNION SELECT baseline, 'evidence' FROM launch WHERE entry = ?1
 	UNION SELECT log, 'evidence' FROM launch WHERE entry = ?1
-	UNION SELECT sha256, 'evidence' FROM advisory_record JOIN artifact USING (sha256)
+	UNION SELECT artifact.sha256, 'evidence'
+	      FROM advisory_record JOIN artifact ON artifact.sha256 = coalesce(feed, advisory_record.sha256)
 	      WHERE advisory_record.entry = ?1 AND artifact.entry <= ?1
 	UNION SELECT sha256, iif(role IN ('probe', 'lock'), 'evidence', 'used') FROM launch_input
 	      WHERE entry = ?1 AND role <> 'host')
