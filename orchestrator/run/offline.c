@@ -64,19 +64,25 @@ static struct findings judge_all(struct arena *arena, const struct axis *axis,
 				 const struct pass *pass, const struct engine_uses *uses,
 				 bool is_control)
 {
-	struct findings *own = arena_alloc(arena, uses->len * sizeof *own);
-	struct engine_finding *each = arena_alloc(arena, uses->len * sizeof *each);
+	struct findings findings = judge(arena, pass, uses->at, is_control);
+	struct engine_finding *each; /* for each probe, a row of the engines' findings */
 
-	for (size_t i = 0; i < uses->len; i++)
-		own[i] = judge(arena, pass, &uses->at[i], is_control);
-	for (size_t probe = 0; uses->len > 1 && probe < own->len; probe++) {
-		for (size_t i = 0; i < uses->len; i++)
-			each[i] =
-				(struct engine_finding){ uses->at[i].engine->upstream->engine->name,
-							 own[i].at[probe] };
-		own->at[probe] = finding_worst(arena, axis, pass, each, uses->len);
+	if (uses->len == 1)
+		return findings;
+	each = arena_alloc(arena, findings.len * uses->len * sizeof *each);
+	for (size_t i = 0; i < uses->len; i++) {
+		const struct engine_use *use = &uses->at[i];
+		struct findings own = i == 0 ? findings : judge(arena, pass, use, is_control);
+
+		for (size_t probe = 0; probe < own.len; probe++)
+			each[probe * uses->len + i] =
+				(struct engine_finding){ use->product->timeline->dependency->engine,
+							 own.at[probe] };
 	}
-	return *own;
+	for (size_t probe = 0; probe < findings.len; probe++)
+		findings.at[probe] =
+			finding_worst(arena, axis, pass, &each[probe * uses->len], uses->len);
+	return findings;
 }
 
 /* Their evidence is the run's lock. */

@@ -335,7 +335,7 @@ int derive_timeline(struct deriver *deriver, const struct product_past *past,
 	if (walker_walk(&walker, past, &timeline->tip, &timeline->tip.commit, err) < 0)
 		return -1;
 	if (has_later_rules(&timeline->dependency->rules) &&
-	    (derive_at == AT_NEWEST || past->timeline->format > 1) &&
+	    (derive_at == AT_NEWEST || (past->timeline && past->timeline->format > 1)) &&
 	    add_all_rules(&walker, past, err) < 0)
 		return -1;
 	return check_rules(&walker, checkout, err);

@@ -121,11 +121,12 @@ static void settle_past(const struct past *past, const struct periods *periods, 
 			struct exposure *exposure)
 {
 	const struct pin_events *events = past->events;
+	bool predates_bug = !past->timeline->has_commits && !has_fix;
 	bool was_affected = false;
 
 	VEC_EACH(period, periods)
 		was_affected |= period->verdict == VERDICT_AFFECTED;
-	if (periods->len == 1 && !events->at->is_undated) {
+	if (periods->len == 1 && (!events->at->is_undated || predates_bug)) {
 		exposure->state = "never-affected";
 	} else if (was_affected || has_fix) {
 		const struct pin_event *since = &events->at[periods->at[periods->len - 1].first];
@@ -134,8 +135,6 @@ static void settle_past(const struct past *past, const struct periods *periods, 
 		if (periods->len > 1 && periods->at[periods->len - 2].verdict == VERDICT_AFFECTED &&
 		    !since->is_undated)
 			exposure->adopted = since;
-	} else if (periods->len == 1 && !past->timeline->has_commits) {
-		exposure->state = "never-affected";
 	} else {
 		exposure->reason =
 			"the pin is outside the range, but earlier pins cannot be judged";
@@ -224,7 +223,8 @@ int lag_expose(struct lag *lag, const struct advisories *advisories,
 	const struct upstream *upstream = product_lag->timeline->upstream;
 	struct past past = past_of(&scratch, product_lag);
 
-	product_lag->exposures.at = arena_alloc(&lag->arena, advisories->len * sizeof(struct exposure));
+	product_lag->exposures.at =
+		arena_alloc(&lag->arena, advisories->len * sizeof(struct exposure));
 	VEC_EACH(advisory, advisories) {
 		struct exposure exposure = expose(lag, advisory, &past);
 
