@@ -39,7 +39,7 @@ void hasher_add(struct hasher *hasher, const void *bytes, size_t size)
 		abort();
 }
 
-void hasher_add_field(struct hasher *hasher, const void *bytes, size_t size)
+void digest_frame(struct buf *out, const void *bytes, size_t size)
 {
 	char length[24], *end = length + sizeof length, *start = end;
 	size_t rest = size;
@@ -49,8 +49,16 @@ void hasher_add_field(struct hasher *hasher, const void *bytes, size_t size)
 	do
 		*--start = (char)('0' + rest % 10);
 	while ((rest /= 10) > 0);
-	hasher_add(hasher, start, (size_t)(end - start));
-	hasher_add(hasher, bytes, size);
+	buf_add(out, start, (size_t)(end - start));
+	buf_add(out, bytes, size);
+}
+
+void hasher_add_field(struct hasher *hasher, const void *bytes, size_t size)
+{
+	AUTO(buf_free) struct buf field = { 0 };
+
+	digest_frame(&field, bytes, size);
+	hasher_add(hasher, field.data, field.len);
 }
 
 void hasher_add_text(struct hasher *hasher, const char *text)

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/err.h"
+#include "base/buf.h"
 
 enum {
 	DIGEST_HEX_LEN = 64,
@@ -23,7 +23,9 @@ struct hasher {
 
 struct hasher hasher_new(void);
 void hasher_add(struct hasher *hasher, const void *bytes, size_t size);
-/* Adds "LENGTH:" before the bytes, so that no two sequences of fields hash alike. */
+/* Appends "LENGTH:" and the bytes, so that no two sequences of fields hash alike. */
+void digest_frame(struct buf *out, const void *bytes, size_t size);
+/* Adds a field so framed. */
 void hasher_add_field(struct hasher *hasher, const void *bytes, size_t size);
 void hasher_add_text(struct hasher *hasher, const char *text);
 struct digest hasher_finish(struct hasher *hasher);

@@ -80,6 +80,8 @@ static void index_statements(struct db *db)
 			};
 		}
 	}
+	VEC_EACH(statement, &db->statements)
+		map_put(&db->arena, &db->by_name, statement->name, statement);
 }
 
 /* A writer that was killed leaves a journal, which only a writable connection can roll back. */
@@ -98,9 +100,12 @@ int db_connect(struct db *db, const char *path, bool writable, struct err *err)
 {
 	int flags = writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
 
+	/* Its count of memory takes a lock for each allocation. Only the first call has an effect.
+	 */
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	if (!writable)
 		roll_back_killed_writer(db);
-	if (sqlite3_open_v2(path, &db->sqlite, flags, NULL) != SQLITE_OK)
+	if (sqlite3_open_v2(path, &db->sqlite, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
 		return db_fail(db, err);
 	sqlite3_busy_handler(db->sqlite, wait_while_busy, db);
 	sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
@@ -253,21 +258,18 @@ void db_finalize(sqlite3_stmt **statement)
 int db_select(struct db *db, struct arena *arena, const char *name, struct params params,
 	      struct rows *out, struct err *err)
 {
+	struct statement *known = map_get(&db->by_name, name);
+
 	watch_for_signal(db);
 	if (should_stop(db))
 		return interrupt_check(err);
-	VEC_EACH(known, &db->statements) {
-		if (strcmp(known->name, name) != 0)
-			continue;
-		if (!known->prepared &&
-		    sqlite3_prepare_v2(db->sqlite, known->sql, -1, &known->prepared, NULL) != 0)
-			return db_fail(db, err);
-		if ((size_t)sqlite3_bind_parameter_count(known->prepared) != params.len)
-			break;
-		return db_step(db, known->prepared, params, arena, out, err);
-	}
-	return err_set(err, ERR_HOST, "a bug in pinlab: no statement %s takes %zu values", name,
-		       params.len);
+	if (known && !known->prepared &&
+	    sqlite3_prepare_v2(db->sqlite, known->sql, -1, &known->prepared, NULL) != SQLITE_OK)
+		return db_fail(db, err);
+	if (!known || (size_t)sqlite3_bind_parameter_count(known->prepared) != params.len)
+		return err_set(err, ERR_HOST, "a bug in pinlab: no statement %s takes %zu values",
+			       name, params.len);
+	return db_step(db, known->prepared, params, arena, out, err);
 }
 
 int db_run(struct db *db, const char *name, struct params params, struct err *err)

@@ -3,6 +3,7 @@
 
 #include <sqlite3.h>
 
+#include "base/map.h"
 #include "db/db.h"
 
 struct statement {
@@ -15,6 +16,7 @@ struct db {
 	sqlite3 *sqlite;
 	const char *path;
 	VEC(struct statement) statements;
+	struct map by_name;
 	bool began_before_signal; /* the transaction, or the statement outside one */
 };
 

@@ -105,7 +105,8 @@ static int add_pins(struct importing *importing, const struct import *import, st
 	VEC_EACH(row, &rows) {
 		struct digest pinset = rows_digest(&rows, row, "pinset");
 
-		if (import->add_pins(&importing->source_lab, &pinset, &importing->entry, err) < 0)
+		if (import->add_pins(import->judge_context, &importing->source_lab, &pinset,
+				     &importing->entry, err) < 0)
 			return -1;
 	}
 	return 0;

@@ -6,8 +6,8 @@
 #include "ledger/entry.h"
 
 /* Adds the pins of a lock in the store of `source_lab` to the entry. */
-typedef int import_pins(const struct lab *source_lab, const struct digest *pinset,
-			struct entry *entry, struct err *err);
+typedef int import_pins(void *judge_context, const struct lab *source_lab,
+			const struct digest *pinset, struct entry *entry, struct err *err);
 
 struct import {
 	const char *label;     /* given, or NULL */

@@ -195,31 +195,31 @@ json_t *tables_parse(struct arena *arena, const char *name, const struct buf *te
  * Columns go by name and NULLs are left out, so a later format can add or reorder columns
  * without breaking old seals.
  */
-static struct digest hash_row(struct hasher *hasher, const struct row *row,
-			      const struct strs *names, const int places[])
+static void frame_row(const struct row *row, const struct strs *names, const int places[],
+		      struct buf *out)
 {
 	static const char *const types[] = { [VALUE_INTEGER] = "integer",
 					     [VALUE_REAL] = "real",
 					     [VALUE_TEXT] = "text",
 					     [VALUE_BLOB] = "blob" };
 
-	hasher_restart(hasher);
+	out->len = 0;
 	for (size_t i = 0; i < names->len; i++) {
 		const struct value *value = &row->cell[places[i]];
 
 		if (value->type == VALUE_NULL)
 			continue;
-		hasher_add_text(hasher, names->at[i]);
-		hasher_add_text(hasher, types[value->type]);
-		hasher_add_field(hasher, value->text, value->size);
+		digest_frame(out, names->at[i], strlen(names->at[i]));
+		digest_frame(out, types[value->type], strlen(types[value->type]));
+		digest_frame(out, value->text, value->size);
 	}
-	return hasher_finish(hasher);
 }
 
 struct digest rows_hash(const struct rows *rows, const char *const except[])
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	AUTO(hasher_free) struct hasher hasher = hasher_new();
+	AUTO(buf_free) struct buf fields = { 0 };
 	int *places = arena_alloc(&arena, rows->columns.len * sizeof *places);
 	struct strs names = { 0 }, hashes = { 0 };
 
@@ -231,12 +231,15 @@ struct digest rows_hash(const struct rows *rows, const char *const except[])
 	for (size_t i = 0; i < names.len; i++)
 		places[i] = text_index(rows->columns.at, names.at[i]);
 	VEC_EACH(row, rows) {
-		struct digest hash = hash_row(&hasher, row, &names, places);
+		struct digest hash;
 
+		frame_row(row, &names, places, &fields);
+		hasher_add(&hasher, fields.data, fields.len);
+		hash = hasher_finish(&hasher);
+		hasher_restart(&hasher);
 		strs_add(&arena, &hashes, arena_strdup(&arena, hash.hex));
 	}
 	strs_sort(&hashes);
-	hasher_restart(&hasher);
 	VEC_EACH(hash, &hashes)
 		hasher_add_text(&hasher, *hash);
 	return hasher_finish(&hasher);

@@ -201,3 +201,51 @@ ALTER TABLE advisory_record ADD COLUMN feed TEXT;
 DROP VIEW advisory_records;
 CREATE VIEW advisory_records AS
 SELECT run, engine, advisory, record, source, sha256, feed FROM run JOIN advisory_record USING (entry);
+
+-- SQLite carries `WHERE run = N` through one GROUP BY, but not through two.
+DROP VIEW cross_axis;
+CREATE VIEW cross_axis AS
+WITH fuzzing AS NOT MATERIALIZED (SELECT * FROM findings WHERE axis = 'fuzzing'),
+outcomes AS NOT MATERIALIZED (
+	SELECT run, target, class,
+	       (SELECT outcome FROM fuzzing WHERE (run, target, probe) = (own.run, own.target, 'dashboard')) AS dashboard,
+	       (SELECT outcome FROM fuzzing WHERE (run, target, probe) = (own.run, own.target, 'oss_fuzz')) AS oss_fuzz,
+	       (SELECT outcome FROM fuzzing WHERE (run, target, probe) = (own.run, own.target, 'harnesses')) AS harnesses,
+	       EXISTS (SELECT 1 FROM findings WHERE (run, target, axis, outcome) = (own.run, own.target, 'cves', 'no-signal'))
+	               AS no_cves
+	FROM subjects AS own WHERE EXISTS (SELECT 1 FROM fuzzing WHERE (run, target) = (own.run, own.target))
+),
+facts AS NOT MATERIALIZED (
+	SELECT run, target, class, dashboard IS 'cited' AS has_dashboard, oss_fuzz IS 'built' AS in_oss_fuzz,
+	       dashboard IS 'unmeasured' AS is_unknown, harnesses IS 'none' AS no_harness, no_cves
+	FROM outcomes
+)
+SELECT run, 'a microVM with a continuous public fuzzer' AS finding,
+       CASE WHEN max(has_dashboard) THEN 'occupied' WHEN max(is_unknown) THEN 'unmeasured'
+            ELSE 'unoccupied' END AS answer,
+       coalesce(group_concat(target, ', ') FILTER (WHERE has_dashboard),
+                'no public dashboard is cited for ' || group_concat(target, ', ')) ||
+       coalesce('; but OSS-Fuzz has a build of the engine of ' ||
+                group_concat(target, ', ') FILTER (WHERE in_oss_fuzz AND NOT has_dashboard), '') AS because
+FROM facts WHERE class = 'microvm' GROUP BY run
+UNION ALL
+SELECT run, 'no CVEs and no fuzzer', 'structurally unmeasured', group_concat(target, ', ')
+FROM facts WHERE no_cves AND no_harness AND NOT has_dashboard AND NOT in_oss_fuzz GROUP BY run;
+
+-- For each artifact that an entry adds, SQLite looks in every column that refers to one. `why` asks
+-- the same columns for the first use of a hash, and the rest for the last run with a result.
+CREATE INDEX run_by_pinset ON run (pinset);
+CREATE INDEX origin_by_transcript ON origin (transcript);
+CREATE INDEX launch_by_output ON launch (output, entry, launch);
+CREATE INDEX launch_by_baseline ON launch (baseline, entry, launch);
+CREATE INDEX launch_by_log ON launch (log, entry, launch);
+CREATE INDEX finding_by_evidence ON finding (evidence, launch IS NULL, entry, launch);
+CREATE INDEX build_input_by_sha256 ON build_input (sha256);
+CREATE INDEX image_by_inventory ON image (inventory);
+CREATE INDEX image_by_name ON image (name, entry);
+CREATE INDEX image_by_pinset ON image (pinset);
+CREATE INDEX image_input_by_sha256 ON image_input (sha256);
+CREATE INDEX launch_input_by_sha256 ON launch_input (sha256);
+CREATE INDEX pin_by_commit ON pin (commit_id);
+CREATE INDEX finding_by_probe ON finding (target, probe, entry);
+CREATE INDEX subject_by_target ON subject (target, entry);

@@ -31,7 +31,7 @@ facts (run, kind, about, subject, item, value) AS (
 	SELECT run, iif(role = 'host' OR driver = 'lab-vm' OR
 	                (differ AND (role = 'probe' OR sha256 IN (SELECT sha256 FROM build))), 'context', 'pin'),
 	       iif(role = 'host', 'host file', 'launched'), target, iif(role = 'host', name, role), sha256
-	FROM two JOIN launch USING (entry) JOIN launch_input USING (entry, launch), versions
+	FROM two CROSS JOIN launch USING (entry) CROSS JOIN launch_input USING (entry, launch), versions
 
 	UNION ALL
 	SELECT run, iif((axis, probe) IN unshared, 'unshared', 'result'), axis, target, probe,

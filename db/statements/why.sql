@@ -32,11 +32,15 @@ SELECT 'verdict', target || ':' || question || ' is ' || verdict || ': ' || beca
 FROM verdict WHERE entry = ?1 AND target || ':' || question = ?2;
 
 -- name: why.latest
-SELECT run FROM subjects WHERE substr(?1 || ':', 1, length(target) + 1) = target || ':'
-ORDER BY (run, ?1) IN (SELECT run, target || ':' || probe FROM findings
-                       UNION ALL SELECT run, target || ':' || axis || ':' || probe FROM findings) DESC,
-         run DESC
-LIMIT 1;
+WITH asked (name, rest) AS (
+	SELECT substr(?1, 1, instr(?1 || ':', ':') - 1), substr(?1, instr(?1 || ':', ':') + 1)
+)
+SELECT run FROM asked JOIN run ON run.entry = coalesce(
+	(SELECT entry FROM finding CROSS JOIN subject USING (entry, target)
+	 WHERE target = name AND probe = substr(rest, instr(rest, ':') + 1)
+	   AND rest IN (probe, axis || ':' || probe)
+	 ORDER BY finding.entry DESC LIMIT 1),
+	(SELECT max(entry) FROM subject WHERE target = name));
 
 -- name: why.names
 SELECT target || ':' || probe FROM findings WHERE run = ?1
@@ -68,7 +72,7 @@ SELECT 'advisory',
        advisory || coalesce(', ' || impact, '') || coalesce(', disclosed ' || disclosed_on, '') ||
        coalesce(', fixed in ' || fixed_in || ' on ' || upstream_fixed_on, ''),
        'why.advisory', engine || ':' || advisory
-FROM own JOIN engines JOIN advisory USING (entry, engine)
+FROM own CROSS JOIN engines CROSS JOIN advisory USING (entry, engine)
 WHERE axis = 'cves' AND instr(reason, advisory) OR axis = 'cadence' AND probe <> 'pin'
 UNION ALL
 SELECT 'pin status', label || ' is ' || state, 'why.product', label
@@ -111,11 +115,14 @@ UNION ALL
 SELECT 'recorded', 'in run ' || run, 'why.run', '' FROM run WHERE entry = ?1;
 
 -- name: why.advisory
+WITH own (entry, engine, advisory) AS (
+	SELECT ?1, substr(?2, 1, instr(?2, ':') - 1), substr(?2, instr(?2, ':') + 1)
+)
 SELECT 'record' AS kind, NULL AS text, NULL AS next, coalesce(feed, sha256) AS key
-FROM (SELECT * FROM advisory_record WHERE entry = ?1 AND engine || ':' || advisory = ?2 ORDER BY record)
+FROM (SELECT * FROM own JOIN advisory_record USING (entry, engine, advisory) ORDER BY record)
 UNION ALL
-SELECT 'release date', 'cited from ' || fix_source, NULL, NULL FROM advisory
-WHERE entry = ?1 AND engine || ':' || advisory = ?2 AND fix_source IS NOT NULL;
+SELECT 'release date', 'cited from ' || fix_source, NULL, NULL
+FROM own JOIN advisory USING (entry, engine, advisory) WHERE fix_source IS NOT NULL;
 
 -- name: why.exposure
 WITH own AS (SELECT run, product, label, engine, advisory, disclosed_on, fixed_in, upstream_fixed_on
@@ -142,8 +149,11 @@ UNION ALL
 SELECT * FROM (
 	SELECT artifact.kind, name || ' ' || substr(?2, 1, 12) || ', of run ' || run || ', launch ' || launch,
 	       'why.launched', entry || ':' || launch
-	FROM (SELECT entry, launch FROM launch WHERE ?2 IN (output, baseline, log)
-	      UNION SELECT entry, launch FROM finding WHERE evidence = ?2 AND launch IS NOT NULL)
+	FROM (SELECT entry, launch FROM launch WHERE output = ?2
+	      UNION ALL SELECT entry, launch FROM launch WHERE baseline = ?2
+	      UNION ALL SELECT entry, launch FROM launch WHERE log = ?2
+	      UNION ALL SELECT entry, launch FROM finding WHERE evidence = ?2 AND (launch IS NULL) = 0
+	      ORDER BY 1, 2 LIMIT 1)
 	JOIN run USING (entry) JOIN (SELECT kind, name FROM artifact WHERE sha256 = ?2) AS artifact LIMIT 1)
 UNION ALL
 SELECT kind, NULL, NULL, sha256 FROM artifact WHERE sha256 = ?2
@@ -156,7 +166,7 @@ LIMIT 1;
 -- name: why.launched
 SELECT iif(role = 'host', 'host file', role) AS kind, name || ' ' || substr(sha256, 1, 12) AS text,
        NULL AS next, iif(role = 'host', NULL, sha256) AS key
-FROM launch_input WHERE ?1 IS NULL AND entry || ':' || launch = ?2;
+FROM launch_input WHERE ?1 IS NULL AND entry = CAST(?2 AS INTEGER) AND entry || ':' || launch = ?2;
 
 -- name: why.image
 SELECT 'built from' AS kind, name || coalesce(' ' || substr(sha256, 1, 12), '') AS text, NULL AS next,
@@ -164,11 +174,13 @@ SELECT 'built from' AS kind, name || coalesce(' ' || substr(sha256, 1, 12), '') 
 FROM image_input WHERE ?1 IS NULL AND entry = ?2 ORDER BY position;
 
 -- name: why.hashes
-SELECT sha256 FROM artifact WHERE sha256 GLOB ?1 || '*'
-UNION SELECT sha256 FROM image WHERE sha256 GLOB ?1 || '*'
-UNION SELECT sha256 FROM image_input WHERE sha256 GLOB ?1 || '*'
-UNION SELECT sha256 FROM launch_input WHERE sha256 GLOB ?1 || '*'
-LIMIT 2;
+WITH known AS NOT MATERIALIZED (
+	SELECT sha256 FROM artifact UNION ALL SELECT sha256 FROM image
+	UNION ALL SELECT sha256 FROM image_input UNION ALL SELECT sha256 FROM launch_input
+),
+matches AS NOT MATERIALIZED (SELECT sha256 FROM known WHERE sha256 BETWEEN ?1 AND ?1 || 'g')
+SELECT * FROM (SELECT sha256 FROM matches ORDER BY sha256 LIMIT 1)
+UNION SELECT * FROM (SELECT sha256 FROM matches ORDER BY sha256 DESC LIMIT 1);
 
 -- name: why.used_by
 WITH RECURSIVE made (sha256) AS (

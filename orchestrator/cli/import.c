@@ -13,7 +13,7 @@ int call_import(struct call *call, struct bundle *bundle, const char *path, stru
 {
 	AUTO(rejudge_free) struct rejudge rejudge = { 0 };
 
-	*import = (struct import){ call_value(call, "label"), lock_record_pins, rejudge_run,
+	*import = (struct import){ call_value(call, "label"), rejudge_record_pins, rejudge_run,
 				   &rejudge };
 	if (import_bundle(&call->lab, bundle, import, err) == 0)
 		return 0;

@@ -7,6 +7,8 @@
 #include "orchestrator/axes/axes.h"
 #include "pins/set/field.h"
 
+#define SHIPPED_RULES "orchestrator/verdicts/qualification.yaml"
+
 struct qualify_rule {
 	const struct node *node;
 	const char *question, *verdict, *sql;
@@ -53,6 +55,11 @@ struct strs qualify_questions(struct arena *arena)
 	ARRAY_EACH(question, questions)
 		strs_add(arena, &names, question->name);
 	return names;
+}
+
+bool qualify_mentions(const char *word)
+{
+	return strcasestr(asset_find(SHIPPED_RULES)->data, word) != NULL;
 }
 
 static int decode_rule(struct arena *arena, struct qualify_rule *rule, struct err *err)
@@ -138,7 +145,7 @@ static int ask(struct arena *arena, const struct qualify_rule *rule, struct db *
 static int load_rules(struct arena *arena, const struct set *set, struct qualify_rules *rules,
 		      struct err *err)
 {
-	const struct asset *file = asset_find("orchestrator/verdicts/qualification.yaml");
+	const struct asset *file = asset_find(SHIPPED_RULES);
 	const struct node *own = node_get(set->root, "qualification"), *shipped;
 	struct settings defaults = settings_defaults();
 	struct strs known;

@@ -10,3 +10,5 @@ struct strs qualify_questions(struct arena *arena);
 /* Adds a verdict on each question for each product and target. `entry` must hold `run` alone. */
 int qualify_write(const struct set *set, const struct settings *settings, const struct tables *run,
 		  struct entry *entry, struct err *err);
+/* Whether the shipped rules have that word, in any case. */
+bool qualify_mentions(const char *word);

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "ledger/audit.h"
+#include "ledger/entry.h"
 
 /* What was derived from the last few locks, since many runs share one. Starts zeroed. */
 struct rejudge {
@@ -14,6 +15,9 @@ struct rejudge {
 
 /* An audit_judge, whose context is a struct rejudge. */
 int rejudge_run(void *context, struct judging *judging, struct err *err);
+/* Adds the pins of a stored lock to an entry, and keeps the lock open for the run that follows. */
+int rejudge_record_pins(void *context, const struct lab *lab, const struct digest *pinset,
+			struct entry *entry, struct err *err);
 void rejudge_free(struct rejudge *rejudge);
 
 /* Its half that needs only the lock and the run's other rows. */

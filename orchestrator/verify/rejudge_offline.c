@@ -14,6 +14,7 @@ struct derivation {
 	const char *key;
 	struct set set;
 	struct lock lock;
+	bool is_unused; /* its lock is open, and nothing is derived from that yet */
 	struct tables tables;
 };
 
@@ -29,11 +30,9 @@ static int write_derived(struct derivation *again, const struct judging *judging
 			 const struct rows *run, struct entry *entry, struct err *err)
 {
 	AUTO(lag_free) struct lag lag = { 0 };
-	struct digest pinset = rows_digest(run, run->at, "pinset");
 	struct plan plan;
 
-	if (lock_open(&again->lock, &again->set, judging->lab, &pinset, err) < 0 ||
-	    (!judging->is_judged_again && lock_decode_again(&again->lock, judging->lab, err) < 0) ||
+	if ((!judging->is_judged_again && lock_decode_again(&again->lock, judging->lab, err) < 0) ||
 	    plan_recall(&again->arena, &again->set, rows_text(run, run->at, "targets"),
 			rows_text(run, run->at, "axes"), &plan, err) < 0 ||
 	    lag_compute(&lag, &again->set, &again->lock.history, rows_text(run, run->at, "as_of"),
@@ -55,6 +54,30 @@ static int derive(struct derivation *again, const struct judging *judging, const
 	return tables_read(&again->arena, db, 1, &again->tables, err);
 }
 
+/* The next place for a derivation, with that lock open in it. */
+static struct derivation *open_next(struct rejudge *rejudge, const struct lab *lab,
+				    const struct digest *pinset, struct err *err)
+{
+	struct derivation *next;
+
+	if (!rejudge->recent)
+		rejudge->recent = arena_alloc(&rejudge->arena, KEPT_DERIVATIONS * sizeof *next);
+	next = &rejudge->recent[rejudge->derived % KEPT_DERIVATIONS];
+	if (next->is_unused && digest_equal(&next->lock.pinset, pinset))
+		return next;
+	derivation_free(next);
+	next->is_unused = lock_open(&next->lock, &next->set, lab, pinset, err) == 0;
+	return next->is_unused ? next : NULL;
+}
+
+int rejudge_record_pins(void *context, const struct lab *lab, const struct digest *pinset,
+			struct entry *entry, struct err *err)
+{
+	const struct derivation *next = open_next(context, lab, pinset, err);
+
+	return next ? lock_write_pins(&next->lock, entry, err) : -1;
+}
+
 static const struct derivation *derivation_of(struct rejudge *rejudge,
 					      const struct judging *judging, const struct rows *run,
 					      struct err *err)
@@ -63,16 +86,17 @@ static const struct derivation *derivation_of(struct rejudge *rejudge,
 		arena_printf(&rejudge->arena, "%d/%s/%s/%s/%s", judging->is_judged_again,
 			     rows_text(run, run->at, "pinset"), rows_text(run, run->at, "as_of"),
 			     rows_text(run, run->at, "targets"), rows_text(run, run->at, "axes"));
+	struct digest pinset = rows_digest(run, run->at, "pinset");
 	struct derivation *again;
 
-	if (!rejudge->recent)
-		rejudge->recent = arena_alloc(&rejudge->arena, KEPT_DERIVATIONS * sizeof *again);
-	for (again = rejudge->recent; again < rejudge->recent + KEPT_DERIVATIONS; again++) {
-		if (text_equal(again->key, key))
-			return again;
+	for (size_t i = 0; rejudge->recent && i < KEPT_DERIVATIONS; i++) {
+		if (text_equal(rejudge->recent[i].key, key))
+			return &rejudge->recent[i];
 	}
-	again = &rejudge->recent[rejudge->derived++ % KEPT_DERIVATIONS];
-	derivation_free(again);
+	if (!(again = open_next(rejudge, judging->lab, &pinset, err)))
+		return NULL;
+	rejudge->derived++;
+	again->is_unused = false;
 	if (derive(again, judging, run, err) < 0)
 		return NULL;
 	again->key = key;

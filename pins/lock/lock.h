@@ -67,10 +67,8 @@ int lock_open(struct lock *lock, struct set *set, const struct lab *lab,
 	      const struct digest *pinset, struct err *err);
 /* Replaces its advisory records by today's reading of their bytes, where the store has those. */
 int lock_decode_again(struct lock *lock, const struct lab *lab, struct err *err);
-/* Each adds what such a lock pins to an entry: one that is open, or one that is in the store. */
+/* Adds what such a lock pins to an entry. */
 int lock_write_pins(const struct lock *lock, struct entry *entry, struct err *err);
-int lock_record_pins(const struct lab *lab, const struct digest *pinset, struct entry *entry,
-		     struct err *err);
 void lock_free(struct lock *lock);
 
 const struct pinned *lock_input(const struct lock *lock, const char *name);

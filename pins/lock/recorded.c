@@ -24,7 +24,8 @@ static bool read_history(struct lock *lock, const json_t *json)
 		struct upstream *upstream = VEC_PUSH(arena, &lock->history.upstreams);
 
 		upstream->engine = engine;
-		if (!upstream_from_json(arena, entry, upstream) || !upstream_read_records(arena, entry, upstream))
+		if (!upstream_from_json(arena, entry, upstream) ||
+		    !upstream_read_records(arena, entry, upstream))
 			return false;
 		lock->history.read++;
 	}
@@ -87,14 +88,4 @@ int lock_write_pins(const struct lock *lock, struct entry *entry, struct err *er
 			return -1;
 	}
 	return 0;
-}
-
-int lock_record_pins(const struct lab *lab, const struct digest *pinset, struct entry *entry,
-		     struct err *err)
-{
-	AUTO(set_free) struct set set = { 0 };
-	AUTO(lock_free) struct lock lock = { 0 };
-
-	return lock_open(&lock, &set, lab, pinset, err) < 0 ? -1
-							    : lock_write_pins(&lock, entry, err);
 }

@@ -23,7 +23,7 @@ static struct lab *the_lab(void)
 }
 
 /* The lock is a file, and there are none. */
-static int add_no_pins(const struct lab *source_lab, const struct digest *pinset,
+static int add_no_pins(void *context, const struct lab *source_lab, const struct digest *pinset,
 		       struct entry *entry, struct err *err)
 {
 	(void)source_lab, (void)pinset, (void)entry, (void)err;
