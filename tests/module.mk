@@ -4,7 +4,7 @@ UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 C_FILES := $(sort $(shell find $(MODULES) tests -name '*.[ch]'))
 SCRIPTS = $(wildcard scripts/* .ci/run orchestrator/vm/init.sh tests/run tests/*/run \
-	tests/tools/seal tests/tools/faults orchestrator/cli/completion.bash \
+	tests/tools/seal tests/tools/faults tests/tools/host-has orchestrator/cli/completion.bash \
 	tests/*/*.bats tests/*/*.bash bench/*)
 
 .PHONY: test test-vm test-programs fuzz lint format tidy
@@ -48,6 +48,7 @@ lint:
 	@scripts/install-packages build lint
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck --external-sources $(SCRIPTS)
+	@scripts/check-tests tests/*/*.bats tests/*/*.bash
 	@scripts/check-layers $(MODULES)
 	@$(MAKE) $(JOBS) tidy
 

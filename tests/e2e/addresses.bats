@@ -7,7 +7,9 @@ source "$BATS_TEST_DIRNAME/common.bash"
 make_repository() {
 	git init -qb main www/app.git
 	echo 'from https://example.org/get?tag=v1.0.0' >www/app.git/deps
-	git -C www/app.git add . && git -C www/app.git commit -qm one && git -C www/app.git tag v1.0.0
+	git -C www/app.git add .
+	git -C www/app.git commit -qm one
+	git -C www/app.git tag v1.0.0
 	commit=$(git -C www/app.git rev-parse HEAD)
 }
 
@@ -35,7 +37,9 @@ serve_the_world() {
 two_tools() {
 	local version
 	for version in 1 2; do
-		mkdir -p "www/$version" && echo "$version" >version && tar cf "www/$version/tool.tar" version
+		mkdir -p "www/$version"
+		echo "$version" >version
+		tar cf "www/$version/tool.tar" version
 	done
 	old=$(sha www/1/tool.tar)
 }
@@ -45,7 +49,9 @@ nothing_leaked() {
 }
 
 @test "no parameter of a feed's address is recorded, whatever it is called" {
-	serve && make_repository && advisory CVE-2020-0001 >www/feed
+	serve
+	make_repository
+	advisory CVE-2020-0001 >www/feed
 	watch "$server/ok/feed?"{jwt=hunter2,hunter2,'v=1;code=hunter2'} "$server/redirect/feed?x=hunter2#hunter2"
 	pinlab lag my.yaml >log 2>&1
 	pinlab export 1 --inputs -o run.tar
@@ -74,7 +80,8 @@ nothing_leaked() {
 }
 
 @test "nor does a malformed proxy's password, or a parameter on its way to a local mirror" {
-	serve && make_repository
+	serve
+	make_repository
 	echo tool >www/tool
 	printf '%s\n' "artifacts: {a: {url: '$server/ok/tool?k=hunter2', sha256: $(sha www/tool)}," \
 		"b: {git: '${server/http/https}/ok/app.git'}}" >my.yaml
@@ -87,7 +94,9 @@ nothing_leaked() {
 }
 
 @test "addresses that differ only in what is withheld are not confused" {
-	serve && make_repository && advisory CVE-2020-0001 >www/feed
+	serve
+	make_repository
+	advisory CVE-2020-0001 >www/feed
 	watch "$server/ok/feed?key=a"
 	pinlab lock my.yaml
 	advisory CVE-2020-0002 >www/feed
@@ -104,7 +113,10 @@ nothing_leaked() {
 }
 
 @test "a pattern and a query are locked as they are written" {
-	mkdir www && make_repository && mkdir feed && advisory CVE-2020-0001 >feed/one.json
+	mkdir www
+	make_repository
+	mkdir feed
+	advisory CVE-2020-0001 >feed/one.json
 	watch feed
 	pinlab lag my.yaml
 	same "$(jq -r '.set.products.app.pin[0].match' my.lock.json)" 'https://example.org/get\?tag=(?<pin>\S+)'
@@ -131,7 +143,8 @@ nothing_leaked() {
 }
 
 @test "a file is not locked from another machine's plain HTTP on its own word" {
-	serve_the_world && two_tools
+	serve_the_world
+	two_tools
 	(cd www/1 && sha256sum tool.tar >SUMS)
 	for pin in "url: $far/ok/1/tool.tar" "url: $server/away/1/tool.tar" "url: https://far.invalid/ok/1/tool.tar" \
 		"url: $server/ok/1/tool.tar, checksums: $far/ok/1/SUMS" "url: $server/ok/1/tool.tar, checksums: $server/away/1/SUMS"; do
@@ -149,13 +162,16 @@ nothing_leaked() {
 }
 
 @test "no proxy answers for loopback where there is no hash" {
-	serve && two_tools && make_repository
+	serve
+	two_tools
+	make_repository
 	echo "artifacts: {tool: {url: $server/ok/1/tool.tar}, tree: {git: $server/ok/app.git}}" >my.yaml
 	no_proxy='' NO_PROXY='' http_proxy=http://127.0.0.1:1 pinlab fetch my.yaml
 }
 
 @test "a git tree comes over an unencrypted line only by its commit" {
-	mkdir www && make_repository
+	mkdir www
+	make_repository
 	for address in {http,git}://far.invalid/app.git; do
 		echo "artifacts: {tree: {git: '$address', ref: v1.0.0}}" >my.yaml
 		fails 2 "is not encrypted" lock my.yaml --offline
@@ -168,7 +184,8 @@ nothing_leaked() {
 }
 
 @test "a new address with an old hash fails in a warm lab, in a set" {
-	serve && two_tools
+	serve
+	two_tools
 	for word in "sha256: $old" "sha512: $(sha512sum <www/1/tool.tar | cut -c 1-128)"; do
 		for base in "$server/ok" www; do
 			echo "artifacts: {tool: {url: $base/1/tool.tar, $word}}" >my.yaml
@@ -185,7 +202,8 @@ nothing_leaked() {
 }
 
 @test "and in an image's input or a recipe" {
-	serve && two_tools
+	serve
+	two_tools
 	pinlab image build --format tar -o out.tar "$server/ok/1/tool.tar#sha256=$old"
 	fails 3 "but $old is pinned" image build --format tar -o out.tar "$server/ok/2/tool.tar#sha256=$old"
 	echo "from: '$server/ok/2/tool.tar#sha256=$old'" >recipe.yaml
@@ -193,7 +211,8 @@ nothing_leaked() {
 }
 
 @test "what came from a mirror is then at hand offline, and a file that moved is fetched once" {
-	serve && two_tools
+	serve
+	two_tools
 	echo "artifacts: {tool: {url: https://far.invalid/tool.tar, sha256: $old}}" >my.yaml
 	pinlab fetch my.yaml --mirror "https://far.invalid=$server/ok/1"
 	pinlab fetch my.yaml --offline
@@ -209,7 +228,9 @@ nothing_leaked() {
 
 @test "~ is the home directory in a set, a recipe, an option, an operand and PINLAB_LAB" {
 	export HOME=$PWD
-	mkdir www elsewhere && make_repository && two_tools
+	mkdir www elsewhere
+	make_repository
+	two_tools
 	echo "artifacts: {tree: {git: ~/www/app.git}, tool: {url: ~/www/1/tool.tar}, far: {url: https://far.invalid/tool.tar}}" >elsewhere/my.yaml
 	echo "from: ['~/www/1/tool.tar', 'git:~/www/app.git#$commit']" >elsewhere/recipe.yaml
 	cd elsewhere
@@ -228,7 +249,8 @@ nothing_leaked() {
 }
 
 @test "a local file or folder with a colon in its name is no SSH address" {
-	mkdir a:b && echo tool >a:b/tool:1
+	mkdir a:b
+	echo tool >a:b/tool:1
 	echo "artifacts: {tool: {url: 'tool:1'}}" >a:b/my.yaml
 	pinlab fetch a:b/my.yaml
 	cd a:b

@@ -141,7 +141,8 @@ branch_release() {
 	git -C engine tag v29.0.0
 	release v2.0.0-beta.8 02-01
 	release v29.1.0 02-02
-	mkdir advisories && write_set
+	mkdir advisories
+	write_set
 	record GO-1 "$(package Go example.org/engine introduced:0), $(package Go example.org/engine/v2 introduced:0 fixed:2.0.0-beta.8)"
 	record GO-2 "$(package Go example.org/engine introduced:0 fixed:28.0.0+incompatible)"
 	same "$(states v1.13.1 v28.0.0+incompatible v2.0.0-beta.7 v29.0.0 v2.0.0-beta.8 v29.1.0)" "ee ec ec ec cc cc"
@@ -155,7 +156,8 @@ branch_release() {
 	branch_release v1.0.0-rc9 v1.0.0-rc10 01-04
 	release v1.0.0-rc90 01-05
 	release v1.0.0 01-06
-	mkdir advisories && write_set
+	mkdir advisories
+	write_set
 	record GO-1 "$(package Go engine introduced:0 "fixed:$fixed")"
 	same "$(states v1.0.0-rc9 v1.0.0-rc10 v1.0.0-rc90)" "e u c"
 }
@@ -164,7 +166,8 @@ branch_release() {
 	for tag in v1.0.0+k3s1 v1.0.0+k3s2 v1.1.0-r1 v1.1.0-r2 v1.2 v1.2.0; do
 		release "$tag" "01-1$((++n))"
 	done
-	mkdir advisories && write_set
+	mkdir advisories
+	write_set
 	sed -i 's/)\$/)([+-].+)?$/' my.yaml
 	osv X-1 2025-03-05 'introduced:0 fixed:1.0.0+k3s2'
 	osv X-2 2025-03-05 'introduced:0 fixed:1.1.0-r2'
@@ -237,7 +240,8 @@ branch_release() {
 	mkdir advisories/.old
 	mv advisories/X-1.json advisories/.old/one.json.txt
 	mv advisories/X-2.json advisories/.two
-	mv advisories/X-3.json three && ln -s ../three advisories/link
+	mv advisories/X-3.json three
+	ln -s ../three advisories/link
 	ln -s . advisories/loop
 	cat >advisories/X-5.yaml <<-'EOF'
 		id: X-5

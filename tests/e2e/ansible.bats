@@ -26,8 +26,7 @@ start_host() {
 }
 
 @test "one pin set runs on every host, and a failed host loses only its own run" {
-	need_root
-	git -C "$BATS_TEST_DIRNAME" rev-parse HEAD || skip "the playbook builds from a git checkout"
+	need root mounts git-checkout
 	echo 'targets: {none: {driver: none}}' >my.yaml
 	pinlab run my.yaml --pass leakage
 	pinlab export 1 --inputs -o run.tar

@@ -8,7 +8,8 @@ source "$BATS_TEST_DIRNAME/proof.bash"
 # A lab with rows in every table.
 fill_lab() {
 	local table
-	echo data >file && tar cf layer.tar file
+	echo data >file
+	tar cf layer.tar file
 	printf '%s\n' "artifacts: {gone: {url: gone, otherwise: tool}, tool: {url: layer.tar, sha256: $(sha layer.tar)}}" \
 		"images: {guest: {from: [gone]}}" \
 		"targets: {none: {driver: none}, a: {driver: bwrap, runtime: tool, image: guest}}" >my.yaml

@@ -9,16 +9,12 @@ found() {
 		WHERE run = (SELECT max(run) FROM runs) AND target = '$1' AND probe = '$2'"
 }
 
-need_tracing() {
-	need_root
-	[[ $(found none syscalls.light) == counted ]] || skip "$(found none syscalls.light reason)"
-}
-
 @test "the counts of system calls are those that strace sees" {
+	need root tracing
 	echo 'targets: {none: {driver: none}}' >my.yaml
 	pinlab run my.yaml --pass surface
-	need_tracing
-	yes '' | strace -f -qq -o trace "$PINLAB_BUILD/images/guest/probe" workload >/dev/null
+	same "$(found none syscalls.light)" counted
+	{ yes '' || true; } | strace -f -qq -o trace "$PINLAB_BUILD/images/guest/probe" workload >/dev/null
 	# A phase ends as the probe says that it pauses. Only the read that waits can fall on either side.
 	# A tracer makes signals interrupt calls that they otherwise would not.
 	awk '{ sub(/^[0-9]+ +/, "") } / = \? ERESTART/ { name = $0; sub(/^<\.\.\. /, "", name); sub(/[( ].*/, "", name); count[phase + 0 " " name]-- }
@@ -85,7 +81,7 @@ need_tracing() {
 }
 
 @test "a lab in a private home does not make a layer seem to break" {
-	need_root
+	need root user-namespaces
 	make_home
 	cd "$home"
 	echo 'targets: {none: {driver: none}}' >my.yaml
@@ -109,7 +105,7 @@ need_tracing() {
 	SUDO_UID=65534 SUDO_GID=65534 ./pinlab run my.yaml --pass leakage
 	chown -R 0:0 .
 	./pinlab run my.yaml --pass leakage
-	has "$(./pinlab diff 1 2 || true)" as_lab_owner
+	has "$(exits 1 ./pinlab diff 1 2)" as_lab_owner
 }
 
 @test "an engine that runs as the lab's owner can open its own streams" {
@@ -153,7 +149,8 @@ need_tracing() {
 		vendor/fuzz.go 'func FuzzTheirs() {}' .github/workflows/ci.yml '# cargo fuzz run\nrun: cargo fuzz build'
 	release v1.1.0 02-01
 	commit oss 03-01 projects/engine/project.yaml x projects/engine/Dockerfile x
-	mkdir advisories && osv OLD 2020-01-01 'introduced:0 fixed:1.0.0'
+	mkdir advisories
+	osv OLD 2020-01-01 'introduced:0 fixed:1.0.0'
 	write_set
 	sed -i 's/^    git: engine/&\n    class: microvm\n    fuzzing: {oss_fuzz: oss}/' my.yaml
 	pins 01-10 v1.0.0 02-10 v1.1.0

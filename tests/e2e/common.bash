@@ -11,6 +11,24 @@ setup() {
 	export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.org
 	export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.org
 	started=()
+	set -o pipefail
+	# shellcheck disable=SC2064 # it adds to the trap of bats
+	trap "$(trap -p ERR | cut -d "'" -f 2); note_failure \"\$BASH_COMMAND\"" ERR
+}
+
+# The shell forgets a failure within $(...) or <(...), so that `same "$(cmd)" ""` would pass if cmd
+# crashed. Such a failure is noted here, and fails the test at its end. Where one is meant, use
+# `run`, or $(exits STATUS COMMAND...). Status 141 only says that the reader had enough.
+note_failure() {
+	((BASHPID == $$ || BATS_ERROR_STATUS == 141)) ||
+		echo "${BASH_SOURCE[1]##*/}:${BASH_LINENO[0]}: status $BATS_ERROR_STATUS in a subshell: $1" >>"$BATS_TEST_TMPDIR.failures"
+}
+
+# exits STATUS COMMAND...
+exits() {
+	local status=0
+	"${@:2}" || status=$?
+	same "status $status" "status $1"
 }
 
 teardown() {
@@ -21,6 +39,10 @@ teardown() {
 	[[ -z ${home:-} ]] || rm -rf "$home"
 	if declare -F clean_up >/dev/null; then
 		clean_up
+	fi
+	if [[ -e $BATS_TEST_TMPDIR.failures ]]; then
+		cat "$BATS_TEST_TMPDIR.failures" >&2
+		return 1
 	fi
 }
 
@@ -58,10 +80,10 @@ sha() {
 	sha256sum "$@" | cut -d ' ' -f 1
 }
 
-# wait_for COMMAND...
+# wait_for COMMAND...: for `patience` seconds, or 30.
 wait_for() {
 	local tries
-	for ((tries = 0; tries < 600; tries++)); do
+	for ((tries = 0; tries < ${patience:-30} * 20; tries++)); do
 		"$@" >/dev/null 2>&1 && return
 		sleep 0.05
 	done
@@ -95,8 +117,19 @@ make_home() {
 	cp "$PINLAB_BUILD/pinlab" "$home"
 }
 
+# need NEED...: the only way to skip a test. tests/tools/host-has lists the needs.
+need() {
+	local name status
+	for name; do
+		status=0
+		"${BASH_SOURCE[0]%/*}/../tools/host-has" "$name" || status=$?
+		((status != 1)) || skip "needs $name"
+		((status == 0))
+	done
+}
+
 need_root() {
-	((EUID == 0)) || skip "it needs root"
+	need root
 }
 
 # Every file in the store is named by its hash, and no scratch file is left.

@@ -6,9 +6,13 @@ source "$BATS_TEST_DIRNAME/common.bash"
 # ./start has a lab with one run, and a set that it has not seen.
 prepare() {
 	serve
-	git init -q repo && echo 'pin v1' >repo/pin
-	git -C repo add . && git -C repo commit -qm first && git -C repo tag v1
-	head -c 300000 /dev/urandom >data && tar cf www/layer.tar data
+	git init -q repo
+	echo 'pin v1' >repo/pin
+	git -C repo add .
+	git -C repo commit -qm first
+	git -C repo tag v1
+	head -c 300000 /dev/urandom >data
+	tar cf www/layer.tar data
 	# shellcheck disable=SC2016 # for the script
 	printf '#!/bin/sh\nfor last; do :; done; exec rootfs/pinlab/probe "$last"\n' >www/engine
 	mkdir start
@@ -49,7 +53,7 @@ each_command() {
 }
 
 @test "the same after a disk fills at 40 points" {
-	need_root
+	need root mounts
 	prepare
 	each_command full 8 unshare --mount
 }
@@ -58,7 +62,7 @@ each_command() {
 	echo 'targets: {none: {driver: none}}' >my.yaml
 	for call in mkdir:when={1..5} fsync:when={1..6} fdatasync:when={1..4} pwrite64:when={1,9,60}; do
 		rm -rf .pinlab
-		ASAN_OPTIONS=detect_leaks=0 run strace -qq -o trace -e "inject=$call:signal=KILL" pinlab lock my.yaml
+		ASAN_OPTIONS=detect_leaks=0 run -137 strace -qq -o trace -e "inject=$call:signal=KILL" pinlab lock my.yaml
 		pinlab lock my.yaml
 		pinlab audit
 		store_is_clean

@@ -99,7 +99,8 @@ stored() {
 	need_root
 	use_engines
 	package=.pinlab/store/$(ask "SELECT sha256 FROM pins WHERE name = 'runc'")
-	rm "$package" && echo damaged >"$package"
+	rm "$package"
+	echo damaged >"$package"
 	run -0 pinlab run local --target runc,bwrap --offline
 	has "$output" "runc: cannot fetch runc: the stored copy is damaged"
 	same "$(outcome runc boot.id 2) $(outcome bwrap boot.id 2)" "unmeasured leaked"
@@ -110,7 +111,7 @@ stored() {
 	my_set <<<'  vm: {driver: qemu, runtime: qemu, kernel: kernel, image: guest, flags: [-append, "console=ttyS0 tsc_early_khz=2500000 panic=-1 reboot=t rdinit=/none"]}'
 	fails 3 "no sandbox could be measured" run my.yaml --offline
 	has "$output" "Kernel panic"
-	has "$(stored "SELECT DISTINCT evidence FROM findings WHERE run = 2 AND launch")" "Linux version"
+	has "$(stored "SELECT evidence FROM findings WHERE run = 2 AND launch LIMIT 1")" "Linux version"
 }
 
 # A runc whose guest never ends: the real engine, with the probe's place taken by a sleep.

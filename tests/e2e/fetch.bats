@@ -106,7 +106,8 @@ fetched() {
 @test "a damaged file in the store is fetched again" {
 	pin ok
 	pinlab fetch my.yaml
-	rm -f ".pinlab/store/$hash" && echo damaged >".pinlab/store/$hash"
+	rm -f ".pinlab/store/$hash"
+	echo damaged >".pinlab/store/$hash"
 	run -0 pinlab fetch my.yaml
 	has "$output" "no longer matches its hash"
 	fetched
@@ -148,7 +149,8 @@ fetched() {
 
 commit() {
 	echo "$1" >repo/file
-	git -C repo add . && git -C repo commit -qm "$1"
+	git -C repo add .
+	git -C repo commit -qm "$1"
 }
 
 pinned_text() {

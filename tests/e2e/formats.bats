@@ -44,7 +44,9 @@ source "$BATS_TEST_DIRNAME/common.bash"
 	for query in query*; do
 		(($(pinlab sql --json - <"$query" | jq length) > 0))
 	done
-	for view in $(ask "SELECT name FROM sqlite_schema WHERE type = 'view'"); do
+	views=$(ask "SELECT name FROM sqlite_schema WHERE type = 'view'")
+	has "$views" findings
+	for view in $views; do
 		has "$(grep "^| \`$view\` " "$manual")" "| $(ask "SELECT group_concat(name, ', ') FROM pragma_table_info('$view')") |"
 	done
 }

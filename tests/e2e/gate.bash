@@ -37,5 +37,6 @@ said() {
 
 # age_lock DAYS: as if the lock had been refreshed that long ago.
 age_lock() {
-	jq --arg day "$(ago "$1")" '.refreshed[].day = $day' my.lock.json >aged && mv aged my.lock.json
+	jq --arg day "$(ago "$1")" '.refreshed[].day = $day' my.lock.json >aged
+	mv aged my.lock.json
 }

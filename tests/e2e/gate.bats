@@ -192,7 +192,8 @@ waive() {
 	pins 50 v1.0.0 40 v1.2.0
 	pinlab lock my.yaml
 	jq '.format = 1 | del(.refreshed, .products[].format) | walk(if type == "string" then sub("withheld-.*"; "token=") else . end)' \
-		my.lock.json >old && mv old my.lock.json
+		my.lock.json >old
+	mv old my.lock.json
 	same "$(verdict --offline --lab other)" "1 stale:unknown"
 	same "$(verdict --lab other)" 0
 	has "$(pinlab lag my.yaml --offline --lab third --explain product)" "CVE-1" patched

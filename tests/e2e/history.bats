@@ -64,8 +64,10 @@ readonly columns='state, version, pinned_on, pin_age_days, version_age_days, rel
 
 @test "a pin leads through another repository's tag" {
 	usual_engine
-	commit bundle 01-02 Dockerfile 'ENGINE=v1.0.0' && git -C bundle tag v28
-	commit bundle 03-03 Dockerfile "ENGINE=$(id_of engine v1.1.1)" && git -C bundle tag bundle-v29
+	commit bundle 01-02 Dockerfile 'ENGINE=v1.0.0'
+	git -C bundle tag v28
+	commit bundle 03-03 Dockerfile "ENGINE=$(id_of engine v1.1.1)"
+	git -C bundle tag bundle-v29
 	write_set "{path: pin, match: '(?<pin>bundle:(?<version>\d+))', through: {git: bundle,
       tag: ['v{version}', 'bundle-v{version}'], pin: [{path: Dockerfile, match: 'ENGINE=(?<pin>.*)'}]}}"
 	pins 01-10 bundle:28 03-10 bundle:29 04-10 bundle:30
@@ -77,7 +79,8 @@ readonly columns='state, version, pinned_on, pin_age_days, version_age_days, rel
 
 @test "a commit overrules its label, in a fork that lacks the tags, and as a submodule" {
 	usual_engine
-	git clone -q --no-tags engine fork && git -C fork reset -q --hard "$(id_of engine v1.1.1)"
+	git clone -q --no-tags engine fork
+	git -C fork reset -q --hard "$(id_of engine v1.1.1)"
 	commit fork 03-05 patch ours
 	pins 03-10 "v1.0.0_$(id_of fork | head -c 7)" 03-11 v1.0.0_abcdef0
 	git -C product update-index --add --cacheinfo "160000,$(id_of engine v1.2.0),vendor"

@@ -33,10 +33,15 @@ odd_tree() {
 	done
 	: >tree/nothing
 	ln tree/data tree/tmp/again
-	ln -s data tree/short && ln -s "$(printf 'long/%.0s' {1..40})" tree/long
-	mknod tree/dev/null c 1 3 && mknod tree/dev/disk b 259 300 && mkfifo tree/dev/pipe
+	ln -s data tree/short
+	ln -s "$(printf 'long/%.0s' {1..40})" tree/long
+	mknod tree/dev/null c 1 3
+	mknod tree/dev/disk b 259 300
+	mkfifo tree/dev/pipe
 	chown 3000000:3000001 tree/su tree/ping
-	chmod 6755 tree/su && chmod 1777 tree/tmp && chmod 0 tree/closed
+	chmod 6755 tree/su
+	chmod 1777 tree/tmp
+	chmod 0 tree/closed
 	setfattr -n security.capability -v 0x0100000200200000000000000000000000000000 tree/ping
 	setfattr -n user.bytes -v 0x00ff0a3d tree/data
 	pack tree.tar tree
@@ -45,9 +50,12 @@ odd_tree() {
 @test "tar, cpio, unsquashfs, umoci and skopeo read each format back to the same tree" {
 	odd_tree
 	mkdir from-tar from-cpio
-	build tar out.tar tree.tar && tar xpf out.tar -C from-tar --xattrs --xattrs-include='*' --numeric-owner
-	build squashfs out.squashfs tree.tar && unsquashfs -quiet -d from-squashfs out.squashfs
-	build oci out.oci tree.tar && umoci unpack --image out.oci:latest bundle
+	build tar out.tar tree.tar
+	tar xpf out.tar -C from-tar --xattrs --xattrs-include='*' --numeric-owner
+	build squashfs out.squashfs tree.tar
+	unsquashfs -quiet -d from-squashfs out.squashfs
+	build oci out.oci tree.tar
+	umoci unpack --image out.oci:latest bundle
 	build dir from-dir tree
 	for tree in from-tar from-squashfs bundle/rootfs from-dir; do
 		diff <(describe tree) <(describe "$tree")
@@ -63,20 +71,23 @@ odd_tree() {
 	odd_tree
 	build ext4 out.img tree.tar
 	e2fsck -fn out.img
-	mkdir back && debugfs -R 'rdump / back' out.img
+	mkdir back
+	debugfs -R 'rdump / back' out.img
 	diff -r --no-dereference -x dev -x lost+found tree back
 	has "$(debugfs -R 'stat su' out.img)" "06755" "User: 3000000" "Group: 3000001"
 	has "$(debugfs -R 'stat dev/disk' out.img)" "block special" "259:300"
 	has "$(debugfs -R 'stat data' out.img)" "Links: 2" "00 ff 0a 3d"
 	has "$(debugfs -R 'ea_list ping' out.img)" "security.capability"
-	build ext4 large.img tree.tar --size 300M && e2fsck -fn large.img
+	build ext4 large.img tree.tar --size 300M
+	e2fsck -fn large.img
 	same "$(stat -c %s large.img)" $((300 << 20))
 	fails 2 "raise --size" image build --format ext4 -o small.img --size 1M tree.tar
 }
 
 @test "ext4 holds a file of many extents, and a directory of many files" {
 	mkdir -p tree/many
-	head -c 700M <(yes) >tree/large && echo end >>tree/large
+	head -c 700M <(yes) >tree/large
+	echo end >>tree/large
 	(cd tree/many && seq 40000 | xargs touch)
 	build ext4 out.img tree
 	e2fsck -fn out.img
@@ -85,7 +96,8 @@ odd_tree() {
 
 # The lists and modes of a tree, by number.
 acls() (
-	cd "$1" && find . -mindepth 1 ! -name lost+found -print0 | sort -z |
+	cd "$1"
+	find . -mindepth 1 ! -name lost+found -print0 | sort -z |
 		xargs -0 sh -c 'stat -c "%n %a" "$@" && getfacl -n "$@"' sh
 )
 
@@ -95,16 +107,20 @@ acl_tree() {
 	echo 'pinlab:x:4000000000:7::/:/bin/sh' >tree/etc/passwd
 	echo 1 | tee tree/{granted,masked} >tree/shared/inner
 	ln tree/granted tree/same
-	chmod 4700 tree/granted && setfacl -m u:4321:rw,u:4000000000:r,g:77777:x tree/granted
-	chmod 670 tree/masked && setfacl -m u:4321:rwx,m::r tree/masked
-	chmod 2700 tree/shared && setfacl -m g:77777:rwx,d:g:77777:rx tree/shared
+	chmod 4700 tree/granted
+	setfacl -m u:4321:rw,u:4000000000:r,g:77777:x tree/granted
+	chmod 670 tree/masked
+	setfacl -m u:4321:rwx,m::r tree/masked
+	chmod 2700 tree/shared
+	setfacl -m g:77777:rwx,d:g:77777:rx tree/shared
 	setfacl -d -m o::- tree/handed-down
 }
 
 @test "access control lists and their modes come from text, attributes or both" {
 	acl_tree
 	want=$(build tar want.tar tree)
-	tar -cf text.tar --acls -C tree . && pack attribute.tar tree
+	tar -cf text.tar --acls -C tree .
+	pack attribute.tar tree
 	tar -cf both.tar --acls --xattrs --xattrs-include='*' -C tree .
 	for input in text.tar attribute.tar both.tar want.tar; do
 		run -0 build tar out.tar "$input"
@@ -114,7 +130,8 @@ acl_tree() {
 	same "$(build tar once.tar narrowed.tar)" "$(build tar twice.tar once.tar)"
 	has "$(tar tvf twice.tar granted)" -rwsr-x---
 	# bsdtar cannot write so large an id.
-	setfacl -x u:4000000000 tree/granted && bsdtar -cf bsd.tar --acls -C tree .
+	setfacl -x u:4000000000 tree/granted
+	bsdtar -cf bsd.tar --acls -C tree .
 	build dir from-bsd bsd.tar
 	diff <(acls tree) <(acls from-bsd)
 }
@@ -122,19 +139,24 @@ acl_tree() {
 @test "access control lists reach every format that holds them, and the others say so" {
 	acl_tree
 	tar -cf in.tar --acls -C tree .
-	mkdir by-text by-attribute above && setfacl -d -m u:999:rwx above
+	mkdir by-text by-attribute above
+	setfacl -d -m u:999:rwx above
 	build tar out.tar in.tar
-	tar -xpf out.tar -C by-text --acls && tar -xpf out.tar -C by-attribute --xattrs --xattrs-include='*'
-	build oci out.oci in.tar && umoci unpack --image out.oci:latest bundle
+	tar -xpf out.tar -C by-text --acls
+	tar -xpf out.tar -C by-attribute --xattrs --xattrs-include='*'
+	build oci out.oci in.tar
+	umoci unpack --image out.oci:latest bundle
 	build dir above/dir in.tar
 	for tree in by-text by-attribute bundle/rootfs above/dir; do
 		diff <(acls tree) <(acls "$tree")
 	done
-	build ext4 out.img in.tar && e2fsck -fn out.img
+	build ext4 out.img in.tar
+	e2fsck -fn out.img
 	has "$(debugfs -R 'stat granted' out.img)" "Mode:  04770"
 	for pair in 'granted access' 'masked access' 'shared access' 'shared default'; do
 		debugfs -R "ea_get -f got ${pair% *} system.posix_acl_${pair#* }" out.img
-		mkdir -p back && setfattr -n "system.posix_acl_${pair#* }" -v "0s$(base64 -w 0 got)" back
+		mkdir -p back
+		setfattr -n "system.posix_acl_${pair#* }" -v "0s$(base64 -w 0 got)" back
 		cmp <(getfattr --only-values -n "system.posix_acl_${pair#* }" back) \
 			<(getfattr --only-values -n "system.posix_acl_${pair#* }" "tree/${pair% *}")
 	done
@@ -145,7 +167,9 @@ acl_tree() {
 }
 
 @test "a name in an access control list is the image's user, never the host's" {
-	mkdir tree && touch tree/file && setfacl -m u:daemon:rw tree/file
+	mkdir tree
+	touch tree/file
+	setfacl -m u:daemon:rw tree/file
 	tar -cf in.tar --acls -C tree .
 	fails 2 "in.tar: file: its access control list names the user 'daemon'" image build --format tar -o out in.tar
 	has "$(pinlab image ls in.tar)" file
@@ -161,15 +185,20 @@ acl_tree() {
 @test "a user who is not root keeps the attributes of a file whose list lets nobody write" {
 	need_root
 	make_home
-	touch file && setfattr -n user.kept -v 1 file && chmod 400 file && setfacl -m u:4321:r file
-	tar -cf "$home/in.tar" --xattrs --xattrs-include='*' file && chown 65534 "$home"
+	touch file
+	setfattr -n user.kept -v 1 file
+	chmod 400 file
+	setfacl -m u:4321:r file
+	tar -cf "$home/in.tar" --xattrs --xattrs-include='*' file
+	chown 65534 "$home"
 	setpriv --reuid 65534 --regid 65534 --clear-groups env -C "$home" ./pinlab image build --format dir -o dir in.tar
 	diff <(getfattr -d -m - file) <(cd "$home/dir" && getfattr -d -m - file)
 }
 
 @test "an attribute keeps its name, however a tar escapes it" {
 	need_root
-	mkdir tree from-tar && echo 1 | tee tree/plain >tree/escaped
+	mkdir tree from-tar
+	echo 1 | tee tree/plain >tree/escaped
 	for name in 'user.a b' user.100% user.%20 $'user.caf\xc3\xa9' $'user.\xff\nx' 'trusted.a b' 'security.a b'; do
 		setfattr -n "$name" -v 0x00ff0a3d01 tree/plain
 	done
@@ -178,19 +207,22 @@ acl_tree() {
 	done
 	setfattr -n user.empty tree/escaped
 	want=$(build tar want.tar tree)
-	pack gnu.tar tree && bsdtar -cf bsd.tar -C tree .
+	pack gnu.tar tree
+	bsdtar -cf bsd.tar -C tree .
 	bsdtar -cf base64.tar --format pax --options xattrheader=LIBARCHIVE -C tree .
 	for input in gnu.tar bsd.tar base64.tar want.tar; do
 		run -0 build tar out.tar "$input"
 		same "$output" "$want"
 	done
 	tar -xf want.tar -C from-tar --xattrs --xattrs-include='*'
-	build squashfs out.squashfs gnu.tar && unsquashfs -quiet -d from-squashfs out.squashfs
+	build squashfs out.squashfs gnu.tar
+	unsquashfs -quiet -d from-squashfs out.squashfs
 	build dir from-dir gnu.tar
 	for tree in from-tar from-squashfs from-dir; do
 		diff <(describe tree) <(describe "$tree")
 	done
-	build ext4 out.img gnu.tar && e2fsck -fn out.img
+	build ext4 out.img gnu.tar
+	e2fsck -fn out.img
 	has "$(debugfs -R 'ea_list escaped' out.img)" "user.a=b (4)" "user.a%3Db (4)" "user.a%25 (4)"
 	run -0 build oci out.oci gnu.tar
 	has "$output" "oci cannot hold extended attributes with =, %25 or %3D in their names: escaped"
@@ -203,7 +235,8 @@ sparse_tree() {
 	mkdir tree
 	truncate -s 16M tree/nothing tree/middle
 	printf data | dd of=tree/middle bs=1 seek=5000000 conv=notrunc status=none
-	printf data >tree/head && truncate -s 2000001 tree/head
+	printf data >tree/head
+	truncate -s 2000001 tree/head
 	for end in '' $'\xe9' $'\xc3\xa9'; do
 		echo tail | dd of="tree/$(printf 'n%.0s' {1..120})$end" bs=1M seek=2 status=none
 	done
@@ -221,13 +254,18 @@ is_small() {
 @test "holes take no room in any format that has them, and the others say so" {
 	sparse_tree
 	mkdir from-tar from-bsdtar from-ext4
-	build tar out.tar tree && tar -xf out.tar -C from-tar --xattrs && bsdtar -xf out.tar -C from-bsdtar
-	build squashfs out.squashfs tree && unsquashfs -quiet -d from-squashfs out.squashfs
+	build tar out.tar tree
+	tar -xf out.tar -C from-tar --xattrs
+	bsdtar -xf out.tar -C from-bsdtar
+	build squashfs out.squashfs tree
+	unsquashfs -quiet -d from-squashfs out.squashfs
 	build dir from-dir tree
 	for tree in from-tar from-bsdtar from-squashfs from-dir; do
 		diff -r tree "$tree"
 	done
-	build ext4 out.img tree && e2fsck -fn out.img && debugfs -R 'rdump / from-ext4' out.img
+	build ext4 out.img tree
+	e2fsck -fn out.img
+	debugfs -R 'rdump / from-ext4' out.img
 	diff -r -x lost+found tree from-ext4
 	has "$(debugfs -R 'stat nothing' out.img)" "Size: 16777216" "Blockcount: 0"
 	(($(stat -c %s out.img) < 8 << 20))
@@ -243,7 +281,8 @@ is_small() {
 @test "an image is the same whether its input stored holes or zeros" {
 	sparse_tree
 	cp -a --sparse=never tree dense
-	tar -cf old.tar --sparse --format gnu -C tree . && tar -cf dense.tar -C dense .
+	tar -cf old.tar --sparse --format gnu -C tree .
+	tar -cf dense.tar -C dense .
 	for format in tar ext4; do
 		same "$(build "$format" one dense)" "$(build "$format" two tree)"
 		want=$(build "$format" out dense.tar)
@@ -258,8 +297,11 @@ is_small() {
 @test "a merged /usr keeps a program that packages link to, and refuses two that differ" {
 	mkdir -p one/{bin,DEBIAN} two/{usr/bin,sbin} clash/{bin,usr/bin}
 	printf 'Package: p\nVersion: 1\nArchitecture: all\nMaintainer: m\nDescription: d\n' >one/DEBIAN/control
-	echo program | tee one/bin/tool clash/bin/tool >/dev/null && dpkg-deb --build one one.deb
-	ln -s /bin/tool two/usr/bin/tool && ln -s ../usr/bin/tool two/sbin/tool && ln -s /bin/gone two/usr/bin/gone
+	echo program | tee one/bin/tool clash/bin/tool >/dev/null
+	dpkg-deb --build one one.deb
+	ln -s /bin/tool two/usr/bin/tool
+	ln -s ../usr/bin/tool two/sbin/tool
+	ln -s /bin/gone two/usr/bin/gone
 	echo '{merged_usr: true}' >recipe.yaml
 	run -0 build dir out --recipe recipe.yaml one.deb two
 	has "$output" "two: left out the link /usr/bin/gone"
@@ -267,13 +309,16 @@ is_small() {
 	echo other >clash/usr/bin/tool
 	fails 2 "clash: /usr/bin/tool and /bin/tool differ" image build --format tar -o out.tar --recipe recipe.yaml clash
 	build tar out.tar --recipe recipe.yaml clash one.deb
-	cp clash/bin/tool clash/usr/bin && build tar out.tar --recipe recipe.yaml clash
+	cp clash/bin/tool clash/usr/bin
+	build tar out.tar --recipe recipe.yaml clash
 	same "$(tar xOf out.tar usr/bin/tool)" program
 }
 
 @test "an overlay's bin adds to a merged base, and a pattern removes through the link" {
-	mkdir -p base/usr/{bin,lib/one} overlay/bin && ln -s usr/bin usr/lib base
-	touch base/usr/{bin/sh,lib/one/unwanted} overlay/bin/tool && pack base.tar base
+	mkdir -p base/usr/{bin,lib/one} overlay/bin
+	ln -s usr/bin usr/lib base
+	touch base/usr/{bin/sh,lib/one/unwanted} overlay/bin/tool
+	pack base.tar base
 	echo '{remove: [/lib/*/unwanted]}' >recipe.yaml
 	build dir out --recipe recipe.yaml base.tar overlay
 	same "$(cd out && find bin/ lib/ -type f | sort | xargs)" "bin/sh bin/tool"
@@ -282,7 +327,8 @@ is_small() {
 @test "bytes depend on the inputs and SOURCE_DATE_EPOCH, not on who builds them or how" {
 	odd_tree
 	make_home
-	cp tree.tar "$home" && chown 65534 "$home"
+	cp tree.tar "$home"
+	chown 65534 "$home"
 	export SOURCE_DATE_EPOCH=1000000000
 	for format in tar cpio ext4 squashfs oci; do
 		mine=$(build "$format" "out.$format" tree.tar --check)
@@ -302,21 +348,26 @@ two_layers() {
 	echo 1 | tee one/{kept,gone,d/old} >one/changed
 	echo 2 | tee two/d/new >two/changed
 	touch two/.wh.gone two/d/.wh..wh..opq
-	pack one.tar one && pack two.tar two
+	pack one.tar one
+	pack two.tar two
 	want=$(build tar want.tar one.tar two.tar)
 	same "$(tar tf want.tar | xargs)" "./ changed d/ d/new kept"
 }
 
 two_layer_image() {
 	two_layers
-	umoci init --layout layout && umoci new --image layout:v1
-	umoci raw add-layer --image layout:v1 one.tar && umoci raw add-layer --image layout:v1 two.tar
+	umoci init --layout layout
+	umoci new --image layout:v1
+	umoci raw add-layer --image layout:v1 one.tar
+	umoci raw add-layer --image layout:v1 two.tar
 	umoci config --image layout:v1 --config.cmd /start
 }
 
 @test "every compression of a tar or a .deb gives the same image" {
 	two_layers
-	gzip -k two.tar && xz -k two.tar && zstd -q two.tar
+	gzip -k two.tar
+	xz -k two.tar
+	zstd -q two.tar
 	for suffix in gz xz zst; do
 		same "$(build tar out.tar one.tar "two.tar.$suffix")" "$want"
 	done
@@ -379,7 +430,10 @@ two_layer_image() {
 }
 
 @test "a git tree is an input, and in it a whiteout's name is just a name" {
-	git init -q repo && echo pinned >repo/.wh.file && git -C repo add . && git -C repo commit -qm one
+	git init -q repo
+	echo pinned >repo/.wh.file
+	git -C repo add .
+	git -C repo commit -qm one
 	echo changed >repo/.wh.file
 	build tar out.tar "git:repo#$(git -C repo rev-parse HEAD)"
 	same "$(tar xOf out.tar .wh.file)" pinned
@@ -398,27 +452,35 @@ two_layer_image() {
 }
 
 @test "no entry reaches outside the image" {
-	mkdir outside in && echo secret >outside/file && echo x >in/x
+	mkdir outside in
+	echo secret >outside/file
+	echo x >in/x
 	ln -s "$PWD/outside" in/link
-	tar cf link.tar -C in link && tar cf through.tar -C in --transform 's,x,link/file,' x
+	tar cf link.tar -C in link
+	tar cf through.tar -C in --transform 's,x,link/file,' x
 	tar cPf absolute.tar -C in --transform "s,x,$PWD/outside/new," x
 	build dir out link.tar through.tar absolute.tar
 	same "$(cat "out$PWD"/outside/{file,new} | xargs)" "x x"
 	tar cPf up.tar -C in --transform 's,x,../outside/file,' x
 	fails 2 "up.tar: ../outside/file: it leads out of the image" image build --format dir -o up up.tar
-	ln in/x in/y && tar cPf hard.tar -C in --transform "flags=h;s,x,$PWD/outside/file," x y
+	ln in/x in/y
+	tar cPf hard.tar -C in --transform "flags=h;s,x,$PWD/outside/file," x y
 	fails 2 "no file in the image" image build --format dir -o hard hard.tar
 	same "$(cat outside/*)" secret
 }
 
 @test "a truncated, corrupt or oversized input is refused by name, and the output stays as it was" {
-	mkdir in out && head -c 102400 /dev/urandom | tee in/a >in/b
-	tar cf good.tar -C in a b && gzip -k good.tar && xz -k good.tar
+	mkdir in out
+	head -c 102400 /dev/urandom | tee in/a >in/b
+	tar cf good.tar -C in a b
+	gzip -k good.tar
+	xz -k good.tar
 	echo old >out/image
 	head -c 50000 good.tar >short.tar
 	head -c 102912 good.tar >boundary.tar
 	head -c -4 good.tar.xz >short.tar.xz
-	cp good.tar.gz flipped.tar.gz && printf '\0\1\2' | dd of=flipped.tar.gz bs=1 seek=5000 conv=notrunc status=none
+	cp good.tar.gz flipped.tar.gz
+	printf '\0\1\2' | dd of=flipped.tar.gz bs=1 seek=5000 conv=notrunc status=none
 	: >empty.tar
 	for input in short.tar boundary.tar short.tar.xz flipped.tar.gz empty.tar missing.tar; do
 		fails 2 "$input" image build --format tar -o out/image good.tar "$input"
@@ -439,14 +501,16 @@ two_layer_image() {
 	for input in both.tar out.img; do
 		fails 2 "more follows a block of zeros" image build --format tar -o out.tar "$input"
 	done
-	umoci insert --image layout:v1 one/kept /inserted && umoci config --image layout:v1 --architecture arm64
+	umoci insert --image layout:v1 one/kept /inserted
+	umoci config --image layout:v1 --architecture arm64
 	build oci again oci:layout
 	has "$(pinlab image ls again)" inserted
 	same "$(skopeo inspect --config oci:again | jq -r .architecture)" arm64
 }
 
 @test "an output may not replace the lab or an input, nor lie in one" {
-	mkdir -p top/in && touch top/in/file
+	mkdir -p top/in
+	touch top/in/file
 	fails 2 "would replace the lab" image build --format dir --force -o . top/in
 	fails 2 overlap image build --format dir --force -o top top/in
 	fails 2 overlap image build --format tar -o top/in/out.tar top
@@ -467,7 +531,8 @@ two_layer_image() {
 }
 
 @test "a limit falls at the same byte whether a layer is cached or not" {
-	seq 1000 >file && tar cf one.tar file
+	seq 1000 >file
+	tar cf one.tar file
 	build tar out.tar one.tar
 	size=$(($(stat -c %s .pinlab/cache/layers.2/*) - 64))
 	for _ in cached cold; do
@@ -510,7 +575,8 @@ two_layer_image() {
 	runc=$(echo .pinlab/cache/runtimes/*/usr/sbin/runc)
 	"$runc" spec
 	jq '.process += {terminal: false, args: ["python", "/home/app/main.py"], user: {uid: 1000, gid: 1000}}' \
-		config.json >new && mv new config.json
+		config.json >new
+	mv new config.json
 	same "$("$runc" --root "$PWD/state" run "pinlab-test-$$" </dev/null | cat)" "app True"
 }
 
@@ -522,16 +588,19 @@ two_layer_image() {
 		dirs: {/dev: }
 		files: {/init: {mode: 755, text: "#!/bin/busybox sh\n/bin/busybox echo booted \$((6 * 7))\n"}}
 	EOF
-	build cpio root.cpio --recipe boot.yaml && build ext4 root.img --recipe boot.yaml
+	build cpio root.cpio --recipe boot.yaml
+	build ext4 root.img --recipe boot.yaml
 	# This kernel has its disk drivers as modules, so the ext4 is handed to it as a loop device.
-	mkdir -p outer && cp root.img outer
+	mkdir -p outer
+	cp root.img outer
 	kernel=.pinlab/store/$(ask "SELECT sha256 FROM pins WHERE artifact = 'kernel' AND name GLOB 'linux-image-[0-9]*'")
 	dpkg-deb --fsys-tarfile "$kernel" | tar x -C outer --wildcards --transform 's,.*/,,' '*/loop.ko' || true
 	# shellcheck disable=SC2016 # for the guest
 	printf '#!/bin/busybox sh\n%s\n' 'b=/bin/busybox; $b mount -t devtmpfs none /dev; $b insmod /loop.ko
-		$b mkdir /new; $b mount -t ext4 -o loop /root.img /new && exec $b switch_root /new /init' >outer/init
+		$b mkdir /new; $b mount -t ext4 -o loop /root.img /new || exit; exec $b switch_root /new /init' >outer/init
 	chmod +x outer/init
-	build tar root.tar --recipe boot.yaml && build cpio outer.cpio root.tar outer
+	build tar root.tar --recipe boot.yaml
+	build cpio outer.cpio root.tar outer
 	for initramfs in root.cpio outer.cpio; do
 		has "$(qemu -initrd "$initramfs")" "booted 42"
 	done

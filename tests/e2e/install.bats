@@ -12,7 +12,8 @@ build() {
 	has "$(dpkg-deb -f "$package" Depends)" libgit2 libsqlite3
 	dpkg-deb -x "$package" root
 	ls root/usr/share/{doc/pinlab/docs/provenance.md,man/man1/pinlab.1.gz,zsh/vendor-completions/_pinlab}
-	mkdir empty && cd empty
+	mkdir empty
+	cd empty
 	has "$(../root/usr/bin/pinlab lag study)" "arrakis       frozen"
 }
 

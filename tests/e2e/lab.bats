@@ -7,7 +7,9 @@ source "$BATS_TEST_DIRNAME/proof.bash"
 
 # What 'git add -A' stages, on one line.
 staged() {
-	git init -q && git add -A && git ls-files -- ':!separate-stderr*' | xargs
+	git init -q
+	git add -A
+	git ls-files -- ':!separate-stderr*' | xargs
 }
 
 # state DIR: every name, mode, date and byte.
@@ -36,7 +38,8 @@ read_all() {
 @test "git ignores the default lab, also one of the first release once it is written to" {
 	control --pass leakage
 	same "$(staged)" "my.lock.json my.yaml"
-	rm -rf .pinlab && released_lab
+	rm -rf .pinlab
+	released_lab
 	control --pass leakage
 	same "$(staged)" "my.lock.json my.yaml"
 }
@@ -48,7 +51,8 @@ read_all() {
 }
 
 @test "in the user's own directory, git ignores the private key and none of their files" {
-	mkdir keys tmp store && touch keys/mine.pem tmp/mine store/mine
+	mkdir keys tmp store
+	touch keys/mine.pem tmp/mine store/mine
 	printf '%s\n' '*.o' '!*.pem' >.gitignore
 	control --pass leakage --lab .
 	[ -s keys/private.pem ]
@@ -63,8 +67,10 @@ read_all() {
 		echo "$file" >"dir/$file"
 	done
 	echo 'targets: {none: {driver: none}}' >my.yaml
-	echo spare >spare && echo "artifacts: {spare: {url: spare, sha256: $(sha spare)}}" >spare.yaml
-	install -m 400 spare "dir/store/$(sha spare)" && install -m 444 my.yaml "dir/store/$(sha my.yaml)"
+	echo spare >spare
+	echo "artifacts: {spare: {url: spare, sha256: $(sha spare)}}" >spare.yaml
+	install -m 400 spare "dir/store/$(sha spare)"
+	install -m 444 my.yaml "dir/store/$(sha my.yaml)"
 	mapfile -t files < <(find dir -type f)
 	before=$(stat -c '%n %a %i %y' "${files[@]}")
 	export PINLAB_LAB=dir
@@ -97,7 +103,9 @@ read_all() {
 	openssl genpkey -algorithm X25519 -out private/keys/private.pem
 	sqlite3 database/ledger.db 'CREATE TABLE accounts (name)'
 	echo mine >journal/ledger.db-journal
-	mkdir -p ignore/keys file && echo '*.bak' >ignore/keys/.gitignore && echo mine >file/tmp
+	mkdir -p ignore/keys file
+	echo '*.bak' >ignore/keys/.gitignore
+	echo mine >file/tmp
 	for dir in public private database journal ignore file; do
 		before=$(state "$dir")
 		fails 2 "another directory with --lab" lock my.yaml --lab "$dir"
@@ -106,13 +114,15 @@ read_all() {
 }
 
 @test "the user's own keys/.gitignore is kept, and must cover the key" {
-	mkdir keys && printf '*.pem\r\n!private.*\r\n' >keys/.gitignore
+	mkdir keys
+	printf '*.pem\r\n!private.*\r\n' >keys/.gitignore
 	echo 'targets: {none: {driver: none}}' >my.yaml
 	fails 2 "add the line /private.pem" lock my.yaml --lab .
 	[ ! -e keys/private.pem ]
 	echo /private.pem >>keys/.gitignore
 	pinlab lock my.yaml --lab .
-	git init -q && git check-ignore keys/private.pem
+	git init -q
+	git check-ignore keys/private.pem
 }
 
 @test "the umask applies to every file of a lab" {
@@ -122,7 +132,9 @@ read_all() {
 
 @test "commands that read change no byte of a lab of the first release, and make no key" {
 	released_lab
-	mkdir out scratch && touch member && tar cf layer.tar member
+	mkdir out scratch
+	touch member
+	tar cf layer.tar member
 	before=$(state .pinlab)
 	TMPDIR=$PWD/scratch read_all pinlab
 	fails 3 "signed with the lab's own key" export 1 --attestation -o out/attestation
@@ -136,7 +148,9 @@ read_all() {
 	cd "$home"
 	pinlab lag study --quiet >/dev/null
 	pinlab export 1 -o expected.tar
-	mkdir out && touch member && tar cf layer.tar member
+	mkdir out
+	touch member
+	tar cf layer.tar member
 	chmod -R a-w .pinlab
 	as=()
 	if ((EUID == 0)); then
@@ -150,7 +164,8 @@ read_all() {
 }
 
 @test "to list an image makes no lab" {
-	touch member && tar cf layer.tar member
+	touch member
+	tar cf layer.tar member
 	has "$(pinlab image ls layer.tar)" member
 	[ ! -e .pinlab ]
 }

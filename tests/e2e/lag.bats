@@ -121,7 +121,9 @@ two_branches='introduced:0 fixed:1.0.1 introduced:1.1.0 fixed:1.1.1'
 }
 
 @test "a slip in a record that would change its verdict is named" {
-	git init -q repo && git -C repo commit -q --allow-empty -m first && git -C repo tag v1.10
+	git init -q repo
+	git -C repo commit -q --allow-empty -m first
+	git -C repo tag v1.10
 	printf '%s\n' "engines: {e: {git: repo, releases: '^v(?<version>.*)', advisories: [a.json]}}" \
 		"products: {p: {engine: e, rolling: true}}" >slip.yaml
 	while IFS='|' read -r event more words; do

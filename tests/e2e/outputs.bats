@@ -11,7 +11,8 @@ writers=("report -o" "export 1 -o" "export 1 --attestation -o" "image build --fo
 
 prepare() {
 	control --pass leakage
-	mkdir root && echo a >root/a
+	mkdir root
+	echo a >root/a
 }
 
 # Every name, mode, link and byte below here.
@@ -40,7 +41,9 @@ write_with() {
 
 @test "no output replaces a file of the lab, by any spelling" {
 	prepare
-	ln -s .pinlab/keys/private.pem soft && ln -s .pinlab door && ln -s .pinlab/store/new dangling
+	ln -s .pinlab/keys/private.pem soft
+	ln -s .pinlab door
+	ln -s .pinlab/store/new dangling
 	ln .pinlab/keys/public.pem hard
 	none_writes "part of the lab" .pinlab/{ledger.db,ledger.db-journal,.gitignore,tmp,cache/x} \
 		".pinlab/store/$(sha my.lock.json)" soft hard dangling door/keys/private.pem \
@@ -55,15 +58,19 @@ write_with() {
 @test "nor one of another lab, or of a store that is on another disk" {
 	prepare
 	control --pass leakage --lab other
-	mv .pinlab/store disk && ln -s ../disk .pinlab/store
-	ln -s other/keys/public.pem soft && ln other/ledger.db ledger && ln other/keys/private.pem key
+	mv .pinlab/store disk
+	ln -s ../disk .pinlab/store
+	ln -s other/keys/public.pem soft
+	ln other/ledger.db ledger
+	ln other/keys/private.pem key
 	none_writes "part of the lab" other/ledger.db other/keys/private.pem soft "disk/$(sha my.lock.json)"
 	none_writes "is a ledger" ledger
 	none_writes "is a private key" key
 }
 
 @test "no bundle or report replaces a local artifact" {
-	echo mine >tool && ln -s tool soft
+	echo mine >tool
+	ln -s tool soft
 	echo '{artifacts: {tool: {url: ./tool}}, targets: {none: {driver: none}}}' >my.yaml
 	pinlab run my.yaml --pass leakage
 	fails 2 "an input of this lab" export 1 --inputs -o tool
@@ -73,10 +80,16 @@ write_with() {
 
 @test "no output replaces a set, a recipe, a lock or an advisory, whatever it is called" {
 	prepare
-	cp my.yaml copy && ln my.yaml hard && ln -s my.lock.json soft && cp my.lock.json old
-	echo 'targets: {' >broken.yml && echo '<<<<<<<' >merged.lock.json && echo 'from: [root]' >recipe
+	cp my.yaml copy
+	ln my.yaml hard
+	ln -s my.lock.json soft
+	cp my.lock.json old
+	echo 'targets: {' >broken.yml
+	echo '<<<<<<<' >merged.lock.json
+	echo 'from: [root]' >recipe
 	echo '{"id": "CVE-2020-1", "affected": []}' >advisory.json
-	echo '{"typo": 1, "targets": {"t": {}}}' >refused.json && echo '{"targets": {' >cut.json
+	echo '{"typo": 1, "targets": {"t": {}}}' >refused.json
+	echo '{"targets": {' >cut.json
 	none_writes "a set" my.yaml copy hard broken.yml refused.json cut.json
 	none_writes "a lock" my.lock.json soft old merged.lock.json
 	none_writes "a recipe" recipe
@@ -85,9 +98,13 @@ write_with() {
 
 @test "an image and its SBOM replace no input, in any of its forms, nor each other" {
 	prepare
-	tar cf layer.tar root && ln -s layer.tar soft && ln layer.tar hard && ln root/a inner
+	tar cf layer.tar root
+	ln -s layer.tar soft
+	ln layer.tar hard
+	ln root/a inner
 	pinlab image build --format oci -o layout root
-	git init -q repo && git -C repo commit -q --allow-empty -m first
+	git init -q repo
+	git -C repo commit -q --allow-empty -m first
 	echo 'from: [layer.tar]' >recipe.yaml
 	before=$(snapshot)
 	while read -r path input; do
@@ -121,7 +138,8 @@ write_with() {
 @test "--force replaces no directory that holds a set, a lock or a lab, unless the build put it there" {
 	prepare
 	mkdir -p sets/deep locks
-	cp my.yaml sets/deep && cp my.lock.json locks
+	cp my.yaml sets/deep
+	cp my.lock.json locks
 	control --pass leakage --lab labs/one
 	before=$(snapshot)
 	fails 2 "holds a set" image build --format dir --force -o sets root
@@ -140,21 +158,28 @@ write_with() {
 		rm -f new target link
 		(umask 027 && write_with "$writer" new)
 		same "$(stat -c %a new)" 640
-		chmod 600 new && write_with "$writer" new
+		chmod 600 new
+		write_with "$writer" new
 		same "$(stat -c %a new)" 600
-		ln -s target link && write_with "$writer" link
-		echo old >target && chmod 400 target && write_with "$writer" link
+		ln -s target link
+		write_with "$writer" link
+		echo old >target
+		chmod 400 target
+		write_with "$writer" link
 		same "$(readlink link) $(stat -c %a target)" "target 400"
 		cmp target new
 	done
-	mkdir -m 700 tree && ln -s tree door
+	mkdir -m 700 tree
+	ln -s tree door
 	pinlab image build --format oci -o door root
 	same "$(readlink door) $(stat -c %a tree) $(echo tree/*.json)" "tree 700 tree/index.json"
 }
 
 @test "so does a lock" {
 	prepare
-	mv my.lock.json kept && chmod 600 kept && ln -s kept my.lock.json
+	mv my.lock.json kept
+	chmod 600 kept
+	ln -s kept my.lock.json
 	echo 'targets: {other: {driver: none}}' >my.yaml
 	pinlab lock my.yaml
 	same "$(readlink my.lock.json) $(stat -c %a kept) $(jq -r '.set.targets | keys[]' kept)" "kept 600 other"
@@ -165,9 +190,10 @@ write_with() {
 }
 
 @test "an ACL is kept, so that its mask does not become the group's right" {
+	need acls
 	prepare
 	install -m 600 /dev/null out
-	setfacl -m u:65534:r out || skip "it needs setfacl, and a file system with ACLs"
+	setfacl -m u:65534:r out
 	before=$(getfacl -n out)
 	for writer in "${writers[@]}"; do
 		write_with "$writer" out
@@ -182,7 +208,8 @@ write_with() {
 	prepare
 	chown -R 65534:65534 .
 	for writer in "${writers[@]}"; do
-		rm -f new && install -o 1 -g 2 -m 640 /dev/null old
+		rm -f new
+		install -o 1 -g 2 -m 640 /dev/null old
 		SUDO_UID=65534 SUDO_GID=65534 write_with "$writer" new
 		SUDO_UID=65534 SUDO_GID=65534 write_with "$writer" old
 		same "$(stat -c %u:%g new) $(stat -c %u:%g:%a old)" "65534:65534 1:2:640"
@@ -193,7 +220,8 @@ write_with() {
 # Through links of the test's own, so that a fault cannot replace anything in /dev.
 @test "a pipe, stdout or a descriptor gets the bytes of a report, a bundle or an SBOM, and no others" {
 	prepare
-	mkfifo pipe && ln -s /proc/self/fd/1 stdout
+	mkfifo pipe
+	ln -s /proc/self/fd/1 stdout
 	for writer in "${writers[@]:0:3}" "${writers[4]}"; do
 		write_with "$writer" file
 		cat pipe >piped 3>&- &
@@ -211,8 +239,9 @@ write_with() {
 }
 
 @test "a character device is written to, and stays one" {
+	need devices
 	prepare
-	{ mknod null c 1 3 && : >null; } || skip "it needs to make a device"
+	mknod null c 1 3
 	for writer in "${writers[@]:0:3}" "${writers[4]}"; do
 		write_with "$writer" null
 		[ -c null ]
@@ -227,7 +256,8 @@ write_with() {
 }
 
 @test "init replaces no link, even one that leads nowhere" {
-	ln -s nowhere pins.yaml && ln -s nowhere mine.lock.json
+	ln -s nowhere pins.yaml
+	ln -s nowhere mine.lock.json
 	fails 2 "exists already" init
 	fails 2 "exists already" init mine.yaml --from study
 	same "$(readlink pins.yaml mine.lock.json | xargs) $(echo mine.*)" "nowhere nowhere mine.lock.json"

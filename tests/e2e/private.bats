@@ -60,7 +60,9 @@ start_sshd() {
 	ln -s app.git "www/it's an app"
 	locks "work:www/it''s an app"
 
-	echo new >www/app.git/file && git -C www/app.git add . && git -C www/app.git commit -qm two
+	echo new >www/app.git/file
+	git -C www/app.git add .
+	git -C www/app.git commit -qm two
 	pinlab lock my.yaml --update
 	has "$(<my.lock.json)" "$(git -C www/app.git rev-parse HEAD)"
 	pinlab image build --format tar -o out.tar git:root@127.0.0.1:www/app.git
@@ -101,7 +103,8 @@ start_sshd() {
 }
 
 @test "over HTTP, a login comes from the address, ~/.netrc or a credential helper" {
-	prepare && serve
+	prepare
+	serve
 	address=$server/login/app.git
 	refused "$address" "it wants a login"
 	refused "${address/\/\//\/\/user:wrong@}" "it wants a login"
@@ -121,7 +124,8 @@ start_sshd() {
 }
 
 @test "a stored login does not follow a redirect to another host" {
-	prepare && serve
+	prepare
+	serve
 	echo "machine 127.0.0.1 login user password s3cret" >user/.netrc
 	refused "$server/aside/app.git" "cannot redirect"
 	echo tool >www/tool
@@ -130,7 +134,8 @@ start_sshd() {
 }
 
 @test "a download takes its login from ~/.netrc" {
-	prepare && serve
+	prepare
+	serve
 	echo tool >www/tool
 	echo "artifacts: {tool: {url: $server/login/tool, sha256: $(sha www/tool)}}" >my.yaml
 	fails 3 "HTTP 401; put a login that it accepts in ~/.netrc" fetch my.yaml
@@ -139,7 +144,8 @@ start_sshd() {
 }
 
 @test "the address's own login comes first, and ~/.netrc never goes out in plain" {
-	prepare && serve
+	prepare
+	serve
 	echo tool >www/tool
 	printf '%s\n' "machine 127.0.0.1 login user password stale" "default login user password s3cret" >user/.netrc
 	echo "artifacts: {tool: {url: '${server/\/\//\/\/user:s3cret@}/login/tool', sha256: $(sha www/tool)}}" >my.yaml

@@ -39,7 +39,8 @@ ubuntu_shaped() {
 @test "a link in the root cannot lead a write outside it, and undo restores text and mode" {
 	need_root
 	ubuntu_shaped
-	mkdir -p outside "root$PWD/outside" && ln -s "$PWD/outside" root/etc/conf.d
+	mkdir -p outside "root$PWD/outside"
+	ln -s "$PWD/outside" root/etc/conf.d
 	install -m 640 -o 1234 -g 42 <(echo mine) "root$PWD/outside/a"
 	echo '{distribution: ubuntu 24.04, files: {/etc/conf.d/a: new, /etc/conf.d/b: new}}' >my.yaml
 	mkdir -p "root$PWD/journals" journals root/var/lib/pinlab
@@ -57,11 +58,9 @@ ubuntu_shaped() {
 }
 
 @test "a Debian root goes from drift to clean and stays so, through a held lock and an interruption" {
-	need_root
-	# shellcheck source=/dev/null
-	[[ $(source /etc/os-release && echo "$ID $VERSION_ID") == "debian 12" ]] || skip "it needs Debian 12's archive"
+	need root debian-12
 	# shellcheck disable=SC2016 # apt's own variable
-	mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | head -n 1)
+	mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
 	mmdebstrap --quiet --variant=apt --include=passwd bookworm root "deb $mirror bookworm main" 3>&-
 	apt-config dump --format '%f "%v";%n' Acquire::http >root/etc/apt/apt.conf.d/host
 	fails 1 differs provision --check --root root
@@ -76,11 +75,9 @@ ubuntu_shaped() {
 	started+=($!)
 	wait_for grep -q "waiting for process ${started[0]}" log
 	kill "${started[0]}"
-	for _ in 1 2 3 4; do
-		wait_for test -e root/var/lib/dpkg/updates/0000 && break
-	done
+	patience=120 wait_for test -e root/var/lib/dpkg/updates/0000
 	kill -INT "${started[1]}"
-	wait "${started[1]}" || same $? 130
+	exits 130 wait "${started[1]}"
 
 	pinlab provision --root root --user nobody --yes
 	pinlab provision --root root --user nobody --check

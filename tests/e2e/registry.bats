@@ -7,9 +7,12 @@ source "$BATS_TEST_DIRNAME/common.bash"
 publish() {
 	local layer name blob
 	serve
-	umoci init --layout layout && umoci new --image layout:v1
+	umoci init --layout layout
+	umoci new --image layout:v1
 	for layer in a b c; do
-		echo "$layer" >"$layer" && tar cf layer.tar "$layer" && umoci raw add-layer --image layout:v1 layer.tar
+		echo "$layer" >"$layer"
+		tar cf layer.tar "$layer"
+		umoci raw add-layer --image layout:v1 layer.tar
 	done
 	for name; do
 		mkdir -p "www/$name"/{blobs,manifests}

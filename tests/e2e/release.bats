@@ -41,7 +41,9 @@ authority() {
 
 @test "one member of an archive is the engine" {
 	my_release "tool: {url: tool.tgz, member: v1/engine-x86, program: bwrap}"
-	mkdir v1 && install engine v1/engine-x86 && tar czf tool.tgz v1
+	mkdir v1
+	install engine v1/engine-x86
+	tar czf tool.tgz v1
 	pinlab run my.yaml --pass leakage
 	has "$(pinlab why a:boot.id)" "is leaked" "built from: engine-x86" "built from: tool.tgz"
 	sed -i s,v1/,v2/, my.yaml
@@ -86,8 +88,11 @@ authority() {
 }
 
 @test "a setting is held against the product's source" {
-	git init -q product && echo 'privileged = true' >product/config
-	git -C product add . && git -C product commit -qm first && git -C product tag v1
+	git init -q product
+	echo 'privileged = true' >product/config
+	git -C product add .
+	git -C product commit -qm first
+	git -C product tag v1
 	my_release "tool: {url: engine}" "commit: $(git -C product rev-parse HEAD), cites: {one: {path: config, match: '= true'},
 	  two: {path: config, lacks: privileged}, three: {path: gone, match: x}, hostname: {path: config, match: '= (?<value>.*)'}}, hostname: other"
 	sed -i 's/^\t/ /' my.yaml

@@ -5,8 +5,7 @@ source "$BATS_TEST_DIRNAME/history.bash"
 
 # in_browser WIDTH EXPRESSION: its value, with report.html as `d` in a frame of that width.
 in_browser() {
-	# On Ubuntu, Chromium is a snap, which does not start in every container.
-	chromium --version >/dev/null 2>&1 || skip "it needs a working chromium"
+	need chromium
 	cat >frame.html <<-EOF
 		<iframe src="report.html" width="$1" onload="const d = this.contentDocument;
 		const all = s => [...d.querySelectorAll(s)]; document.body.textContent = 'RESULT ' + ($2)"></iframe>
@@ -33,7 +32,8 @@ in_browser() {
 	osv CVE-2025-1 2025-03-05 'introduced:0 fixed:1.0.1' "summary: \"$evil\\u001b[2J\""
 	pins 01-05 "</title></svg>$evil" 01-10 v1.0.0
 	pinlab lag my.yaml --as-of 2025-06-01
-	pinlab report -o report.html && pinlab report -o report.md
+	pinlab report -o report.html
+	pinlab report -o report.md
 	run -1 grep -E '<img|\]\(http|'$'\033' report.md
 	has "$(<report.md)" "## Qualification" "| product |"
 	in_browser 1000 "[all('img').length, d.body.textContent.split('<img src=x').length > 2]"

@@ -32,7 +32,9 @@ marking_set() {
 	marking_set
 	pinlab lag study --as-of 2026-01-31 --quiet >/dev/null
 	rm ".pinlab/store/$(sha engine)"
-	mkdir elsewhere && cd elsewhere && export PINLAB_LAB=../.pinlab
+	mkdir elsewhere
+	cd elsewhere
+	export PINLAB_LAB=../.pinlab
 	has "$(pinlab reproduce 1)" "Run 3 against run 1: identical"
 	[ -e ../ran ]
 	has "$(pinlab reproduce "$(ask "SELECT substr(pinset, 1, 10) FROM runs WHERE run = 2")")" "against run 2: identical"
@@ -60,11 +62,10 @@ marking_set() {
 }
 
 @test "diff shows two real versions of runsc, pins first" {
-	need_root
+	need root debian
 	use_engines
 	my_set <<<'  runsc: {driver: runsc, runtime: runsc, image: guest}'
 	pinlab run my.yaml --pass surface --quiet
-	grep -q '^ID=debian' /etc/os-release || skip "its second runsc is Debian 13's"
 	sed -i 's/^    apt: runsc/&\n    suite: trixie/' my.yaml
 	pinlab run my.yaml --pass surface --quiet
 	fails 1 different diff 2 3
@@ -107,7 +108,10 @@ marking_set() {
 	export PINLAB_LAB=second
 	fails 2 "add --host vm to run them in the lab VM, or --trust" reproduce run.tar
 	fails 2 "does not trust" reproduce 1 --host here
-	pinlab audit && pinlab report && pinlab why a:boot.id && pinlab gc
+	pinlab audit
+	pinlab report
+	pinlab why a:boot.id
+	pinlab gc
 	[ ! -e ran ]
 	pinlab reproduce 1 --trust
 	rm ran
@@ -125,13 +129,17 @@ marking_set() {
 	control --pass leakage
 	pinlab export 1 -o sound.tar
 	# The header, the first byte and the last byte of each member, and the end.
+	tar tvRf sound.tar | grep -v '\*\*' >members
+	has "$(<members)" bundle.json bundle.sig run.json store/
 	while read -r _ block _ _ size _ _ name; do
 		for offset in $((${block%:} * 512 + 110)) $((${block%:} * 512 + 512)) $((${block%:} * 512 + 511 + size)); do
-			cp sound.tar bad.tar && flip bad.tar "$offset"
+			cp sound.tar bad.tar
+			flip bad.tar "$offset"
 			fails 2 "${name%.sig}" import bad.tar --lab second
 		done
-	done < <(tar tvRf sound.tar | grep -v '\*\*')
-	cp sound.tar bad.tar && flip bad.tar $(($(stat -c %s sound.tar) - 1))
+	done <members
+	cp sound.tar bad.tar
+	flip bad.tar $(($(stat -c %s sound.tar) - 1))
 	fails 2 "padding" import bad.tar --lab second
 	head -c 30000 sound.tar >bad.tar
 	fails 2 "get the bundle again" import bad.tar --lab second
@@ -144,7 +152,8 @@ marking_set() {
 	pinlab export 1 -o sound.tar
 	while IFS='|' read -r edit words; do
 		cp sound.db .pinlab/ledger.db
-		change "$edit" && reseal 2
+		change "$edit"
+		reseal 2
 		pinlab export 1 -o bad.tar
 		fails 2 "$words" import bad.tar --lab second
 	done <<-EOF
@@ -181,7 +190,10 @@ marking_set() {
 
 # resign FILTER: writes bad.tar, whose bundle.json has gone through jq and been signed again.
 resign() {
-	rm -rf parts && mkdir parts && tar xf sound.tar -C parts && chmod -R u+w parts
+	rm -rf parts
+	mkdir parts
+	tar xf sound.tar -C parts
+	chmod -R u+w parts
 	tar xOf sound.tar bundle.json | jq -c "$1" >parts/bundle.json
 	echo "$(ask "SELECT key FROM runs") $(sign parts/bundle.json)" >parts/bundle.sig
 	tar tf sound.tar | tar cf bad.tar -C parts -T -

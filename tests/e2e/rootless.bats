@@ -46,9 +46,8 @@ as_on_ubuntu() {
 }
 
 @test "root is not rootless, unless it is only a user namespace's" {
-	need_root
+	need root user-namespaces initial-user-namespace
 	echo 'targets: {none: {driver: none}}' >my.yaml
-	grep -q 4294967295 /proc/self/uid_map || skip "the tests themselves run in a user namespace"
 	run -0 pinlab run my.yaml --pass leakage
 	[[ ${output,,} != *"rootless:"* ]]
 	unshare --map-root-user pinlab run my.yaml --pass leakage
@@ -56,9 +55,9 @@ as_on_ubuntu() {
 }
 
 @test "a user namespace without capabilities is denied, and the remedy is shown" {
+	need root mounts unprivileged-user-namespaces
 	echo 'targets: {none: {driver: none}}' >my.yaml
 	move_home
-	"${nobody[@]}" unshare --map-root-user true || skip "this host restricts user namespaces itself"
 	"${nobody[@]}" ./pinlab run my.yaml --pass surface
 	run -0 as_on_ubuntu run my.yaml --pass surface,stacking
 	same "$(ask "SELECT axis, outcome FROM findings WHERE probe = 'user_namespace' ORDER BY run, axis" | xargs)" \
@@ -68,7 +67,7 @@ as_on_ubuntu() {
 }
 
 @test "an engine that cannot start in such a namespace is unmeasured, with the remedy" {
-	need_root
+	need root mounts unprivileged-user-namespaces
 	use_engines
 	move_home
 	run -3 as_on_ubuntu run local --target runc --pass leakage --offline

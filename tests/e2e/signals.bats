@@ -31,14 +31,16 @@ stop() {
 
 @test "while its output is not read" {
 	control --pass leakage
-	mkfifo pipe && exec 7<>pipe
+	mkfifo pipe
+	exec 7<>pipe
 	start pinlab sql "SELECT printf('%.*c', 1000000, 'x')" --csv >pipe
 	read -rn 10 -u 7
 	stop TERM
 }
 
 @test "while its messages are not read" {
-	mkfifo pipe && exec 7<>pipe
+	mkfifo pipe
+	exec 7<>pipe
 	run -1 dd if=/dev/zero of=pipe bs=1 oflag=nonblock
 	start pinlab lag study 2>pipe
 	wait_for test -s .pinlab/ledger.db
@@ -48,7 +50,8 @@ stop() {
 
 @test "while it waits for stdin, or for a set or a key in a pipe" {
 	control --pass leakage
-	mkfifo pipe && exec 7<>pipe
+	mkfifo pipe
+	exec 7<>pipe
 	for words in "sql -" "lag ./pipe" "audit --key pipe"; do
 		start sh -c "exec pinlab $words <pipe 7>&- 2>log"
 		wait_for sh -c "ls -l /proc/$pid/fd | grep -c /pipe | grep -x 2"
@@ -59,8 +62,10 @@ stop() {
 
 @test "while another command holds the ledger, and no draft is left" {
 	control --pass leakage
-	mkdir root out && echo old >out/image
-	mkfifo orders && exec 7<>orders
+	mkdir root out
+	echo old >out/image
+	mkfifo orders
+	exec 7<>orders
 	start sh -c 'exec sqlite3 .pinlab/ledger.db <orders 7>&-'
 	holder=$pid
 	printf '%s\n' 'BEGIN IMMEDIATE;' '.system touch held' >&7
@@ -83,7 +88,8 @@ stop() {
 
 @test "while it waits for a lock on the store" {
 	control --pass leakage
-	exec 7<.pinlab/store && flock 7
+	exec 7<.pinlab/store
+	flock 7
 	start pinlab export 1 -o run.tar 7<&-
 	wait_for has_open .pinlab/store
 	stop TERM
@@ -92,7 +98,9 @@ stop() {
 
 @test "while it is stuck with a bundle begun, which is removed" {
 	control --pass leakage
-	mkdir out && mkfifo pipe && exec 7<>pipe
+	mkdir out
+	mkfifo pipe
+	exec 7<>pipe
 	ln -sf "$PWD/pipe" .pinlab/keys/private.pem
 	start pinlab export 1 -o out/run.tar 7>&-
 	wait_for has_open /pipe

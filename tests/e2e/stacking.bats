@@ -62,6 +62,7 @@ measure() {
 }
 
 @test "a container's users that cannot reach the lab, or do not exist, do not break the engine" {
+	need user-namespaces
 	wrap_runc true
 	chmod 700 .
 	measure
@@ -87,7 +88,7 @@ measure() {
 }
 
 @test "a file in flags that only root can reach does not break the engine" {
-	need_root
+	need root user-namespaces
 	use_engines
 	mkdir -m 700 private
 	echo '[name]' >private/qemu.conf

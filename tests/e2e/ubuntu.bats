@@ -164,7 +164,8 @@ pinned() {
 	pinlab fetch my.yaml --lab labs/main &>>said
 	mv etc/apt/auth.conf etc/apt/auth.conf.d/90provider
 	pinlab fetch my.yaml --lab labs/parts &>>said
-	mkdir -p labs/moved && cp -r labs/parts/locks labs/moved
+	mkdir -p labs/moved
+	cp -r labs/parts/locks labs/moved
 	fails 3 401 fetch my.yaml --lab labs/moved --mirror "$server=http://localhost:${site#*:}"
 	rm etc/apt/auth.conf.d/90provider
 	stanza "http://user:s3cret@$site/login/ubuntu" noble >$sources/ubuntu.sources

@@ -68,7 +68,9 @@ allow_leaks() {
 	same "$(verdict)" "1 CVE-1:fails"
 	write_set
 	commit product 300 real 'engine = v1.1.0'
-	ln -s real product/pin && git -C product add pin && commit product 300
+	ln -s real product/pin
+	git -C product add pin
+	commit product 300
 	same "$(verdict)" "1 unknown:unknown"
 }
 
@@ -80,7 +82,9 @@ allow_leaks() {
 	serve_git product
 	cp -r product plain
 	for address in . "$server/product"; do
-		cd "$BATS_TEST_TMPDIR" && rm -rf product && cp -r plain product
+		cd "$BATS_TEST_TMPDIR"
+		rm -rf product
+		cp -r plain product
 		set_in_product "$address"
 		pull_request v1.1.0
 		run -1 bash -c "$job"
@@ -235,9 +239,11 @@ allow_leaks() {
 	git clone -q --filter=blob:none "file://$PWD/product" partial
 	git clone -q --depth 1 "file://$PWD/product" shallow
 	git -C shallow worktree add -q ../linked
-	git clone -q product split && git -C split update-index --split-index
+	git clone -q product split
+	git -C split update-index --split-index
 	commit product 8 docs/page text
-	git clone -q product sparse && git -C sparse sparse-checkout set --sparse-index none
+	git clone -q product sparse
+	git -C sparse sparse-checkout set --sparse-index none
 	for clone in partial linked split sparse; do
 		same "$clone $(cd "$clone" && verdict --update)" "$clone 1 frozen:fails"
 		echo 'engine = v1.3.0' >"$clone/pin"
@@ -250,9 +256,11 @@ allow_leaks() {
 	pins 50 v1.2.0
 	set_in_product .
 	cd product
-	mkdir ci && git mv pins.* ci
+	mkdir ci
+	git mv pins.* ci
 	printf '#!/bin/sh\nexec pinlab check ci/pins.yaml\n' | install /dev/stdin .git/hooks/pre-commit
-	echo 'engine = v1.0.0' >pin && git add pin
+	echo 'engine = v1.0.0' >pin
+	git add pin
 	echo 'engine = v1.3.0' >pin
 	run -1 git commit -qm staged
 	git commit -qam all

@@ -90,13 +90,13 @@ measure_machine() {
 }
 
 @test "Firecracker boots the probe" {
-	[[ -n ${PINLAB_FIRECRACKER:-} ]] || skip "PINLAB_FIRECRACKER names no binary"
+	need PINLAB_FIRECRACKER
 	measure_machine firecracker "$PINLAB_FIRECRACKER"
 	same "$(found vm "'cpu.model'")" hidden
 }
 
 @test "Cloud Hypervisor boots the probe" {
-	[[ -n ${PINLAB_CLOUD_HYPERVISOR:-} ]] || skip "PINLAB_CLOUD_HYPERVISOR names no binary"
+	need PINLAB_CLOUD_HYPERVISOR
 	measure_machine cloud-hypervisor "$PINLAB_CLOUD_HYPERVISOR"
 	same "$(found vm "'cpu.model', 'seccomp.threads'")" "leaked some"
 }

@@ -29,7 +29,8 @@ outcomes() {
 
 	# Another lab, which does not trust this one, can reproduce that in a VM of its own.
 	"${as_user[@]}" ./pinlab export 2 --inputs -o run.tar
-	mkdir other && cp -r .pinlab/{store,locks} other
+	mkdir other
+	cp -r .pinlab/{store,locks} other
 	fails 2 "does not trust" reproduce run.tar --lab other
 	has "$(pinlab reproduce 1 --host vm --lab other)" identical
 	fails 2 "does not trust" reproduce 2 --lab other
