@@ -173,7 +173,7 @@ int draft_open(struct draft *draft, const char *path, struct err *err)
 	return 0;
 }
 
-static int pour(const struct draft *draft, struct err *err)
+static int copy_to_stream(const struct draft *draft, struct err *err)
 {
 	AUTO(close_fd)
 	int to = draft_is_stdout(draft->path)
@@ -199,7 +199,7 @@ static int rename_into_place(struct draft *draft, struct err *err)
 int draft_publish(struct draft *draft, struct err *err)
 {
 	if (!draft->temporary)
-		return pour(draft, err);
+		return copy_to_stream(draft, err);
 	if (file_flush(draft->fd, err) < 0)
 		return err_wrap(err, "%s", draft->path);
 	if (rename_into_place(draft, err) < 0)

@@ -17,7 +17,7 @@ enum {
 
 static atomic_int caught;
 static _Atomic int64_t caught_at;
-static sem_t alarm_bell;
+static sem_t signal_seen;
 static pthread_mutex_t hooks_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct exit_hook *hooks;
 
@@ -28,7 +28,7 @@ static void remember(int number)
 	if (!caught) {
 		caught_at = date_ticks();
 		caught = number;
-		sem_post(&alarm_bell);
+		sem_post(&signal_seen);
 	}
 	errno = cause;
 }
@@ -45,7 +45,7 @@ static bool say_interrupted(void)
 static void *watchdog(void *unused)
 {
 	(void)unused;
-	while (sem_wait(&alarm_bell) < 0)
+	while (sem_wait(&signal_seen) < 0)
 		continue;
 	for (int64_t left; (left = DEADLINE_MS - interrupt_elapsed()) > 0;)
 		poll(NULL, 0, (int)left);
@@ -62,7 +62,7 @@ static void start_watchdog(void)
 	sigset_t all, before;
 	pthread_t thread;
 
-	sem_init(&alarm_bell, 0, 0);
+	sem_init(&signal_seen, 0, 0);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	if (pthread_create(&thread, NULL, watchdog, NULL) == 0)

@@ -12,9 +12,11 @@ void json_release(json_t **json)
 json_t *json_text(const char *text)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	json_t *string = text ? json_string(text) : json_null();
 
-	return string ? string : mem_check(json_string(text_printable(&arena, text)));
+	if (!text)
+		return json_null();
+	return mem_check(json_string_nocheck(
+		text_is_utf8(text, strlen(text)) ? text : text_printable(&arena, text)));
 }
 
 json_t *json_texts(const struct strs *list)
@@ -147,7 +149,7 @@ struct strs json_to_strs(struct arena *arena, const json_t *array)
 
 json_t *json_parse(const char *name, const char *text, size_t size, struct err *err)
 {
-	size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+	size_t mark = text_bom_length(text, size);
 	json_error_t why;
 	json_t *json = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &why);
 

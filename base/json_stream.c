@@ -4,7 +4,7 @@
 
 struct json_reader json_reader_of(const char *text, size_t size)
 {
-	size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+	size_t mark = text_bom_length(text, size);
 
 	return (struct json_reader){ text + mark, text + size };
 }

@@ -114,7 +114,7 @@ void privilege_lower(const bool *raised)
 		act_as(&user);
 }
 
-int privilege_settle(bool as_root)
+int privilege_set_final(bool as_root)
 {
 	uid_t uid;
 	gid_t gid;

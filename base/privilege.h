@@ -8,7 +8,7 @@
 
 #include "base/err.h"
 
-/* Whether root's powers are to be had, now or through privilege_raise. */
+/* Whether root's privileges are available, now or through privilege_raise. */
 bool privilege_available(void);
 
 /*
@@ -26,4 +26,4 @@ bool privilege_raise(void);
 void privilege_lower(const bool *raised);
 
 /* For a child about to exec: becomes root or the acting user, for good. Fails as setuid does. */
-int privilege_settle(bool as_root);
+int privilege_set_final(bool as_root);

@@ -79,14 +79,14 @@ static int open_streams(struct child *child, struct err *err)
 		return err_sys(err, "cannot make a pipe");
 	if (file_write_all(child->ours[STDIN_FILENO], input, strlen(input), err) < 0)
 		return -1;
-	if (!child->proc->converses)
+	if (!child->proc->keeps_stdin)
 		close_fd(&child->ours[STDIN_FILENO]);
 	return 0;
 }
 
 static int exec_program(const struct proc *proc, struct err *err)
 {
-	if (privilege_settle(proc->as_root) < 0)
+	if (privilege_set_final(proc->as_root) < 0)
 		return err_sys(err, "cannot change user");
 	if (proc->dir && chdir(proc->dir) < 0)
 		return err_sys(err, "cannot enter %s", proc->dir);
@@ -141,7 +141,7 @@ static int collect(const struct child *child, const struct reaper *reaper, struc
 		   struct err *err)
 {
 	const struct proc *proc = child->proc;
-	int64_t began = date_ticks(), heard = began;
+	int64_t began = date_ticks(), last_output = began;
 	struct pollfd watched[] = {
 		{ .fd = child->ours[STDOUT_FILENO], .events = POLLIN },
 		{ .fd = child->ours[STDERR_FILENO], .events = POLLIN },
@@ -155,19 +155,19 @@ static int collect(const struct child *child, const struct reaper *reaper, struc
 		int ready = poll(watched, ARRAY_LEN(watched), proc->watch ? 5 : 100);
 
 		if (ready > 0 && drain(watched, output))
-			heard = date_ticks();
+			last_output = date_ticks();
 		else if (ready > 0 && was_gone)
 			return 0;
 		/* If it has gone, its status says why. */
 		if (proc->watch && proc->watch(proc->watch_context, &output->out) &&
-		    proc->converses)
+		    proc->keeps_stdin)
 			file_write_all(child->ours[STDIN_FILENO], "\n", 1, err);
 		if (!proc->is_cleanup && interrupt_check(err) < 0)
 			return -1;
 		if (limit_check(proc->output, output->out.len + output->log.len, err) < 0)
 			return err_wrap(err, "printed too much");
 		if (check_time(proc->time, began, "did not finish", err) < 0 ||
-		    check_time(proc->silence, heard, "fell silent", err) < 0)
+		    check_time(proc->silence, last_output, "fell silent", err) < 0)
 			return -1;
 	}
 	return 0;
@@ -198,7 +198,7 @@ static int explain_status(const struct output *output, struct err *err)
 int proc_run(const struct proc *proc, struct output *output, struct err *err)
 {
 	AUTO(close_streams) struct child child = { proc, { -1, -1, -1 }, { -1, -1, -1 } };
-	struct reaper reaper = { .lingers = proc->background != NULL };
+	struct reaper reaper = { .keeps_descendants = proc->background != NULL };
 	int result;
 
 	/* It may be all that removes a sandbox that lives elsewhere. */

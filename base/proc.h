@@ -33,10 +33,10 @@ struct proc {
 	const void *context;
 	/*
 	 * Optional: called every few milliseconds with what the program has printed. If it returns
-	 * true, the program gets an empty line on its stdin, which is kept open if it `converses`.
+	 * true, the program gets an empty line on its stdin, which is kept open with `keeps_stdin`.
 	 */
 	bool (*watch)(void *context, const struct buf *printed);
-	bool converses;
+	bool keeps_stdin;
 	void *watch_context;
 };
 

@@ -40,7 +40,7 @@ static void kill_children(void)
 
 /*
  * Orphans become our children, so killing children until none is left reaches every descendant.
- * An unreaped child keeps its id, so the signal cannot hit a stranger.
+ * An unreaped child keeps its id, so the signal cannot hit another process.
  */
 static void end_descendants(void)
 {
@@ -132,10 +132,10 @@ static _Noreturn void keep(int control_fd, const struct reaper *reaper, reaper_c
 	privilege_raise();
 	if (child > 0)
 		status = await_child(child, control_fd, reaper->grace);
-	if (!reaper->lingers)
+	if (!reaper->keeps_descendants)
 		end_descendants();
 	send(control_fd, &status, sizeof status, MSG_NOSIGNAL);
-	if (reaper->lingers) {
+	if (reaper->keeps_descendants) {
 		await_child(0, control_fd, 0);
 		end_descendants();
 	}

@@ -11,10 +11,10 @@
 #include "base/err.h"
 
 struct reaper {
-	bool lingers;	/* given: what the child started lives on until reaper_finish */
-	unsigned grace; /* given: for how many seconds the child may go on if pinlab dies */
+	bool keeps_descendants; /* given: what the child started lives on until reaper_finish */
+	unsigned grace;		/* given: for how many seconds the child may go on if pinlab dies */
 	pid_t pid;
-	int control_fd; /* becomes readable once the child is gone, and all else unless it lingers
+	int control_fd; /* becomes readable once the child is gone, and all else unless that is kept
 			 */
 };
 

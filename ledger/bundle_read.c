@@ -99,11 +99,12 @@ static int read_index(struct unpacking *unpacking, struct err *err)
 					     &bundle->context, err)))
 		return -1;
 	format = json_integer_value(json_object_get(unpacking->json, "format"));
-	if (format > BUNDLE_FORMAT)
-		return err_set(err, ERR_INPUT,
-			       "bundle.json has format %lld and this pinlab reads up to %d; use a "
-			       "newer pinlab",
-			       format, BUNDLE_FORMAT);
+	if (format > BUNDLE_FORMAT) {
+		err_fill(err, ERR_INPUT,
+			 "bundle.json has format %lld and this pinlab reads up to %d", format,
+			 BUNDLE_FORMAT);
+		return err_hint(err, "use a newer pinlab");
+	}
 	if (read_member(unpacking, "bundle.sig", limit, &unpacking->signature, -1, &ignored, err) <
 	    0)
 		return -1;
@@ -199,7 +200,7 @@ int bundle_open(struct bundle *bundle, const struct lab *lab, const char *path, 
 			       path);
 	if (unpack_all(&unpacking, lab, err) == 0)
 		return 0;
-	if (err->kind == ERR_INPUT && !strchr(err->text, ';'))
+	if (err->kind == ERR_INPUT && !err->has_hint)
 		err_append(err, "get the bundle again");
 	return err_wrap(err, "%s", path);
 }

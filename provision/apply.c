@@ -7,9 +7,9 @@
 
 static int apply_undoably(const struct root *root, const struct step *step, struct err *err)
 {
-	if (journal_remember(root, step, err) < 0 || step->kind->apply(root, step, err) < 0)
+	if (journal_record(root, step, err) < 0 || step->kind->apply(root, step, err) < 0)
 		return -1;
-	return journal_settle(root, step, err);
+	return journal_prune(root, step, err);
 }
 
 /* An earlier step may have done this one's work, as a package does for its dependencies. */

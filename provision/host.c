@@ -96,7 +96,7 @@ static void add_sysctls(struct arena *arena, struct host *host)
 			      path_join(arena, "/proc/sys", text_replace(arena, *name, ".", "/"))));
 }
 
-struct host host_survey(struct arena *arena)
+struct host host_inspect(struct arena *arena)
 {
 	const char *flag_line = setting_in(arena, "/proc/cpuinfo", "flags");
 	struct strs flags = text_split(arena, flag_line, " ");

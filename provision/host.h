@@ -10,7 +10,7 @@ struct host {
 };
 
 /* Looks, and changes nothing. */
-struct host host_survey(struct arena *arena);
+struct host host_inspect(struct arena *arena);
 /* One line, with nothing that identifies the machine. */
 const char *host_describe(struct arena *arena);
 bool host_has_apparmor(void);

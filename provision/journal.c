@@ -46,7 +46,7 @@ static int save(const struct root *root, const json_t *journal, struct err *err)
 	return root_write(root, JOURNAL_PATH, json_line(root->arena, journal), 0600, err);
 }
 
-int journal_remember(const struct root *root, const struct step *step, struct err *err)
+int journal_record(const struct root *root, const struct step *step, struct err *err)
 {
 	AUTO(json_release) json_t *journal = journal_read(root, err);
 
@@ -63,7 +63,7 @@ int journal_remember(const struct root *root, const struct step *step, struct er
 	return save(root, journal, err);
 }
 
-int journal_settle(const struct root *root, const struct step *step, struct err *err)
+int journal_prune(const struct root *root, const struct step *step, struct err *err)
 {
 	AUTO(json_release) json_t *journal = journal_read(root, err);
 	size_t at = position(journal, step->kind->name, step->name);

@@ -14,6 +14,6 @@ json_t *journal_read_if_allowed(const struct root *root, struct err *err);
 const json_t *journal_note(const json_t *journal, const char *kind, const char *name);
 
 /* Call it before the change, so that it survives a crash. Only the first state is kept. */
-int journal_remember(const struct root *root, const struct step *step, struct err *err);
+int journal_record(const struct root *root, const struct step *step, struct err *err);
 /* Call it after the change. A thing that is back in its first state is the user's again. */
-int journal_settle(const struct root *root, const struct step *step, struct err *err);
+int journal_prune(const struct root *root, const struct step *step, struct err *err);

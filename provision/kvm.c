@@ -22,7 +22,7 @@ enum {
 	PAGE = 4096,
 	RESET_VECTOR = 0xff0, /* in the last page below 4 GiB */
 	OPCODE_HLT = 0xf4,
-	PATIENCE_MS = 5000,
+	TIMEOUT_MS = 5000,
 };
 
 /* Runs a guest of one instruction. The process ends right after, so nothing is released. */
@@ -61,7 +61,7 @@ const char *kvm_problem(const struct strs *cpu_flags)
 		return "the CPU offers neither vmx nor svm";
 	if (reaper_start(&reaper, run_guest, NULL, &ignored) < 0)
 		return "a test guest could not be started";
-	poll(&(struct pollfd){ reaper.control_fd, POLLIN }, 1, PATIENCE_MS);
+	poll(&(struct pollfd){ reaper.control_fd, POLLIN }, 1, TIMEOUT_MS);
 	status = reaper_finish(&reaper);
 	switch (WIFEXITED(status) ? WEXITSTATUS(status) : GUEST_FAILED) {
 	case GUEST_RAN:

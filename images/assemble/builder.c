@@ -18,7 +18,7 @@ struct making {
 	const struct lab *lab;
 	const struct order *order;
 	struct stack stack;
-	struct sourcing sourcing;
+	struct input_context input_context;
 	struct buf inventory;
 	struct pending output;
 	struct digest digest;
@@ -35,9 +35,9 @@ static void making_free(struct making *making)
 static int add_named(struct making *making, const struct strs *words, const char *dir,
 		     struct inputs *inputs, struct err *err)
 {
-	making->sourcing.dir = dir;
+	making->input_context.dir = dir;
 	VEC_EACH(word, words) {
-		if (inputs_add(&making->sourcing, *word, inputs, err) < 0)
+		if (inputs_add(&making->input_context, *word, inputs, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -51,10 +51,10 @@ static int add_recipe_inputs(struct making *making, const struct lock *lock, str
 	const struct recipe *recipe = lock->set->recipes.at;
 	struct artifacts packages = { 0 };
 
-	making->sourcing.needs_commit_ids = true;
+	making->input_context.needs_commit_ids = true;
 	if (add_named(making, &recipe->from, lock->set->dir, inputs, err) < 0)
 		return err_wrap(err, "%s", node_place(arena, node_get(recipe->node, "from")));
-	making->sourcing.needs_commit_ids = false;
+	making->input_context.needs_commit_ids = false;
 	if (lock->inputs.len > 0 &&
 	    (locked_files_fetch(&locked, lock, making->lab, NULL, err) < 0 ||
 	     locked_files_get(arena, &locked, lock->inputs.at->input->name, &packages, err) < 0))
@@ -69,14 +69,15 @@ static int merge(struct making *making, struct err *err)
 	struct inputs inputs = { 0 };
 	const char *found;
 
-	making->sourcing = (struct sourcing){ &making->stack.arena, making->lab,
-					      .platform = order->platform ? order->platform
-									  : DEFAULT_PLATFORM };
+	making->input_context =
+		(struct input_context){ &making->stack.arena, making->lab,
+					.platform = order->platform ? order->platform
+								    : DEFAULT_PLATFORM };
 	if ((order->lock && add_recipe_inputs(making, order->lock, &inputs, err) < 0) ||
 	    add_named(making, &order->inputs, ".", &inputs, err) < 0 ||
-	    stack_add(&making->stack, &making->sourcing, &inputs, err) < 0)
+	    stack_add(&making->stack, &making->input_context, &inputs, err) < 0)
 		return -1;
-	found = making->sourcing.config_platform;
+	found = making->input_context.config_platform;
 	if (order->platform && found && !text_after(found, order->platform) &&
 	    !text_after(order->platform, found))
 		return err_set(err, ERR_INPUT,
@@ -84,7 +85,7 @@ static int merge(struct making *making, struct err *err)
 			       order->platform);
 	if (order->lock && recipe_finish(&making->stack, order->lock->set->recipes.at, err) < 0)
 		return -1;
-	return stack_settle(&making->stack, err);
+	return stack_finish(&making->stack, err);
 }
 
 static int make(struct making *making, struct err *err)
@@ -101,9 +102,10 @@ static int make(struct making *making, struct err *err)
 	    merge(making, err) < 0)
 		return -1;
 	image.listing = tree_list(&making->stack.tree);
-	image.config = making->sourcing.config;
-	image.platform = making->sourcing.config_platform ? making->sourcing.config_platform
-							  : making->sourcing.platform;
+	image.config = making->input_context.config;
+	image.platform = making->input_context.config_platform
+				 ? making->input_context.config_platform
+				 : making->input_context.platform;
 	making->entries = image.listing.len;
 	for (size_t i = 0; order->has_epoch && i < image.listing.len; i++)
 		trim_mtime(image.listing.at[i].inode, INT64_MIN, order->epoch);

@@ -87,7 +87,7 @@ static int unpack(const struct lab *lab, const struct artifacts *files, const ch
 	AUTO(stack_free) struct stack stack = { 0 };
 	struct listing listing;
 	if (recipe_merge_usr(&stack, err) < 0 || add_skeleton(&stack, err) < 0 ||
-	    stack_add_stored(&stack, lab, files, err) < 0 || stack_settle(&stack, err) < 0)
+	    stack_add_stored(&stack, lab, files, err) < 0 || stack_finish(&stack, err) < 0)
 		return -1;
 	ARRAY_EACH(path, unread)
 		tree_remove(&stack.tree, *path);

@@ -41,19 +41,20 @@ static int load_one(void *loads, size_t index, struct err *err)
 	return 0;
 }
 
-int stack_add(struct stack *stack, struct sourcing *sourcing, const struct inputs *inputs,
+int stack_add(struct stack *stack, struct input_context *input_context, const struct inputs *inputs,
 	      struct err *err)
 {
-	struct unpacking unpacking = { &stack->arena, sourcing, &stack->budget, stack->threads };
+	struct unpacking unpacking = { &stack->arena, input_context, &stack->budget,
+				       stack->threads };
 	VEC(struct load) loads = { 0 };
 
 	if (!stack->caches)
-		stack->caches = lab_temporary(&stack->arena, sourcing->lab);
-	stack->budget.limits = sourcing->lab->settings->limits;
+		stack->caches = lab_temporary(&stack->arena, input_context->lab);
+	stack->budget.limits = input_context->lab->settings->limits;
 	stack->tree.most_places = &stack->budget.limits[LIMIT_IMAGE_ENTRIES];
 	unpacking.dir = arena_printf(&stack->arena, "%s/%zu", stack->caches, stack->owned.len);
 	if ((stack->uses_cache &&
-	     !(unpacking.cache = lab_cache(&stack->arena, sourcing->lab, LAYER_CACHE, err))) ||
+	     !(unpacking.cache = lab_cache(&stack->arena, input_context->lab, LAYER_CACHE, err))) ||
 	    dir_create(unpacking.dir, err) < 0 || unpack_all(&unpacking, inputs, err) < 0)
 		return -1;
 	VEC_EACH(unpacked, &unpacking.layers)
@@ -71,11 +72,11 @@ int stack_add(struct stack *stack, struct sourcing *sourcing, const struct input
 int stack_add_stored(struct stack *stack, const struct lab *lab, const struct artifacts *files,
 		     struct err *err)
 {
-	struct sourcing sourcing = { &stack->arena, lab, ".", DEFAULT_PLATFORM };
+	struct input_context input_context = { &stack->arena, lab, ".", DEFAULT_PLATFORM };
 	struct inputs inputs = { 0 };
 
 	inputs_add_stored(&stack->arena, lab, files, &inputs);
-	return stack_add(stack, &sourcing, &inputs, err);
+	return stack_add(stack, &input_context, &inputs, err);
 }
 
 const char *stack_bare_names(struct arena *arena, const struct artifacts *files)
@@ -104,14 +105,14 @@ int stack_apply(struct stack *stack, struct layer *layer, struct err *err)
 	return tree_apply(&stack->tree, layer, err);
 }
 
-int stack_settle(struct stack *stack, struct err *err)
+int stack_finish(struct stack *stack, struct err *err)
 {
-	if (usrmerge_settle(&stack->tree, err) < 0)
+	if (usrmerge_finish(&stack->tree, err) < 0)
 		return -1;
 	VEC_EACH(ref, &stack->layers) {
 		VEC_EACH(member, &ref->layer->members) {
 			if (acl_is_pending(&member->inode))
-				return acl_settle(&stack->tree, stack->is_listed, err);
+				return acl_resolve(&stack->tree, stack->is_listed, err);
 		}
 	}
 	return 0;

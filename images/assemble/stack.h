@@ -24,7 +24,7 @@ struct stack {
 };
 
 /* Lays the inputs over the tree, lowest first. */
-int stack_add(struct stack *stack, struct sourcing *sourcing, const struct inputs *inputs,
+int stack_add(struct stack *stack, struct input_context *input_context, const struct inputs *inputs,
 	      struct err *err);
 /* The same for artifacts in the store. */
 int stack_add_stored(struct stack *stack, const struct lab *lab, const struct artifacts *files,
@@ -35,6 +35,6 @@ const char *stack_bare_names(struct arena *arena, const struct artifacts *files)
 /* An empty layer that the stack owns. Fill it in, then apply it. */
 struct layer *stack_new_layer(struct stack *stack, const char *name);
 int stack_apply(struct stack *stack, struct layer *layer, struct err *err);
-/* After the last layer: settles what only the whole tree can decide. */
-int stack_settle(struct stack *stack, struct err *err);
+/* After the last layer: resolves what only the whole tree can decide. */
+int stack_finish(struct stack *stack, struct err *err);
 void stack_free(struct stack *stack);

@@ -11,7 +11,7 @@
 enum {
 	MOST_THREADS = 6, /* each decompressor has a window of megabytes */
 
-	/* A survey decompresses all once more, so ordinary inputs are spared it. */
+	/* A dry run decompresses all once more, so ordinary inputs are spared it. */
 	SMALL_SIZE = 16 << 20,
 	USUAL_RATIO = 16,
 	SHARES_OF_LIMIT = 64,
@@ -21,7 +21,7 @@ struct job {
 	struct unpacked unpacked;
 	const char *path; /* for its layer cache */
 	char *cached;	  /* where the cache has that, or would; the hash comes later */
-	struct cost surveyed;
+	struct cost dry_run_cost;
 	bool is_done;
 };
 
@@ -34,7 +34,7 @@ struct batch {
 	struct unpacking *unpacking;
 	struct job *jobs; /* as the inputs are ordered */
 	VEC(struct job_ref) by_size;
-	bool is_survey;
+	bool is_dry_run;
 };
 
 static int hash_blob(const struct blob *blob, struct digest *digest, struct err *err)
@@ -61,9 +61,10 @@ static int decode_into(const struct batch *batch, struct job *job, struct layer_
 	/* Whoever typed sudo meant it to read what only root can. */
 	AUTO(privilege_lower) bool root = is_directory && privilege_raise();
 
-	if (is_directory ? decode_directory(input->blob.path, batch->unpacking->sourcing->lab->dir,
-					    cache, err) < 0
-			 : decode_archive(&input->blob, input->pinned.hex[0], cache, err) < 0)
+	if (is_directory
+		    ? decode_directory(input->blob.path, batch->unpacking->input_context->lab->dir,
+				       cache, err) < 0
+		    : decode_archive(&input->blob, input->pinned.hex[0], cache, err) < 0)
 		return -1;
 	return layer_cache_finish(cache, is_directory ? &job->unpacked.digest : NULL, err);
 }
@@ -74,15 +75,15 @@ static int decode(const struct batch *batch, struct job *job, struct err *err)
 	struct budget *budget = batch->unpacking->budget;
 	AUTO(layer_cache_free) struct layer_cache cache = { 0 };
 
-	if (layer_cache_create(&cache, batch->is_survey ? NULL : job->path, budget, err) < 0 ||
+	if (layer_cache_create(&cache, batch->is_dry_run ? NULL : job->path, budget, err) < 0 ||
 	    decode_into(batch, job, &cache, err) < 0) {
-		/* A failed survey is the end, and what it spent stops the other threads. */
-		if (!batch->is_survey)
-			budget_refund(budget, &cache.spent);
+		/* A failed dry run is the end, and what it spent stops the other threads. */
+		if (!batch->is_dry_run)
+			budget_release(budget, &cache.spent);
 		return -1;
 	}
-	if (batch->is_survey)
-		job->surveyed = cache.spent;
+	if (batch->is_dry_run)
+		job->dry_run_cost = cache.spent;
 	else
 		job->unpacked.cache = job->cached && rename(job->path, job->cached) == 0
 					      ? job->cached
@@ -95,10 +96,10 @@ static bool take_from_cache(struct budget *budget, struct job *job)
 	struct err ignored;
 	struct cost cost;
 
-	if (!budget_claim(budget, job->cached, &cost))
+	if (!budget_reserve(budget, job->cached, &cost))
 		return false;
 	if (layer_cache_verify(job->cached, &ignored) < 0) {
-		budget_refund(budget, &cost);
+		budget_release(budget, &cost);
 		return false;
 	}
 	job->unpacked.cache = job->cached;
@@ -128,12 +129,12 @@ static int run_job(const struct batch *batch, struct job *job, struct err *err)
 {
 	const struct input *input = job->unpacked.input;
 
-	if (job->is_done || (batch->is_survey && input->kind == INPUT_PROGRAM))
+	if (job->is_done || (batch->is_dry_run && input->kind == INPUT_PROGRAM))
 		return 0;
-	if ((batch->is_survey || input->kind == INPUT_DIRECTORY ? decode : unpack_file)(batch, job,
-											err) < 0)
+	if ((batch->is_dry_run || input->kind == INPUT_DIRECTORY ? decode : unpack_file)(batch, job,
+											 err) < 0)
 		return err_wrap(err, "%s", input->name);
-	job->is_done = !batch->is_survey;
+	job->is_done = !batch->is_dry_run;
 	return 0;
 }
 
@@ -145,9 +146,9 @@ static int run_file_job(void *context, size_t index, struct err *err)
 	return job->unpacked.input->kind == INPUT_DIRECTORY ? 0 : run_job(batch, job, err);
 }
 
-static int run_batch(struct batch *batch, bool is_survey, struct err *err)
+static int run_batch(struct batch *batch, bool is_dry_run, struct err *err)
 {
-	batch->is_survey = is_survey;
+	batch->is_dry_run = is_dry_run;
 	/* Not on a thread, since a directory changes the whole process's privileges. */
 	VEC_EACH(ref, &batch->by_size) {
 		if (ref->job->unpacked.input->kind == INPUT_DIRECTORY &&
@@ -178,7 +179,7 @@ static int unpack_batch(struct batch *batch, struct err *err)
 	if (run_batch(batch, true, err) < 0)
 		return -1;
 	VEC_EACH(ref, &batch->by_size)
-		budget_refund(budget, &ref->job->surveyed);
+		budget_release(budget, &ref->job->dry_run_cost);
 	budget->allowance = UINT64_MAX;
 	return run_batch(batch, false, err);
 }
@@ -254,8 +255,8 @@ static int add_layers(struct unpacking *unpacking, const struct inputs *inputs, 
 		}
 		if (count_paths(unpacking->budget, unpacked, 1, err) < 0)
 			return -1;
-		if (saved_image_expand(unpacking->sourcing, input, unpacked->cache, &inner, err) <
-		    0)
+		if (saved_image_expand(unpacking->input_context, input, unpacked->cache, &inner,
+				       err) < 0)
 			return err_wrap(err, "%s", input->name);
 		if (add_layers(unpacking, &inner, err) < 0)
 			return -1;

@@ -1,6 +1,6 @@
 /*
  * From inputs to layer caches on disk, within the limits. No layer is in memory until all are
- * counted, and inputs that turn out large are surveyed to their ends before more of them is
+ * counted, and inputs that turn out large are counted in a dry run before more of them is
  * written.
  */
 #pragma once
@@ -17,7 +17,7 @@ struct unpacked {
 /* The caller sets the first six. */
 struct unpacking {
 	struct arena *arena;
-	struct sourcing *sourcing;
+	struct input_context *input_context;
 	struct budget *budget;
 	size_t threads;	   /* 0 to have unpack_all choose */
 	const char *dir;   /* for the layer caches */

@@ -1,5 +1,4 @@
-/* A directory. It starts empty and a listing has nothing below a link, so no write can be led
- * astray. */
+/* A directory. It starts empty and a listing has nothing below a link, so no write can leave it. */
 #include <fcntl.h>
 #include <string.h>
 #include <sys/sysmacros.h>

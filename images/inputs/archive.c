@@ -136,7 +136,7 @@ static int read_member(const struct reader *reader, const struct cursor *tar)
 	if (archive_entry_acl_types(tar->entry) && !acl_is_pending(&member.inode))
 		layer_cache_lose(reader->cache, "access control lists of NFSv4 or Solaris",
 				 member.path);
-	if (member.link || !S_ISREG(member.inode.mode) || reader->cache->is_survey)
+	if (member.link || !S_ISREG(member.inode.mode) || reader->cache->is_dry_run)
 		return limit_check(limit_of(reader, LIMIT_IMAGE_SIZE), member.inode.size,
 				   reader->err);
 	return read_bytes(reader, tar->archive);
@@ -251,13 +251,13 @@ int decode_archive(const struct blob *blob, bool is_pinned, struct layer_cache *
 /* One whose first headers go on and on is an archive, which decode_archive then refuses. */
 bool decode_is_archive(const char *path)
 {
-	static const struct limit glance = { "file-size", UNIT_BYTES, LARGEST_CONTROL };
+	static const struct limit peek_limit = { "file-size", UNIT_BYTES, LARGEST_CONTROL };
 	struct err ignored = { ERR_NONE };
 	struct stat st;
 	struct blob blob = { path, 0, stat(path, &st) == 0 ? (uint64_t)st.st_size : 0 };
 	AUTO(cursor_close) struct cursor cursor = { 0 };
 
-	if (open_first(&cursor, stream_of_blob(&blob, &ignored), &glance, false) < 0)
-		return stream_recording(cursor.recorder, 0)->len > glance.most;
+	if (open_first(&cursor, stream_of_blob(&blob, &ignored), &peek_limit, false) < 0)
+		return stream_recording(cursor.recorder, 0)->len > peek_limit.most;
 	return cursor.entry || cursor.plain->significant == 0;
 }

@@ -10,14 +10,15 @@ enum {
 	DEEPEST_INDEX = 8
 };
 
-json_t *blob_parse(const struct sourcing *sourcing, const struct blob *blob, const char *what,
-		   const struct digest *digest, struct err *err)
+json_t *blob_parse(const struct input_context *input_context, const struct blob *blob,
+		   const char *what, const struct digest *digest, struct err *err)
 {
 	struct inode file = { .size = blob->size, .offset = blob->offset, .holder = blob->path };
 	AUTO(buf_free) struct buf text = { 0 };
 	struct digest got;
 
-	if (limit_check(&sourcing->lab->settings->limits[LIMIT_FILE_SIZE], blob->size, err) < 0 ||
+	if (limit_check(&input_context->lab->settings->limits[LIMIT_FILE_SIZE], blob->size, err) <
+		    0 ||
 	    content_read(&file, &text, err) < 0) {
 		err_prepend(err, "%s", what);
 		return NULL;
@@ -52,20 +53,20 @@ static const char *platform_of(struct arena *arena, const json_t *platform)
 			    variant ? variant : "");
 }
 
-void container_keep_config(struct sourcing *sourcing, const json_t *configuration)
+void container_keep_config(struct input_context *input_context, const json_t *configuration)
 {
 	const json_t *config = json_object_get(configuration, "config");
 
-	sourcing->config_platform = platform_of(sourcing->arena, configuration);
+	input_context->config_platform = platform_of(input_context->arena, configuration);
 	if (json_is_object(config))
-		sourcing->config = json_line(sourcing->arena, config);
+		input_context->config = json_line(input_context->arena, config);
 }
 
 /* An exact match wins over one with a variant, and that over an entry that names no platform. */
-static int choose_platform(const struct sourcing *sourcing, const json_t *descriptors,
+static int choose_platform(const struct input_context *input_context, const json_t *descriptors,
 			   struct digest *digest, struct err *err)
 {
-	struct arena *arena = sourcing->arena;
+	struct arena *arena = input_context->arena;
 	const json_t *descriptor, *chosen = NULL;
 	struct strs offered = { 0 };
 	int best = 0;
@@ -73,7 +74,7 @@ static int choose_platform(const struct sourcing *sourcing, const json_t *descri
 
 	json_array_foreach(descriptors, i, descriptor) {
 		const char *platform = platform_of(arena, json_object_get(descriptor, "platform"));
-		const char *rest = platform ? text_after(platform, sourcing->platform) : NULL;
+		const char *rest = platform ? text_after(platform, input_context->platform) : NULL;
 		int fit = !platform ? 1 : !rest ? 0 : !*rest ? 3 : *rest == '/' ? 2 : 0;
 
 		if (platform)
@@ -86,13 +87,13 @@ static int choose_platform(const struct sourcing *sourcing, const json_t *descri
 	if (chosen)
 		return container_digest(json_get_text(chosen, "digest"), digest, err);
 	return err_set(err, ERR_INPUT, "it has no image for %s; choose with --platform from: %s",
-		       sourcing->platform, strs_join(arena, &offered, ", "));
+		       input_context->platform, strs_join(arena, &offered, ", "));
 }
 
 static int add_layers(struct blob_source *source, const json_t *manifest,
 		      const struct digest *digest, struct inputs *inputs, struct err *err)
 {
-	struct arena *arena = source->sourcing->arena;
+	struct arena *arena = source->input_context->arena;
 	const json_t *layers = json_object_get(manifest, "layers");
 	size_t count = json_array_size(layers);
 	struct wanted_blob *wanted = arena_alloc(arena, (count + 1) * sizeof *wanted);
@@ -113,10 +114,10 @@ static int add_layers(struct blob_source *source, const json_t *manifest,
 			return -1;
 	}
 	if (source->find(source, false, wanted, count + 1, err) < 0 ||
-	    !(config = blob_parse(source->sourcing, &wanted[count].blob, "its configuration",
+	    !(config = blob_parse(source->input_context, &wanted[count].blob, "its configuration",
 				  &wanted[count].digest, err)))
 		return -1;
-	container_keep_config(source->sourcing, config);
+	container_keep_config(source->input_context, config);
 	for (size_t i = 0; i < count; i++)
 		*VEC_PUSH(arena, inputs) =
 			(struct input){ INPUT_LAYER,
@@ -134,12 +135,12 @@ int container_add(struct blob_source *source, const struct digest *manifest, str
 		AUTO(json_release) json_t *json = NULL;
 
 		if (source->find(source, true, &wanted, 1, err) < 0 ||
-		    !(json = blob_parse(source->sourcing, &wanted.blob, "its manifest",
+		    !(json = blob_parse(source->input_context, &wanted.blob, "its manifest",
 					&wanted.digest, err)))
 			return -1;
 		if (!json_object_get(json, "manifests"))
 			return add_layers(source, json, &wanted.digest, inputs, err);
-		if (choose_platform(source->sourcing, json_object_get(json, "manifests"),
+		if (choose_platform(source->input_context, json_object_get(json, "manifests"),
 				    &wanted.digest, err) < 0)
 			return -1;
 	}
@@ -149,9 +150,9 @@ int container_add(struct blob_source *source, const struct digest *manifest, str
 int container_add_tagged(struct blob_source *source, const struct blob *index, const char *tag,
 			 struct inputs *inputs, struct err *err)
 {
-	struct arena *arena = source->sourcing->arena;
+	struct arena *arena = source->input_context->arena;
 	AUTO(json_release)
-	json_t *json = blob_parse(source->sourcing, index, "index.json", NULL, err);
+	json_t *json = blob_parse(source->input_context, index, "index.json", NULL, err);
 	AUTO(json_release) json_t *candidates = json_array();
 	struct strs tags = { 0 };
 	struct digest digest;
@@ -178,7 +179,7 @@ int container_add_tagged(struct blob_source *source, const struct blob *index, c
 	if ((json_array_size(candidates) == 1
 		     ? container_digest(json_get_text(json_array_get(candidates, 0), "digest"),
 					&digest, err)
-		     : choose_platform(source->sourcing, candidates, &digest, err)) < 0)
+		     : choose_platform(source->input_context, candidates, &digest, err)) < 0)
 		return -1;
 	return container_add(source, &digest, inputs, err);
 }
@@ -188,7 +189,7 @@ static int find_in_layout(struct blob_source *source, bool are_manifests,
 {
 	(void)are_manifests;
 	for (size_t i = 0; i < count; i++) {
-		if (blob_of_file(arena_printf(source->sourcing->arena, "%s/blobs/sha256/%s",
+		if (blob_of_file(arena_printf(source->input_context->arena, "%s/blobs/sha256/%s",
 					      (const char *)source->context, wanted[i].digest.hex),
 				 &wanted[i].blob, err) < 0)
 			return -1;
@@ -196,15 +197,15 @@ static int find_in_layout(struct blob_source *source, bool are_manifests,
 	return 0;
 }
 
-int container_add_layout(struct sourcing *sourcing, const char *dir, const char *tag,
+int container_add_layout(struct input_context *input_context, const char *dir, const char *tag,
 			 struct inputs *inputs, struct err *err)
 {
-	char *whole = path_resolve(sourcing->arena, dir);
-	struct blob_source source = { sourcing, whole ? path_base(whole) : dir, find_in_layout,
+	char *whole = path_resolve(input_context->arena, dir);
+	struct blob_source source = { input_context, whole ? path_base(whole) : dir, find_in_layout,
 				      whole };
 	struct blob index;
 
-	if (blob_of_file(path_join(sourcing->arena, dir, "index.json"), &index, err) < 0)
+	if (blob_of_file(path_join(input_context->arena, dir, "index.json"), &index, err) < 0)
 		return err_hint(err, "name the directory of an OCI layout");
 	return container_add_tagged(&source, &index, tag, inputs, err);
 }

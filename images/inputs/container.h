@@ -9,7 +9,7 @@ struct wanted_blob {
 };
 
 struct blob_source {
-	struct sourcing *sourcing;
+	struct input_context *input_context;
 	const char *name; /* of the image */
 	/* Finds each blob. Their hashes are checked later. */
 	int (*find)(struct blob_source *source, bool are_manifests, struct wanted_blob wanted[],
@@ -25,17 +25,17 @@ int container_add(struct blob_source *source, const struct digest *manifest, str
 int container_add_tagged(struct blob_source *source, const struct blob *index, const char *tag,
 			 struct inputs *inputs, struct err *err);
 
-int container_add_layout(struct sourcing *sourcing, const char *dir, const char *tag,
+int container_add_layout(struct input_context *input_context, const char *dir, const char *tag,
 			 struct inputs *inputs, struct err *err);
 /* `reference` is HOST/NAME@sha256:HEX. */
-int container_add_remote(struct sourcing *sourcing, const char *reference, struct inputs *inputs,
-			 struct err *err);
+int container_add_remote(struct input_context *input_context, const char *reference,
+			 struct inputs *inputs, struct err *err);
 
 int blob_of_file(const char *path, struct blob *blob, struct err *err);
 /* Parses a small blob, which must hash to `digest` unless that is NULL. NULL on failure. */
-json_t *blob_parse(const struct sourcing *sourcing, const struct blob *blob, const char *what,
-		   const struct digest *digest, struct err *err);
+json_t *blob_parse(const struct input_context *input_context, const struct blob *blob,
+		   const char *what, const struct digest *digest, struct err *err);
 /* Reads "sha256:HEX", which may be NULL. */
 int container_digest(const char *text, struct digest *digest, struct err *err);
 /* Keeps an image's settings, such as its command, from its configuration. */
-void container_keep_config(struct sourcing *sourcing, const json_t *configuration);
+void container_keep_config(struct input_context *input_context, const json_t *configuration);

@@ -104,7 +104,7 @@ static int visit(struct scan *scan, const char *name, struct err *err)
 	}
 	if (read_xattrs(scan, &arena, path, &member.inode, err) < 0 ||
 	    layer_cache_add(scan->cache, &member, err) < 0 ||
-	    (S_ISREG(st.st_mode) && !member.link && !scan->cache->is_survey &&
+	    (S_ISREG(st.st_mode) && !member.link && !scan->cache->is_dry_run &&
 	     copy_bytes(scan, path, member.inode.size, err) < 0))
 		return -1;
 	if (S_ISDIR(st.st_mode) && dir_list(&arena, path, &names, err) < 0)

@@ -30,7 +30,7 @@ struct inputs {
 };
 
 /* What naming inputs needs and leaves behind. */
-struct sourcing {
+struct input_context {
 	struct arena *arena;
 	const struct lab *lab;
 	const char *dir;	     /* what relative paths start from */
@@ -41,7 +41,7 @@ struct sourcing {
 };
 
 /* Appends the one input, or the layers of an image, that `words` name. It fetches what it must. */
-int inputs_add(struct sourcing *sourcing, const char *words, struct inputs *inputs,
+int inputs_add(struct input_context *input_context, const char *words, struct inputs *inputs,
 	       struct err *err);
 /* Where an input is read from, as far as its words tell. Nothing is opened or fetched. */
 struct input_source {
@@ -58,5 +58,5 @@ void inputs_add_stored(struct arena *arena, const struct lab *lab, const struct 
 /* Whether a tar that was spooled as a layer is really a saved container image. */
 int saved_image_is(const char *cache, bool *is_image, struct err *err);
 /* Appends the layers inside one. They lie in its layer cache. */
-int saved_image_expand(struct sourcing *sourcing, const struct input *input, const char *cache,
-		       struct inputs *inputs, struct err *err);
+int saved_image_expand(struct input_context *input_context, const struct input *input,
+		       const char *cache, struct inputs *inputs, struct err *err);

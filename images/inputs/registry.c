@@ -30,10 +30,10 @@ static const char *challenge_part(struct arena *arena, const char *challenge, co
 	return arena_copy(arena, start, strcspn(start, "\""));
 }
 
-static int get_token(struct sourcing *sourcing, struct registry *registry, const char *challenge,
-		     struct err *err)
+static int get_token(struct input_context *input_context, struct registry *registry,
+		     const char *challenge, struct err *err)
 {
-	struct arena *arena = sourcing->arena;
+	struct arena *arena = input_context->arena;
 	const char *realm = challenge_part(arena, challenge, "realm");
 	const char *service = challenge_part(arena, challenge, "service"), *token;
 	const char *query = arena_printf(arena, "scope=repository:%s:pull&service=%s",
@@ -47,9 +47,9 @@ static int get_token(struct sourcing *sourcing, struct registry *registry, const
 			err, ERR_HOST,
 			"the registry wants a token, and does not say where to get one; save "
 			"the image as a file, and name that");
-	if (download_unpinned(sourcing->lab,
-			      settings_mirror(arena, sourcing->lab->settings, address), NULL, &text,
-			      err) < 0)
+	if (download_unpinned(input_context->lab,
+			      settings_mirror(arena, input_context->lab->settings, address), NULL,
+			      &text, err) < 0)
 		return -1;
 	answer = json_loads(buf_text(&text), 0, NULL);
 	token = json_get_text(answer, json_get_text(answer, "token") ? "token" : "access_token");
@@ -67,7 +67,7 @@ static int get_token(struct sourcing *sourcing, struct registry *registry, const
 static int pull(struct blob_source *source, struct download downloads[], size_t count,
 		struct err *err)
 {
-	const struct lab *lab = source->sourcing->lab;
+	const struct lab *lab = source->input_context->lab;
 	uint64_t best = 0;
 
 	for (bool is_first = true; download_and_record(lab, downloads, count, err) < 0;
@@ -82,7 +82,7 @@ static int pull(struct blob_source *source, struct download downloads[], size_t 
 				challenge = downloads[i].challenge;
 		}
 		if (!challenge || (!is_first && bytes <= best) ||
-		    get_token(source->sourcing, source->context, challenge, err) < 0)
+		    get_token(source->input_context, source->context, challenge, err) < 0)
 			return -1;
 		best = bytes;
 	}
@@ -103,8 +103,8 @@ static int find(struct blob_source *source, bool are_manifests, struct wanted_bl
 		size_t count, struct err *err)
 {
 	struct registry *registry = source->context;
-	struct arena *arena = source->sourcing->arena;
-	const struct lab *lab = source->sourcing->lab;
+	struct arena *arena = source->input_context->arena;
+	const struct lab *lab = source->input_context->lab;
 	struct download *downloads = arena_alloc(arena, count * sizeof *downloads);
 
 	for (size_t i = 0; i < count; i++) {
@@ -152,13 +152,13 @@ static int read_name(struct arena *arena, const char *words, struct registry *re
 	return 0;
 }
 
-int container_add_remote(struct sourcing *sourcing, const char *reference, struct inputs *inputs,
-			 struct err *err)
+int container_add_remote(struct input_context *input_context, const char *reference,
+			 struct inputs *inputs, struct err *err)
 {
-	struct arena *arena = sourcing->arena;
+	struct arena *arena = input_context->arena;
 	const char *at = strrchr(reference, '@');
 	struct registry registry = { 0 };
-	struct blob_source source = { sourcing, NULL, find, &registry };
+	struct blob_source source = { input_context, NULL, find, &registry };
 	struct digest digest;
 
 	if (!at || strchr(at, '/'))

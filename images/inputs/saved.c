@@ -75,7 +75,7 @@ static int look_for(const struct blob_source *source, const char *path, struct b
 {
 	*blob = (struct blob){ 0 };
 	for (int i = 0; path && i < MOST_LINKS_FOLLOWED; i++) {
-		struct search search = { source->sourcing->arena };
+		struct search search = { source->input_context->arena };
 
 		if (tree_clean_path(path, search.path, err) < 0)
 			return err_wrap(err, "%.300s", path);
@@ -103,7 +103,7 @@ static int find_in_archive(struct blob_source *source, bool are_manifests,
 	(void)are_manifests;
 	for (size_t i = 0; i < count; i++) {
 		if (find_file(source,
-			      arena_printf(source->sourcing->arena, "blobs/sha256/%s",
+			      arena_printf(source->input_context->arena, "blobs/sha256/%s",
 					   wanted[i].digest.hex),
 			      &wanted[i].blob, err) < 0)
 			return -1;
@@ -144,18 +144,18 @@ static struct digest pin_of(const char *path, const json_t *diff_id)
 static int add_docker_layers(struct blob_source *source, const struct blob *manifest,
 			     const char *tag, struct inputs *inputs, struct err *err)
 {
-	struct arena *arena = source->sourcing->arena;
+	struct arena *arena = source->input_context->arena;
 	AUTO(json_release)
-	json_t *images = blob_parse(source->sourcing, manifest, "manifest.json", NULL, err);
+	json_t *images = blob_parse(source->input_context, manifest, "manifest.json", NULL, err);
 	const json_t *image = images ? choose_image(arena, images, tag, err) : NULL;
 	struct strs paths = json_to_strs(arena, json_object_get(image, "Layers"));
 	AUTO(json_release) json_t *config = NULL;
 	struct blob blob;
 
 	if (!image || find_file(source, json_get_text(image, "Config"), &blob, err) < 0 ||
-	    !(config = blob_parse(source->sourcing, &blob, "its configuration", NULL, err)))
+	    !(config = blob_parse(source->input_context, &blob, "its configuration", NULL, err)))
 		return -1;
-	container_keep_config(source->sourcing, config);
+	container_keep_config(source->input_context, config);
 	for (size_t i = 0; i < paths.len; i++) {
 		const json_t *diff_ids =
 			json_object_get(json_object_get(config, "rootfs"), "diff_ids");
@@ -170,11 +170,11 @@ static int add_docker_layers(struct blob_source *source, const struct blob *mani
 	return 0;
 }
 
-int saved_image_expand(struct sourcing *sourcing, const struct input *input, const char *cache,
-		       struct inputs *inputs, struct err *err)
+int saved_image_expand(struct input_context *input_context, const struct input *input,
+		       const char *cache, struct inputs *inputs, struct err *err)
 {
-	struct blob_source source = { sourcing, input->name, find_in_archive,
-				      arena_strdup(sourcing->arena, cache) };
+	struct blob_source source = { input_context, input->name, find_in_archive,
+				      arena_strdup(input_context->arena, cache) };
 	struct blob top;
 
 	if (look_for(&source, "manifest.json", &top, err) < 0)

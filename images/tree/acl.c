@@ -262,7 +262,7 @@ bool acl_is_pending(const struct inode *inode)
 	       inode_xattr(inode, acl_kinds[1].text_name);
 }
 
-int acl_settle(struct tree *tree, bool keeps_names, struct err *err)
+int acl_resolve(struct tree *tree, bool keeps_names, struct err *err)
 {
 	struct listing listing = tree_list(tree);
 	struct settling settling = { tree, keeps_names };

@@ -28,4 +28,4 @@ void acl_to_text(const struct xattr *xattr, struct buf *text);
 bool acl_is_pending(const struct inode *inode);
 /* Turns every list that is text into an attribute, and gives its file the mode that goes with it.
  * A list with a name that the image has no id for fails, or if `keeps_names` stays text. */
-int acl_settle(struct tree *tree, bool keeps_names, struct err *err);
+int acl_resolve(struct tree *tree, bool keeps_names, struct err *err);

@@ -45,7 +45,7 @@ static int charge(struct layer_cache *cache, const struct cost *cost, struct err
 	cache->spent.entries += cost->entries;
 	if (spend(budget, cost, err) < 0)
 		return -1;
-	if (!cache->is_survey &&
+	if (!cache->is_dry_run &&
 	    atomic_fetch_add(&budget->written, cost->bytes) + cost->bytes > budget->allowance)
 		return err_set(err, ERR_INPUT, "it is too large to unpack before it is surveyed");
 	return interrupt_check(err);
@@ -56,7 +56,7 @@ int layer_cache_create(struct layer_cache *cache, const char *path, struct budge
 {
 	const int flags = O_WRONLY | O_CREAT | O_TRUNC;
 
-	*cache = (struct layer_cache){ -1, budget, .is_survey = !path, .index_fd = -1,
+	*cache = (struct layer_cache){ -1, budget, .is_dry_run = !path, .index_fd = -1,
 				       .index_hasher = hasher_new() };
 	if (!path)
 		return 0;
@@ -75,7 +75,7 @@ static int flush_index(struct layer_cache *cache, struct err *err)
 	cache->index_size += size;
 	if (charge(cache, &(struct cost){ size }, err) < 0)
 		return -1;
-	if (cache->is_survey)
+	if (cache->is_dry_run)
 		return 0;
 	hasher_add(&cache->index_hasher, cache->index.data, size);
 	return file_write_all(cache->index_fd, cache->index.data, size, err);
@@ -130,7 +130,7 @@ int layer_cache_add(struct layer_cache *cache, const struct member *member, stru
 		buf_add(&cache->index, xattr->value, xattr->size);
 	}
 	cache->file_end = cache->size + fixed.size;
-	if (has_bytes && !cache->is_survey)
+	if (has_bytes && !cache->is_dry_run)
 		cache->hasher = hasher_new();
 	return 0;
 }
@@ -171,7 +171,7 @@ int layer_cache_finish(struct layer_cache *cache, struct digest *digest, struct 
 	put_text(&cache->index, cache->loss.data);
 	trailer.index_size = cache->index_size + cache->index.len;
 	buf_add(&cache->index, &trailer, offsetof(struct trailer, index_hash));
-	if (cache->is_survey)
+	if (cache->is_dry_run)
 		return flush_index(cache, err);
 	if (flush_index(cache, err) < 0 || file_append(cache->fd, cache->index_path.data, err) < 0)
 		return -1;
@@ -261,7 +261,7 @@ static int check_hash(struct content *content, const struct inode *file, struct 
 	return 0;
 }
 
-bool budget_claim(struct budget *budget, const char *path, struct cost *cost)
+bool budget_reserve(struct budget *budget, const char *path, struct cost *cost)
 {
 	struct err ignored;
 	AUTO(close_fd) int fd = file_open(path, O_RDONLY, &ignored);
@@ -279,11 +279,11 @@ bool budget_claim(struct budget *budget, const char *path, struct cost *cost)
 	*cost = (struct cost){ index.offset + index.size, trailer.count };
 	if (spend(budget, cost, &ignored) == 0)
 		return true;
-	budget_refund(budget, cost);
+	budget_release(budget, cost);
 	return false;
 }
 
-void budget_refund(struct budget *budget, const struct cost *cost)
+void budget_release(struct budget *budget, const struct cost *cost)
 {
 	atomic_fetch_sub(&budget->bytes, cost->bytes);
 	atomic_fetch_sub(&budget->entries, cost->entries);

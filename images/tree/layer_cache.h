@@ -17,7 +17,8 @@ struct budget {
 	const struct limit *limits; /* indexed by enum limit_id */
 	atomic_uint_fast64_t bytes, entries;
 
-	/* How much may be written before the inputs must be surveyed, and how much has been. */
+	/* How much may be written before the inputs must be counted in a dry run, and how much has
+	 * been. */
 	uint64_t allowance;
 	atomic_uint_fast64_t written;
 };
@@ -28,8 +29,8 @@ struct cost {
 
 /* Counts a layer cache that this command did not write. False if it is damaged or would pass a
  * limit. */
-bool budget_claim(struct budget *budget, const char *path, struct cost *cost);
-void budget_refund(struct budget *budget, const struct cost *cost);
+bool budget_reserve(struct budget *budget, const char *path, struct cost *cost);
+void budget_release(struct budget *budget, const struct cost *cost);
 
 /* A layer cache being written. Begin with layer_cache_create, and end with AUTO(layer_cache_free).
  */
@@ -39,8 +40,8 @@ struct layer_cache {
 	struct buf control, scripts, loss;
 	enum layer_rules rules;
 	uint64_t size, count;
-	struct cost spent; /* for the caller to refund, unless it keeps the layer cache */
-	bool is_survey;
+	struct cost spent; /* for the caller to release, unless it keeps the layer cache */
+	bool is_dry_run;
 
 	/* The index is written beside the layer cache, and appended to it at the end. */
 	struct buf index, index_path; /* `index` is the part not yet written */
@@ -53,7 +54,7 @@ struct layer_cache {
 	size_t digest_at;
 };
 
-/* With no `path` it is a survey, which takes entries without their bytes and writes nothing. */
+/* With no `path` it is a dry run, which takes entries without their bytes and writes nothing. */
 int layer_cache_create(struct layer_cache *cache, const char *path, struct budget *budget,
 		       struct err *err);
 /* Adds an entry. A regular file's bytes must follow, through layer_cache_write. */
@@ -72,7 +73,7 @@ int layer_cache_load(struct layer *layer, const char *path, struct err *err);
 /* The member lasts until the call returns. */
 typedef int member_visit(void *context, const struct member *member, struct err *err);
 
-/* These take constant memory. The layer cache is one that this command wrote, or has claimed. */
+/* These take constant memory. The layer cache is one that this command wrote, or has reserved. */
 int layer_cache_each(const char *path, member_visit *visit, void *context, struct err *err);
 bool layer_cache_is_package(const char *path);
 /* Checks every file's bytes. */

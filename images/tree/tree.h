@@ -35,7 +35,7 @@ struct tree {
 		replaced_links; /* in words, each link to a directory that a directory replaced */
 
 	/* For usrmerge.c: */
-	VEC(struct suspect) suspects;
+	VEC(struct pending_entry) pending_entries;
 	struct map left_out; /* the links that would have led to themselves, by their paths */
 };
 
@@ -65,7 +65,7 @@ int tree_read(struct tree *tree, const char *path, struct buf *out, struct err *
 void tree_remove(struct tree *tree, const char *path);
 /*
  * Every path, each directory before its sorted contents. It numbers the inodes and counts links.
- * A signal cuts it short, so check for one before the list is believed.
+ * A signal cuts it short, so check for one before the list is used.
  */
 struct listing tree_list(struct tree *tree);
 void tree_free(struct tree *tree);

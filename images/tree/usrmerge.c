@@ -7,7 +7,7 @@
 #include "base/log.h"
 
 /* A link, or an entry that took the place of another path's. It is judged in the whole tree. */
-struct suspect {
+struct pending_entry {
 	const char *path; /* as its layer spelt it */
 	struct place *place, *replaced;
 };
@@ -57,16 +57,17 @@ static struct inode *keep_aim(struct tree *tree, const char *path, struct inode 
 	return copy;
 }
 
-/* Gives the suspect's name to `place`, which may be NULL. */
-static void put(struct tree *tree, const struct suspect *suspect, struct place *place)
+/* Gives the entry's name to `place`, which may be NULL. */
+static void put(struct tree *tree, const struct pending_entry *pending_entry, struct place *place)
 {
-	map_put(&tree->arena, &suspect->place->parent->children, path_base(suspect->path), place);
+	map_put(&tree->arena, &pending_entry->place->parent->children,
+		path_base(pending_entry->path), place);
 }
 
-static void leave_out(struct tree *tree, const struct suspect *suspect)
+static void leave_out(struct tree *tree, const struct pending_entry *pending_entry)
 {
-	put(tree, suspect, suspect->replaced);
-	map_put(&tree->arena, &tree->left_out, suspect->path, suspect->place);
+	put(tree, pending_entry, pending_entry->replaced);
+	map_put(&tree->arena, &tree->left_out, pending_entry->path, pending_entry->place);
 }
 
 static bool is_directory(const struct place *place)
@@ -74,33 +75,36 @@ static bool is_directory(const struct place *place)
 	return place && S_ISDIR(place->inode->mode);
 }
 
-static bool came_by_other_path(const struct suspect *suspect)
+static bool came_by_other_path(const struct pending_entry *pending_entry)
 {
-	return suspect->replaced && !text_equal(suspect->replaced->alias, suspect->place->alias);
+	return pending_entry->replaced &&
+	       !text_equal(pending_entry->replaced->alias, pending_entry->place->alias);
 }
 
 void usrmerge_place(struct tree *tree, const struct layer *layer, struct place *dir,
 		    const char *path, struct inode *inode)
 {
 	bool is_link = S_ISLNK(inode->mode), is_alias = tree_crosses_link(tree, path);
-	struct suspect suspect = { .replaced = map_get(&dir->children, path_base(path)) };
+	struct pending_entry pending_entry = { .replaced =
+						       map_get(&dir->children, path_base(path)) };
 	enum loop loop;
 
-	suspect.place = tree_place(tree, dir, path_base(path),
-				   is_link && is_alias ? keep_aim(tree, path, inode) : inode);
-	suspect.place->supplier = layer->name;
-	suspect.place->alias = is_alias ? arena_strdup(&tree->arena, path) : NULL;
-	suspect.place->is_merge_link = is_merge_link(path, inode);
-	if (!is_link && !came_by_other_path(&suspect) && !is_directory(suspect.replaced))
+	pending_entry.place = tree_place(tree, dir, path_base(path),
+					 is_link && is_alias ? keep_aim(tree, path, inode) : inode);
+	pending_entry.place->supplier = layer->name;
+	pending_entry.place->alias = is_alias ? arena_strdup(&tree->arena, path) : NULL;
+	pending_entry.place->is_merge_link = is_merge_link(path, inode);
+	if (!is_link && !came_by_other_path(&pending_entry) &&
+	    !is_directory(pending_entry.replaced))
 		return;
-	suspect.path = arena_strdup(&tree->arena, path);
-	*VEC_PUSH(&tree->arena, &tree->suspects) = suspect;
+	pending_entry.path = arena_strdup(&tree->arena, path);
+	*VEC_PUSH(&tree->arena, &tree->pending_entries) = pending_entry;
 	/* Which link of a chain should give way is known only later, but a directory cannot wait.
 	 */
-	loop = tree_loop(tree, suspect.place);
-	if (!suspect.place->is_merge_link &&
-	    (loop == LOOP_DIRECT || (loop == LOOP_CHAIN && is_directory(suspect.replaced))))
-		leave_out(tree, &suspect);
+	loop = tree_loop(tree, pending_entry.place);
+	if (!pending_entry.place->is_merge_link &&
+	    (loop == LOOP_DIRECT || (loop == LOOP_CHAIN && is_directory(pending_entry.replaced))))
+		leave_out(tree, &pending_entry);
 }
 
 bool usrmerge_takes_whiteout(struct tree *tree, const char *path)
@@ -127,20 +131,20 @@ void usrmerge_clear(struct tree *tree, struct place *dir)
 	}
 }
 
-static bool is_in_tree(struct tree *tree, const struct suspect *suspect)
+static bool is_in_tree(struct tree *tree, const struct pending_entry *pending_entry)
 {
-	return tree_find(tree, suspect->path) == suspect->place;
+	return tree_find(tree, pending_entry->path) == pending_entry->place;
 }
 
-static int undo_loop(struct tree *tree, const struct suspect *suspect, struct err *err)
+static int undo_loop(struct tree *tree, const struct pending_entry *pending_entry, struct err *err)
 {
-	if (is_in_tree(tree, suspect) && tree_loop(tree, suspect->place) != LOOP_NONE) {
-		if (suspect->place->is_merge_link)
+	if (is_in_tree(tree, pending_entry) && tree_loop(tree, pending_entry->place) != LOOP_NONE) {
+		if (pending_entry->place->is_merge_link)
 			return err_set(err, ERR_INPUT,
 				       "/%s cannot lead into /usr, since /usr/%s leads back to it; "
 				       "build these inputs without merged_usr",
-				       suspect->path, suspect->path);
-		leave_out(tree, suspect);
+				       pending_entry->path, pending_entry->path);
+		leave_out(tree, pending_entry);
 	}
 	return interrupt_check(err);
 }
@@ -179,30 +183,32 @@ static bool are_alike(const struct inode *a, const struct inode *b)
 }
 
 /* Whether what was replaced led to the same bytes, or only to its successor. */
-static bool loses_nothing(struct tree *tree, const struct suspect *suspect)
+static bool loses_nothing(struct tree *tree, const struct pending_entry *pending_entry)
 {
-	const struct inode *now = tree_follow(tree, suspect->path), *before;
-	const char *target = suspect->place->inode->target;
+	const struct inode *now = tree_follow(tree, pending_entry->path), *before;
+	const char *target = pending_entry->place->inode->target;
 	enum loop loop;
 
-	put(tree, suspect, suspect->replaced);
-	before = tree_follow(tree, suspect->path);
-	loop = tree_loop(tree, suspect->replaced);
-	put(tree, suspect, suspect->place);
+	put(tree, pending_entry, pending_entry->replaced);
+	before = tree_follow(tree, pending_entry->path);
+	loop = tree_loop(tree, pending_entry->replaced);
+	put(tree, pending_entry, pending_entry->place);
 	return loop != LOOP_NONE || (now && are_alike(now, before)) ||
-	       (target && text_equal(target, suspect->replaced->inode->target));
+	       (target && text_equal(target, pending_entry->replaced->inode->target));
 }
 
 /* An upper layer may replace a file, by either path. Within one layer neither has the last word. */
-static int check_clash(struct tree *tree, const struct suspect *suspect, struct err *err)
+static int check_clash(struct tree *tree, const struct pending_entry *pending_entry,
+		       struct err *err)
 {
-	const struct place *place = suspect->place, *replaced = suspect->replaced, *lost = NULL;
-	const char *path = suspect->path;
+	const struct place *place = pending_entry->place, *replaced = pending_entry->replaced,
+			   *lost = NULL;
+	const char *path = pending_entry->path;
 
-	if (!replaced || !is_in_tree(tree, suspect))
+	if (!replaced || !is_in_tree(tree, pending_entry))
 		return 0;
-	if (came_by_other_path(suspect) && replaced->supplier == place->supplier)
-		lost = loses_nothing(tree, suspect) ? NULL : replaced;
+	if (came_by_other_path(pending_entry) && replaced->supplier == place->supplier)
+		lost = loses_nothing(tree, pending_entry) ? NULL : replaced;
 	else if (text_after(path, "usr/") && replaced->depth == 2)
 		lost = first_alias(replaced);
 	if (!lost)
@@ -214,25 +220,25 @@ static int check_clash(struct tree *tree, const struct suspect *suspect, struct 
 		       lost->alias ? lost->alias : path_of(&tree->arena, place));
 }
 
-int usrmerge_settle(struct tree *tree, struct err *err)
+int usrmerge_finish(struct tree *tree, struct err *err)
 {
 	/* First the links that hide another path's file. What comes back has its own turn later. */
-	for (size_t i = tree->suspects.len; i-- > 0;) {
-		if (came_by_other_path(&tree->suspects.at[i]) &&
-		    undo_loop(tree, &tree->suspects.at[i], err) < 0)
+	for (size_t i = tree->pending_entries.len; i-- > 0;) {
+		if (came_by_other_path(&tree->pending_entries.at[i]) &&
+		    undo_loop(tree, &tree->pending_entries.at[i], err) < 0)
 			return -1;
 	}
-	for (size_t i = tree->suspects.len; i-- > 0;) {
-		if (undo_loop(tree, &tree->suspects.at[i], err) < 0)
+	for (size_t i = tree->pending_entries.len; i-- > 0;) {
+		if (undo_loop(tree, &tree->pending_entries.at[i], err) < 0)
 			return -1;
 	}
-	VEC_EACH(suspect, &tree->suspects) {
-		if (tree->keeps_directory_links && check_clash(tree, suspect, err) < 0)
+	VEC_EACH(pending_entry, &tree->pending_entries) {
+		if (tree->keeps_directory_links && check_clash(tree, pending_entry, err) < 0)
 			return -1;
-		if (map_get(&tree->left_out, suspect->path) == suspect->place &&
-		    !suspect->replaced && !tree_find(tree, suspect->path))
+		if (map_get(&tree->left_out, pending_entry->path) == pending_entry->place &&
+		    !pending_entry->replaced && !tree_find(tree, pending_entry->path))
 			log_warning("%s: left out the link /%s, which has only itself to lead to",
-				    suspect->place->supplier, suspect->path);
+				    pending_entry->place->supplier, pending_entry->path);
 	}
 	return 0;
 }

@@ -15,4 +15,4 @@ bool usrmerge_takes_whiteout(struct tree *tree, const char *path);
 /* Removes from a directory only what came into it through a link, as an opaque /bin does. */
 void usrmerge_clear(struct tree *tree, struct place *dir);
 /* Once every link is in: undoes the loops that the merge made, and refuses a true clash. */
-int usrmerge_settle(struct tree *tree, struct err *err);
+int usrmerge_finish(struct tree *tree, struct err *err);

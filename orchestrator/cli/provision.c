@@ -37,7 +37,7 @@ static void add_drift(struct provisioning *self, const char *const words[])
 static void inspect_running_host(struct provisioning *self)
 {
 	struct arena *arena = &self->call->arena;
-	struct host host = host_survey(arena);
+	struct host host = host_inspect(arena);
 	const char *kernel = self->profile.kernel;
 
 	VEC_EACH(fact, &host.facts) {

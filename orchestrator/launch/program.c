@@ -78,7 +78,7 @@ static struct proc proc_for(struct sandbox *box, const char *const argv[], const
 		.output = &limits[LIMIT_GUEST_OUTPUT],
 		.silence = box->silence,
 		.watch = box->watcher ? watch : NULL,
-		.converses = box->watcher && !input && !box->driver->no_stdin,
+		.keeps_stdin = box->watcher && !input && !box->driver->no_stdin,
 		.watch_context = box,
 	};
 }

@@ -77,7 +77,7 @@ static int begin(struct measuring *measuring, const char *command, struct err *e
 	struct run *run = &measuring->run;
 
 	if (plan->targets.len > 0) {
-		measuring->host = host_survey(&run->arena);
+		measuring->host = host_inspect(&run->arena);
 		log_step(lab->settings, "host", "%s", host_describe(&run->arena));
 	}
 	note_plan(plan, run);

@@ -92,7 +92,7 @@ static int begin(struct serving *serving, struct err *err)
 	    run_keep(run, serving->lab, "lock", "lock.json", text.data, text.len, &run->pinset,
 		     err) < 0)
 		return -1;
-	serving->host = host_survey(&run->arena);
+	serving->host = host_inspect(&run->arena);
 	run->command = "run";
 	run->set_name = serving->set.name;
 	run->host = host_describe(&run->arena);

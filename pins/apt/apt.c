@@ -72,7 +72,7 @@ static bool is_protected(struct arena *arena, const char *archive)
 		text_index(WORDS("http", "https", "ssh"), url.scheme) >= 0);
 }
 
-static bool is_open_to_forgery(struct arena *arena, const struct apt_index *index)
+static bool is_unauthenticated(struct arena *arena, const struct apt_index *index)
 {
 	struct strs archives = { 0 };
 
@@ -95,7 +95,7 @@ static int check_signed(struct apt *apt, const struct strs *names, const struct 
 	if (apt_list_indexes(apt, &indexes, err) < 0)
 		return -1;
 	VEC_EACH(index, &indexes) {
-		if (is_open_to_forgery(arena, index))
+		if (is_unauthenticated(arena, index))
 			*VEC_PUSH(arena, &unsigned_ones) = *index;
 	}
 	if (unsigned_ones.len > 0 &&

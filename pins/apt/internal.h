@@ -7,7 +7,7 @@
 /* apt_tool.c: the private state directory, and running apt's programs in it. */
 
 int apt_prepare(struct apt *apt, struct err *err);
-/* `words` may begin with options, which then beat those of the state directory. */
+/* `words` may begin with options, which then override those of the state directory. */
 int apt_run(struct apt *apt, const char *tool, const char *const words[], struct output *output,
 	    struct err *err);
 

@@ -24,7 +24,7 @@ void apt_add_archives(struct arena *arena, const char *uri, struct strs *archive
 	}
 }
 
-/* `settings` holds lines of KEY=VALUE. A setting for the host beats one for the scheme. */
+/* `settings` holds lines of KEY=VALUE. A setting for the host overrides one for the scheme. */
 static const char *proxy_for(struct arena *arena, const struct strs *settings, const char *url)
 {
 	const char *keys[3], *value = NULL;

@@ -186,8 +186,8 @@ static int identify_sources(struct apt *host, struct apt_indexes *indexes, struc
  * and of other architectures are official, but have none. Security updates may have their own
  * archive. apt itself turns from a live archive to its snapshot.
  */
-static int fitness(struct arena *arena, const struct apt_index *index, const char *suite,
-		   const struct apt_offers *base)
+static int rank(struct arena *arena, const struct apt_index *index, const char *suite,
+		const struct apt_offers *base)
 {
 	bool is_official = apt_is_official(arena, index), has_base = false;
 	bool is_same_kind =
@@ -217,7 +217,7 @@ static const char *host_archive(struct apt *host, const char *suite, struct err 
 	     apt_list_offers(host, host->host_lists, &indexes, &names, &base, err) < 0))
 		return NULL;
 	VEC_EACH(index, &indexes) {
-		int fit = fitness(&host->arena, index, suite, &base);
+		int fit = rank(&host->arena, index, suite, &base);
 
 		if (fit > best_fit) {
 			best = index;

@@ -57,7 +57,7 @@ static struct strs environment(struct arena *arena)
 }
 
 /* The lines in which apt says what is wrong. A warning may be about anything, so it comes last. */
-static const char *complaints(struct arena *arena, const struct output *output)
+static const char *error_lines(struct arena *arena, const struct output *output)
 {
 	static const char *const levels[] = { "E: ", "W: " };
 	struct strs errors = text_split(arena, buf_text(&output->log), "\n");
@@ -83,8 +83,8 @@ static int run(struct arena *arena, const char *const argv[], struct output *out
 
 	if (proc_run(&proc, output, err) == 0)
 		return 0;
-	if (err->kind != ERR_INTERRUPTED && complaints(arena, output))
-		return err_set(err, ERR_HOST, "apt: %s", complaints(arena, output));
+	if (err->kind != ERR_INTERRUPTED && error_lines(arena, output))
+		return err_set(err, ERR_HOST, "apt: %s", error_lines(arena, output));
 	return err->kind == ERR_INTERRUPTED ? -1 : err_wrap(err, "%s", path_base(argv[0]));
 }
 
@@ -107,7 +107,7 @@ static const char *host_setting(struct arena *arena, const char *name, struct er
  * source, apt cannot so much as update without one. The copies are dated long ago, so that the
  * first update replaces them.
  */
-static int borrow_releases(struct apt *apt, struct err *err)
+static int copy_host_releases(struct apt *apt, struct err *err)
 {
 	static const struct timespec long_ago[2] = { { .tv_sec = 1 }, { .tv_sec = 1 } };
 	struct arena *arena = &apt->arena;
@@ -149,7 +149,7 @@ static int make_state(struct apt *apt, const char *dir, struct err *err)
 	    file_write(path_join(arena, dir, "status"), "", 0, 0644, err) < 0 ||
 	    file_write(path_join(arena, dir, "apt.conf"), conf->data, conf->size, 0644, err) < 0)
 		return -1;
-	return is_new && !apt->suite ? borrow_releases(apt, err) : 0;
+	return is_new && !apt->suite ? copy_host_releases(apt, err) : 0;
 }
 
 /* The file may hold a login, so it does not outlive the command. */

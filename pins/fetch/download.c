@@ -122,7 +122,7 @@ static int attempt(struct job *job, struct transfer *transfer, struct err *err)
 	if (http_transfer(job->http, transfer, err) == 0) {
 		if (store_adopt(job->batch->lab, job->path, &job->download->artifact, err) == 0)
 			return 0;
-		transfer->outlook = err->kind == ERR_INTEGRITY ? HTTP_HOPELESS : HTTP_OUR_FAULT;
+		transfer->failure = err->kind == ERR_INTEGRITY ? HTTP_PERMANENT : HTTP_LOCAL_ERROR;
 	}
 	if (err->kind != ERR_INTEGRITY)
 		return -1;
@@ -130,7 +130,7 @@ static int attempt(struct job *job, struct transfer *transfer, struct err *err)
 		return err_sys(err, "cannot empty %s", job->path);
 	/* The fault may have been in the part that we already had. */
 	if (resumed)
-		transfer->outlook = HTTP_PASSING;
+		transfer->failure = HTTP_TRANSIENT;
 	return -1;
 }
 
@@ -139,26 +139,26 @@ static bool back_off(struct transfer *transfer, int round, struct err *err)
 {
 	int64_t pause = (int64_t)FIRST_PAUSE_MS << round;
 
-	if ((transfer->outlook != HTTP_PASSING && transfer->outlook != HTTP_UNREACHABLE) ||
+	if ((transfer->failure != HTTP_TRANSIENT && transfer->failure != HTTP_UNREACHABLE) ||
 	    transfer->retry_after > LONGEST_RETRY_AFTER || round + 1 == ATTEMPTS)
 		return false;
 	if (transfer->retry_after * 1000 > pause)
 		pause = transfer->retry_after * 1000;
 	if (interrupt_sleep(pause, err) == 0)
 		return true;
-	transfer->outlook = HTTP_OUR_FAULT;
+	transfer->failure = HTTP_LOCAL_ERROR;
 	return false;
 }
 
 static int try_origin(struct job *job, struct transfer *transfer, struct err *err)
 {
-	transfer->outlook = HTTP_UNREACHABLE;
+	transfer->failure = HTTP_UNREACHABLE;
 	for (int round = 0; !known_dead(job->batch, transfer->origin.address, err); round++) {
 		if (attempt(job, transfer, err) == 0)
 			return 0;
 		if (back_off(transfer, round, err))
 			continue;
-		if (transfer->outlook == HTTP_UNREACHABLE)
+		if (transfer->failure == HTTP_UNREACHABLE)
 			mark_dead(job->batch, transfer->origin.address, err);
 		break;
 	}
@@ -168,7 +168,7 @@ static int try_origin(struct job *job, struct transfer *transfer, struct err *er
 /* Of several mirrors' failures, "not here" says least and wrong bytes say most. */
 static int telling(const struct transfer *transfer, const struct err *err)
 {
-	if (transfer->outlook == HTTP_OUR_FAULT)
+	if (transfer->failure == HTTP_LOCAL_ERROR)
 		return 4;
 	if (err->kind == ERR_INTEGRITY)
 		return 3;
@@ -178,14 +178,14 @@ static int telling(const struct transfer *transfer, const struct err *err)
 static void give_up(struct job *job, const struct transfer *transfer)
 {
 	struct download *download = job->download;
-	const char *challenge = transfer->outlook == HTTP_UNAUTHORIZED
+	const char *challenge = transfer->failure == HTTP_UNAUTHORIZED
 					? http_challenge(&job->arena, job->http, "Bearer ")
 					: NULL;
 	off_t held = lseek(job->fd, 0, SEEK_END);
 
 	snprintf(download->challenge, sizeof download->challenge, "%s", challenge ? challenge : "");
 	/* Keep only what is worth resuming, and give a full disk its space back. */
-	if (held <= 0 || (transfer->outlook == HTTP_OUR_FAULT && !interrupt_signal()))
+	if (held <= 0 || (transfer->failure == HTTP_LOCAL_ERROR && !interrupt_signal()))
 		unlink(job->path);
 	else
 		download->held = (uint64_t)held;
@@ -220,7 +220,7 @@ static void download_one(struct job *job)
 			err_prepend(download->failure, "%s",
 				    url_redact(&job->arena, origin->address));
 		}
-		if (transfer.outlook == HTTP_OUR_FAULT)
+		if (transfer.failure == HTTP_LOCAL_ERROR)
 			break;
 	}
 	give_up(job, &transfer);
@@ -394,8 +394,8 @@ int download_record(const struct lab *lab, const struct download downloads[], si
 }
 
 /* Gives each download that the store can serve its size, and each other one a `failure` to fill. */
-static int consult_store(struct arena *arena, const struct lab *lab, struct download *download,
-			 struct err *err)
+static int check_store(struct arena *arena, const struct lab *lab, struct download *download,
+		       struct err *err)
 {
 	bool known;
 
@@ -418,7 +418,7 @@ int download_and_record(const struct lab *lab, struct download downloads[], size
 	int result = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		if (consult_store(&arena, lab, &downloads[i], err) < 0)
+		if (check_store(&arena, lab, &downloads[i], err) < 0)
 			return -1;
 		if (downloads[i].failure)
 			*VEC_PUSH(&arena, &missing) = downloads[i];

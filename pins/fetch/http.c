@@ -92,7 +92,7 @@ static int check_start(struct receiver *receiver)
 		return 0;
 	if (start_over(receiver) < 0)
 		return -1;
-	receiver->transfer->outlook = HTTP_PASSING;
+	receiver->transfer->failure = HTTP_TRANSIENT;
 	return err_set(receiver->err, ERR_HOST, "the server resumed at the wrong place");
 }
 
@@ -104,7 +104,7 @@ static int accept_bytes(struct receiver *receiver, const char *bytes, size_t cou
 		return -1;
 	receiver->size += count;
 	if (transfer->expected_size && receiver->size > transfer->expected_size) {
-		transfer->outlook = HTTP_HOPELESS;
+		transfer->failure = HTTP_PERMANENT;
 		return err_set(receiver->err, ERR_INTEGRITY,
 			       "it is larger than the %" PRIu64 " bytes that are pinned",
 			       transfer->expected_size);
@@ -147,7 +147,7 @@ static int check_secure(struct transfer *transfer, const char *address, struct e
 	if (!transfer->is_unverified || !url_is_insecure(address) ||
 	    !url_parse(&arena, address, &url))
 		return 0;
-	transfer->outlook = HTTP_HOPELESS;
+	transfer->failure = HTTP_PERMANENT;
 	return err_set(
 		err, ERR_INPUT,
 		"it would come from %s by plain HTTP, which anyone on the way can alter; use "
@@ -230,38 +230,38 @@ static int explain_status(struct receiver *receiver)
 {
 	struct transfer *transfer = receiver->transfer;
 	long status = response_code(receiver->curl);
-	bool passing = status == 408 || status == 416 || status == 429 || status >= 500;
+	bool is_transient = status == 408 || status == 416 || status == 429 || status >= 500;
 	curl_off_t wait = 0;
 
 	if (status == 416 && start_over(receiver) < 0)
 		return -1;
 	curl_easy_getinfo(receiver->curl, CURLINFO_RETRY_AFTER, &wait);
 	transfer->retry_after = wait;
-	transfer->outlook = passing	    ? HTTP_PASSING
+	transfer->failure = is_transient    ? HTTP_TRANSIENT
 			    : status == 401 ? HTTP_UNAUTHORIZED
-					    : HTTP_HOPELESS;
+					    : HTTP_PERMANENT;
 	return err_set(receiver->err, status == 404 || status == 410 ? ERR_ABSENT : ERR_HOST,
 		       "the server answered HTTP %ld%s", status,
 		       status == 401 ? "; put a login that it accepts in ~/.netrc" : "");
 }
 
-static enum http_outlook outlook_of(CURLcode code, long status)
+static enum http_failure failure_of(CURLcode code, long status)
 {
 	switch (code) {
 	case CURLE_COULDNT_RESOLVE_PROXY:
 	case CURLE_COULDNT_RESOLVE_HOST:
 	case CURLE_COULDNT_CONNECT:
 	case CURLE_OPERATION_TIMEDOUT:
-		return status == 0 ? HTTP_UNREACHABLE : HTTP_PASSING;
+		return status == 0 ? HTTP_UNREACHABLE : HTTP_TRANSIENT;
 	case CURLE_UNSUPPORTED_PROTOCOL:
 	case CURLE_URL_MALFORMAT:
 	case CURLE_FILE_COULDNT_READ_FILE:
 	case CURLE_READ_ERROR:
 	case CURLE_TOO_MANY_REDIRECTS:
 	case CURLE_PEER_FAILED_VERIFICATION:
-		return HTTP_HOPELESS;
+		return HTTP_PERMANENT;
 	default:
-		return HTTP_PASSING;
+		return HTTP_TRANSIENT;
 	}
 }
 
@@ -273,7 +273,7 @@ static int explain(struct receiver *receiver, CURLcode code, const char *message
 
 	if (code == CURLE_HTTP_RETURNED_ERROR)
 		return explain_status(receiver);
-	receiver->transfer->outlook = outlook_of(code, response_code(receiver->curl));
+	receiver->transfer->failure = failure_of(code, response_code(receiver->curl));
 	err_fill(receiver->err, ERR_HOST, "%s", is_safe ? message : curl_easy_strerror(code));
 	return code == CURLE_URL_MALFORMAT || is_ambiguous ? err_hint(receiver->err, URL_ADVICE)
 							   : -1;
@@ -361,11 +361,11 @@ int http_transfer(struct http *http, struct transfer *transfer, struct err *err)
 	char message[CURL_ERROR_SIZE] = "";
 	CURLcode code;
 
-	transfer->outlook = HTTP_HOPELESS;
+	transfer->failure = HTTP_PERMANENT;
 	transfer->retry_after = 0;
 	if (check_address(http, transfer, err) < 0)
 		return -1;
-	transfer->outlook = HTTP_OUR_FAULT;
+	transfer->failure = HTTP_LOCAL_ERROR;
 	configure(http, &receiver, message);
 	if (path)
 		curl_easy_setopt(http->curl, CURLOPT_URL, file_url(&arena, path));

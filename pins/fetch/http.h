@@ -19,12 +19,12 @@ struct origins {
 };
 
 /* What a failed transfer says about trying again. */
-enum http_outlook {
-	HTTP_HOPELESS,	   /* not from this address */
+enum http_failure {
+	HTTP_PERMANENT,	   /* not from this address */
 	HTTP_UNAUTHORIZED, /* not without another login or token */
-	HTTP_PASSING,	   /* the server answered, and may do better later */
+	HTTP_TRANSIENT,	   /* the server answered, and may do better later */
 	HTTP_UNREACHABLE,  /* nothing answered */
-	HTTP_OUR_FAULT,	   /* the disk, a limit or a signal: no address will help */
+	HTTP_LOCAL_ERROR,  /* the disk, a limit or a signal: no address will help */
 };
 
 struct transfer {
@@ -40,7 +40,7 @@ struct transfer {
 	void *context;
 
 	/* After a failure: */
-	enum http_outlook outlook;
+	enum http_failure failure;
 	int64_t retry_after; /* seconds that the server asked for, or 0 */
 };
 

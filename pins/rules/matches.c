@@ -267,7 +267,7 @@ int matches_find(struct arena *arena, const struct rule *rule, const char *path,
 		 const struct buf *file, struct found_pins *pins, bool *in_comment, struct err *err)
 {
 	/* A byte-order mark would keep ^ from matching the first line. */
-	size_t mark = text_after(buf_text(file), "\xef\xbb\xbf") ? 3 : 0;
+	size_t mark = text_bom_length(buf_text(file), file->len);
 	AUTO(search_free)
 	struct search search = {
 		.arena = arena, rule, path, buf_text(file) + mark, .size = file->len - mark

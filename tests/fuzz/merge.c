@@ -65,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (tree_apply(&tree, layer, &err) < 0 || ++layer == layers + MOST_LAYERS)
 			break;
 	}
-	check(&arena, &tree, usrmerge_settle(&tree, &err) == 0);
+	check(&arena, &tree, usrmerge_finish(&tree, &err) == 0);
 	tree_free(&tree);
 	ARRAY_EACH(each, layers)
 		layer_free(each);

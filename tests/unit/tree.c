@@ -37,7 +37,7 @@ static const char *merge(struct fixture *f, enum layer_rules rules, bool merges_
 		if (tree_apply(&tree, layer_of(f, rules, *layers), &f->err) < 0)
 			return f->err.text;
 	}
-	if (usrmerge_settle(&tree, &f->err) < 0)
+	if (usrmerge_finish(&tree, &f->err) < 0)
 		return f->err.text;
 	listing = tree_list(&tree);
 	for (size_t i = 1; i < listing.len; i++) {

@@ -31,7 +31,7 @@
 #include "images/guest/protocol.h"
 
 enum {
-	PATIENCE_SECONDS = 20
+	TIMEOUT_SECONDS = 20
 };
 
 /* Shared with the child, so that the call is known even if a filter kills it. */
@@ -122,7 +122,7 @@ static long try_ptrace(struct attempt *attempt)
 	int cause;
 
 	if (child == 0) {
-		sleep(PATIENCE_SECONDS);
+		sleep(TIMEOUT_SECONDS);
 		_exit(0);
 	}
 	if (child < 0)
@@ -204,7 +204,7 @@ static const char *try_in_child(struct arena *arena, const struct primitive *pri
 	if ((child = fork()) < 0)
 		return error_name(errno);
 	if (child == 0) {
-		alarm(PATIENCE_SECONDS);
+		alarm(TIMEOUT_SECONDS);
 		attempt->error = primitive->try(attempt) < 0 ? errno : 0;
 		attempt->returned = true;
 		_exit(0);
