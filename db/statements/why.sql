@@ -3,10 +3,15 @@
 -- In what the user asks for, each '/' has become ':'.
 
 -- name: why.result
-SELECT 'finding' AS kind,
+-- The first row answers, so TARGET:escape is the verdict, and the finding is TARGET:cves:escape.
+SELECT 'verdict' AS kind, target || ':' || question || ' is ' || verdict || ': ' || because AS text,
+       'why.run' AS next, '' AS key
+FROM verdict WHERE entry = ?1 AND target || ':' || question = ?2
+UNION ALL
+SELECT 'finding',
        target || ':' || axis || ':' || probe || ' is ' || outcome || coalesce(' (' || value || ')', '') ||
-       coalesce(': ' || reason, '') AS text,
-       'why.finding' AS next, target || ':' || axis || ':' || probe AS key
+       coalesce(': ' || reason, ''),
+       'why.finding', target || ':' || axis || ':' || probe
 FROM finding WHERE entry = ?1 AND ?2 IN (target || ':' || probe, target || ':' || axis || ':' || probe)
 UNION ALL
 SELECT 'product', product || ' pins ' || group_concat(engine, ', '), 'why.engines', product
@@ -26,10 +31,7 @@ SELECT * FROM (
 	WHERE entry = ?1 AND product = substr(?2, 1, instr(?2, ':') - 1)
 	  AND instr(' ' || advisory || ' ' || aliases || ' ',
 	            ' ' || replace(substr(?2, length(product) + 2), engine || ':', '') || ' ')
-	ORDER BY state <> 'exposed', state <> 'unknown', downstream_lag_days DESC, label LIMIT 1)
-UNION ALL
-SELECT 'verdict', target || ':' || question || ' is ' || verdict || ': ' || because, 'why.run', ''
-FROM verdict WHERE entry = ?1 AND target || ':' || question = ?2;
+	ORDER BY state <> 'exposed', state <> 'unknown', downstream_lag_days DESC, label LIMIT 1);
 
 -- name: why.latest
 WITH asked (name, rest) AS (

@@ -104,10 +104,8 @@ static void find_newer(struct arena *arena, const struct lag *lag, const struct 
 
 	VEC_EACH(release, &upstream->releases) {
 		if (!status->pin->version || !release_is_out(release, lag->day) ||
-		    upstream->ordering->compare(release->version, status->pin->version) <=
-			    0 ||
-		    (last &&
-		     upstream->ordering->compare(release->version, last->version) == 0 &&
+		    upstream->ordering->compare(release->version, status->pin->version) <= 0 ||
+		    (last && upstream->ordering->compare(release->version, last->version) == 0 &&
 		     text_equal(release->tag.commit.hex, last->tag.commit.hex)))
 			continue;
 		VEC_PUSH(arena, &status->newer)->release = last = release;
@@ -167,9 +165,11 @@ static const char *state_of(struct lag *lag, const struct frozen_threshold *froz
 				"with --update";
 		return "unknown";
 	}
-	if (status->newer.len < frozen->releases ||
-	    longest_age(lag, timeline->upstream, since) < (int64_t)frozen->days)
+	if (longest_age(lag, timeline->upstream, since) < (int64_t)frozen->days)
 		return "behind";
+	if (status->newer.len < frozen->releases)
+		return upstream_may_lack_releases(timeline->upstream, lag->day) ? "unknown"
+										: "behind";
 	if (!since->is_undated)
 		return "frozen";
 	status->doubt =

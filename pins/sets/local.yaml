@@ -1,7 +1,7 @@
 # Four engines as this host's distribution ships them, each with its own default settings and no
 # network, beside the bare host as a control. Copy this file to start a set of your own.
 
-# Upstream's history, for the desk axes.
+# Upstream's history, for the offline axes.
 engines:
   bubblewrap:
     class: container

@@ -292,7 +292,7 @@ targets:
         path: apps/runner/pkg/docker/container_configs.go
         lacks: 'PidsLimit|SecurityOpt|CapDrop'
 
-# The study's full text was not at hand: these come from its abstract and from summaries of it.
+# These figures come from the study's abstract and from summaries of it.
 claims:
   - subject: arrakis
     claim: pin age in days

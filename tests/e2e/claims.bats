@@ -58,3 +58,9 @@ gvisor 20260817.0 2 2 0 microsandbox 8"
 		"$(sha "$pins"/advisories/catalogue/*/*.json | sort)"
 	same "$(ask "SELECT count(*) FROM advisory_records WHERE sha256 NOT IN (SELECT sha256 FROM artifacts)")" 0
 }
+
+@test "why explains a verdict that has the name of a finding, and that finding by its axis" {
+	pinlab lag study --quiet >/dev/null
+	has "$(pinlab why arrakis:escape)" "verdict: arrakis:escape is fails"
+	has "$(pinlab why arrakis:cves:escape)" "finding: arrakis:cves:escape is counted"
+}

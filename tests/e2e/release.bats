@@ -77,7 +77,7 @@ authority() {
 	has "$output" "is pinned"
 }
 
-@test "the study offline leaves live axes unmeasured with the reason, and the desk axes run" {
+@test "the study offline leaves live axes unmeasured with the reason, and the offline axes run" {
 	fails 3 "no sandbox could be measured" run study --offline --target arrakis,e2b,microsandbox,gvisor,daytona
 	same "$(ask "SELECT count(DISTINCT target), outcome FROM findings WHERE axis IN ('leakage', 'surface', 'stacking')
 		AND reason LIKE 'cannot fetch%' GROUP BY 2")" "5 unmeasured"

@@ -53,6 +53,8 @@ usual_list=(1.0.0 01-01 1.1.0 02-01 1.2.0-rc1 02-20 1.2.0 03-01)
 	pinlab check my.yaml --as-of 2025-03-02
 	listed '' 'version: 1.2.0' "${usual_list[@]}" 1.3.0 05-01
 	same "$(at 03-02 pin_status 'state, releases_behind')" "current 0"
+	listed '' 'version: 1.1.0' "${usual_list[@]}"
+	same "$(at 03-02 pin_status state) $(at 12-01 pin_status state)" "behind unknown"
 }
 
 @test "with no git, a commit range, a pinned commit and an unlisted version are unknown" {
