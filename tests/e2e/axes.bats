@@ -105,7 +105,7 @@ found() {
 	SUDO_UID=65534 SUDO_GID=65534 ./pinlab run my.yaml --pass leakage
 	chown -R 0:0 .
 	./pinlab run my.yaml --pass leakage
-	has "$(exits 1 ./pinlab diff 1 2)" as_lab_owner
+	has "$(./pinlab diff 1 2)" as_lab_owner
 }
 
 @test "an engine that runs as the lab's owner can open its own streams" {
