@@ -28,7 +28,8 @@ facts (run, kind, about, subject, item, value) AS (
 	UNION ALL
 	SELECT run, 'pin', 'substitution', artifact, kind, replacement FROM two JOIN substitution USING (entry)
 	UNION ALL
-	SELECT run, iif(role = 'host' OR driver = 'lab-vm' OR
+	-- The lab VM is launched too, but is no target.
+	SELECT run, iif(role = 'host' OR target NOT IN (SELECT target FROM setup WHERE entry = launch.entry) OR
 	                (differ AND (role = 'probe' OR sha256 IN (SELECT sha256 FROM build))), 'context', 'pin'),
 	       iif(role = 'host', 'host file', 'launched'), target, iif(role = 'host', name, role), sha256
 	FROM two CROSS JOIN launch USING (entry) CROSS JOIN launch_input USING (entry, launch), versions
