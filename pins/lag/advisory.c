@@ -38,14 +38,22 @@ static struct search search_of(struct arena *arena, const struct upstream *upstr
 	return search;
 }
 
-static bool is_fixed_release(const struct advisory *advisory, const struct point *point,
-			     bool must_be_named)
+/* The search for one advisory's fix. */
+struct finder {
+	const struct advisory *advisory;
+	const struct search *search;
+	size_t objector; /* as for advisory_is_clear() */
+};
+
+/* It must be named as fixed by `namer`; or, if that is NULL, be past a fix of any record. */
+static bool is_fixed_release(struct finder *finder, const struct point *point,
+			     const struct record *namer)
 {
-	VEC_EACH(ref, &advisory->records) {
-		if ((must_be_named ? range_names_fix : range_is_fixed_by)(ref->record, point))
-			return advisory_judge_point(advisory, point).verdict == VERDICT_CLEAR;
-	}
-	return false;
+	bool has_fix = namer && range_names_fix(namer, point);
+
+	for (size_t i = 0; !namer && !has_fix && i < finder->advisory->records.len; i++)
+		has_fix = range_is_fixed_by(finder->advisory->records.at[i].record, point);
+	return has_fix && advisory_is_clear(finder->advisory, point, &finder->objector);
 }
 
 /* Whether a release at that place and date comes before `earliest`, which may be NULL. */
@@ -56,11 +64,11 @@ static bool comes_first(const struct release *place, int64_t date, const struct 
 }
 
 /* The earliest of `earliest`, which may be NULL, and the fixed releases among `candidates`. */
-static const struct release *earliest_tag(const struct advisory *advisory,
-					  const struct search *search,
-					  struct release_run candidates, bool must_be_named,
+static const struct release *earliest_tag(struct finder *finder, struct release_run candidates,
+					  const struct record *namer,
 					  const struct release *earliest)
 {
+	const struct search *search = finder->search;
 	const struct release *all = search->upstream->releases.at;
 	size_t i = (size_t)(candidates.at - all), end = i + candidates.len;
 
@@ -75,7 +83,7 @@ static const struct release *earliest_tag(const struct advisory *advisory,
 		point = series_point(&search->releases, i, &scope);
 		if (candidates.len == 1)
 			point.scope = NULL;
-		if (is_fixed_release(advisory, &point, must_be_named))
+		if (is_fixed_release(finder, &point, namer))
 			earliest = &all[i++];
 		else
 			i = series_run_end(&search->releases, i, &scope);
@@ -88,13 +96,12 @@ static struct release_run all_releases(const struct upstream *upstream)
 	return (struct release_run){ upstream->releases.at, upstream->releases.len };
 }
 
-static const struct release *earliest_named_tag(const struct advisory *advisory,
-						const struct search *search)
+static const struct release *earliest_named_tag(struct finder *finder)
 {
-	const struct upstream *upstream = search->upstream;
+	const struct upstream *upstream = finder->search->upstream;
 	const struct release *earliest = NULL;
 
-	VEC_EACH(ref, &advisory->records) {
+	VEC_EACH(ref, &finder->advisory->records) {
 		VEC_EACH(span, &ref->record->spans) {
 			struct release_run candidates;
 
@@ -104,7 +111,7 @@ static const struct release *earliest_named_tag(const struct advisory *advisory,
 			candidates = span->module > 1
 					     ? all_releases(upstream)
 					     : upstream_numbered(upstream, span->fixed.at[0]);
-			earliest = earliest_tag(advisory, search, candidates, true, earliest);
+			earliest = earliest_tag(finder, candidates, ref->record, earliest);
 		}
 	}
 	return earliest;
@@ -117,9 +124,10 @@ struct untagged {
 	bool any_past_lock;	    /* by its day, or by being above every release */
 };
 
-static void note_untagged(const struct advisory *advisory, const struct search *search,
-			  const char *version, struct untagged *untagged)
+static void note_untagged(struct finder *finder, const struct record *namer, const char *version,
+			  struct untagged *untagged)
 {
+	const struct search *search = finder->search;
 	const struct upstream *upstream = search->upstream;
 	struct pin_event pin = { .kind = PIN_RELEASE, .version = version };
 	struct point point = point_at(upstream, &pin, NULL);
@@ -137,15 +145,16 @@ static void note_untagged(const struct advisory *advisory, const struct search *
 			search->ordering->compare(search->highest->version, version) < 0;
 	/* Another record may hold that release to be affected. */
 	if ((!untagged->earliest.name || cited->moment < untagged->earliest.date) &&
-	    is_fixed_release(advisory, &point, true))
+	    is_fixed_release(finder, &point, namer))
 		untagged->earliest = (struct fix){ version, cited->moment, cited->source };
 }
 
-static struct untagged find_untagged(const struct advisory *advisory, const struct search *search)
+static struct untagged find_untagged(struct finder *finder)
 {
+	const struct search *search = finder->search;
 	struct untagged untagged = { 0 };
 
-	VEC_EACH(ref, &advisory->records) {
+	VEC_EACH(ref, &finder->advisory->records) {
 		VEC_EACH(span, &ref->record->spans) {
 			const char *fixed = span->fixed.len ? span->fixed.at[0] : NULL;
 
@@ -153,29 +162,28 @@ static struct untagged find_untagged(const struct advisory *advisory, const stru
 			if (span->kind == SPAN_VERSIONS && span->verdict == VERDICT_AFFECTED &&
 			    fixed && !search->ordering->is_prerelease(fixed) &&
 			    !upstream_release(search->upstream, fixed))
-				note_untagged(advisory, search, fixed, &untagged);
+				note_untagged(finder, ref->record, fixed, &untagged);
 		}
 	}
 	return untagged;
 }
 
 /* The name is NULL if the fix is not out, or if a release without a date may have had it first. */
-static struct fix first_fix(const struct advisory *advisory, const struct search *search,
-			    const struct untagged *untagged)
+static struct fix first_fix(struct finder *finder, const struct untagged *untagged)
 {
 	static const struct fix unknown;
+	const struct search *search = finder->search;
 	const struct fix *cited = &untagged->earliest;
 	const char *undated = untagged->lowest_undated;
 	/* A higher branch that a record leaves out may never have had the bug, so named fixes come
 	 * first. */
-	const struct release *tagged = earliest_named_tag(advisory, search);
+	const struct release *tagged = earliest_named_tag(finder);
 
 	/* An undated release above a tag is taken to be later. Citations allow no such guess. */
 	if (cited->name && (!tagged || date_to_day(cited->date) < date_to_day(tagged->tag.date)))
 		return undated ? unknown : *cited;
 	if (!tagged)
-		tagged =
-			earliest_tag(advisory, search, all_releases(search->upstream), false, NULL);
+		tagged = earliest_tag(finder, all_releases(search->upstream), NULL, NULL);
 	if (!tagged || (undated && search->ordering->compare(undated, tagged->version) < 0))
 		return unknown;
 	return (struct fix){ tagged->tag.name, tagged->tag.date, tagged->source };
@@ -202,12 +210,13 @@ static void describe(struct advisory *advisory, bool from_shared)
 
 static void complete(struct advisory *advisory, const struct search *search)
 {
-	struct untagged untagged = find_untagged(advisory, search);
+	struct finder finder = { advisory, search };
+	struct untagged untagged = find_untagged(&finder);
 
 	describe(advisory, false);
 	describe(advisory, true);
 	/* This comes first: it judges tags by their ranges alone, before any day is known. */
-	advisory->fix = first_fix(advisory, search, &untagged);
+	advisory->fix = first_fix(&finder, &untagged);
 	advisory->has_undated_fix = untagged.lowest_undated != NULL;
 	advisory->lock_lacks_fix = advisory->has_undated_fix || untagged.any_past_lock;
 }
@@ -395,4 +404,18 @@ struct judgement advisory_judge(struct arena *arena, const struct advisory *advi
 
 	judgement.reason = explain(arena, &point, judgement.verdict, &grounds);
 	return judgement;
+}
+
+bool advisory_is_clear(const struct advisory *advisory, const struct point *point, size_t *objector)
+{
+	size_t count = advisory->records.len;
+
+	for (size_t i = 0; count > 1 && point->pin->version && i < count; i++) {
+		const struct record_ref *ref = &advisory->records.at[*objector];
+
+		if (!ref->shared_by && range_judge(ref->record, point) == VERDICT_AFFECTED)
+			return false;
+		*objector = (*objector + 1) % count;
+	}
+	return advisory_judge_point(advisory, point).verdict == VERDICT_CLEAR;
 }

@@ -42,3 +42,9 @@ struct judgement advisory_judge(struct arena *arena, const struct advisory *advi
 				const struct upstream *upstream, const struct pin_event *pin);
 /* The same with no reason. It narrows the point's scope. */
 struct judgement advisory_judge_point(const struct advisory *advisory, const struct point *point);
+/*
+ * Whether that verdict is clear. It is quick where one of many records objects: the search starts
+ * at `objector`, an index that is 0 at first and that the caller keeps for the advisory.
+ */
+bool advisory_is_clear(const struct advisory *advisory, const struct point *point,
+		       size_t *objector);

@@ -30,13 +30,13 @@ static struct series newer_releases(struct arena *arena, const struct upstream *
 static void add_steps(const struct advisory *advisory, bool is_open, const struct series *newer,
 		      struct tally steps[])
 {
-	for (size_t first = 0, end; first < newer->len; first = end) {
+	for (size_t first = 0, objector = 0, end; first < newer->len; first = end) {
 		struct scope scope;
 		struct point point = series_point(newer, first, &scope);
-		enum verdict verdict = advisory_judge_point(advisory, &point).verdict;
+		bool is_clear = advisory_is_clear(advisory, &point, &objector);
 
 		end = series_run_end(newer, first, &scope);
-		if (verdict == VERDICT_CLEAR)
+		if (is_clear)
 			continue;
 		++*(is_open ? &steps[first].open : &steps[first].others);
 		--*(is_open ? &steps[end].open : &steps[end].others);
