@@ -203,11 +203,12 @@ int repo_relate(struct repo *repo, struct arena *arena, const struct commit_id o
 
 	if (count == 0)
 		return 0;
-	for (size_t i = 0; i < len + count; i++) {
-		const struct kinship *asked = i < len ? NULL : &kinships[i - len];
-
-		if ((!asked || asked->wants_ancestors) &&
-		    load(repo, asked ? &asked->commit : &others[i], err) < 0)
+	for (size_t i = 0; i < len; i++) {
+		if (load(repo, &others[i], err) < 0)
+			return -1;
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (kinships[i].wants_ancestors && load(repo, &kinships[i].commit, err) < 0)
 			return -1;
 	}
 	kin = arena_alloc(&scratch, repo->lineage.len * sizeof *kin);
