@@ -122,11 +122,68 @@ TEST(a_migration_is_whole_or_nothing_and_keeps_old_seals)
 	assert_fails(open_later(f, false, NULL, &db), "use a newer pinlab");
 }
 
+TEST(a_batch_is_stored_only_at_its_commit_and_puts_damage_right)
+{
+	AUTO(store_batch_free) struct store_batch batch = { &f->lab };
+	struct artifact damaged = stored(f, "0"), files[200];
+
+	damage(f, &damaged);
+	ARRAY_EACH(file, files) {
+		const char *text = arena_printf(&f->arena, "%td", (file - files) / 2);
+
+		assert_ok(store_batch_put(&batch, text, strlen(text), file, &f->err));
+	}
+	assert_false(store_has(&f->lab, &files[2].digest));
+	assert_ok(store_batch_commit(&batch, &f->err));
+	ARRAY_EACH(file, files)
+		assert_true(store_looks_adopted(&f->lab, &file->digest));
+}
+
+/* In `text`, ' stands for ". Gives how many rows the table t has, or -1 if that is not JSON. */
+static int parsed_rows(struct fixture *f, const char *text)
+{
+	AUTO(buf_free) struct buf document = { 0 };
+	AUTO(json_release) json_t *rest = NULL;
+	struct tables tables;
+
+	buf_puts(&document, text_replace(&f->arena, text, "'", "\""));
+	rest = tables_parse(&f->arena, "it", &document, "all", &tables, &f->err);
+	return rest ? (int)tables_get(&tables, "t")->len : -1;
+}
+
+TEST(tables_are_read_in_any_layout_but_only_from_sound_json)
+{
+	static const struct {
+		int rows;
+		const char *text;
+	} cases[] = {
+		{ 2, "{'all':{'t':{'columns':['a'],'rows':[[1],[null]]}},'format':1}" },
+		{ 1, " { 'x' : 1 , 'all' : { 't' : { 'rows' : [ [ 'v' ] ] , 'columns' : [ 'a' ] } "
+		     "} }\n" },
+		{ 0, "{'all':{'t':{'columns':['a'],'rows':[[1],[1,2]]}}}" },
+		{ 0, "{'all':{'t':{'columns':['a','a'],'rows':[[1,2]]}}}" },
+		{ 0, "{'all':{'t':{'columns':['a'],'rows':[[1.5]]}}}" },
+		{ 0, "{'all':{'t':{'rows':[[1]]}}}" },
+		{ -1, "{'all':{'t':{'columns':['a'],'rows':[[1]],'rows':[[2]]}}}" },
+		{ -1, "{'all':{'t':{'columns':['a'],'rows':[[1],]}}}" },
+		{ -1, "{'all':{'t':{'columns':['a'],'rows':[[1][2]]}}}" },
+		{ -1, "{'all':{'t':{'columns':['a'],'rows':[[1]]}}} {}" },
+		{ -1, "{'all':{'t':{'columns':['a'],'rows':[[1]]}}" },
+	};
+
+	ARRAY_EACH(one, cases) {
+		if (parsed_rows(f, one->text) != one->rows)
+			give_up("misread", one->text);
+	}
+}
+
 int main(void)
 {
 	return RUN(CASE(a_migration_is_whole_or_nothing_and_keeps_old_seals),
 		   CASE(wrong_bytes_never_get_a_name_in_the_store),
 		   CASE(a_damaged_file_is_found_and_put_right),
+		   CASE(a_batch_is_stored_only_at_its_commit_and_puts_damage_right),
+		   CASE(tables_are_read_in_any_layout_but_only_from_sound_json),
 		   CASE(an_abandoned_entry_leaves_no_row),
 		   CASE(a_row_cannot_be_committed_without_its_seal),
 		   CASE(a_build_is_recalled_only_for_the_same_key_and_intact_bytes));
