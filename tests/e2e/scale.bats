@@ -127,6 +127,7 @@ entry.tables gc.others gc.runs show.runs show.runs_brief why.used_by"
 	(($(grep -c '^write(1,' trace) > 2))
 	jq -n '[range(1; 20001) | {i: ., t: "a\""}]' | cmp - rows.json
 	same "$(set -o pipefail && pinlab sql --json "$rows" | head -n 1 && echo fine)" $'[\nfine'
+	# shellcheck disable=SC2016 # for the inner shell
 	run -3 bash -c 'pinlab sql --json "$0" >/dev/full' "$rows"
 	has "$output" "cannot write the result: No space left"
 }

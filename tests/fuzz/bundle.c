@@ -26,14 +26,14 @@ static struct lab *the_lab(void)
 static int add_no_pins(void *context, const struct lab *source_lab, const struct digest *pinset,
 		       struct entry *entry, struct err *err)
 {
-	(void)source_lab, (void)pinset, (void)entry, (void)err;
+	(void)context, (void)source_lab, (void)pinset, (void)entry, (void)err;
 	return 0;
 }
 
 /* It always objects, so that the lab stays as it is. */
-static int judge(void *context, const struct judging *judging, struct err *err)
+static int judge(void *context, struct judging *judging, struct err *err)
 {
-	strs_add(judging->arena, judging->objections, "no");
+	strs_add(judging->arena, &judging->objections, "no");
 	return rejudge_run(context, judging, err);
 }
 
