@@ -56,6 +56,7 @@ static int lock(struct history_locker *locker, const struct upstream *before,
 		upstream->releases = before->releases;
 		upstream->by_tag = before->by_tag;
 		upstream->advisory_commits = before->advisory_commits;
+		upstream->by_commit_name = before->by_commit_name;
 		upstream->fuzzing = before->fuzzing;
 		locker->lock->history.read++;
 		return 0;

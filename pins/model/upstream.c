@@ -1,6 +1,5 @@
 #include "pins/model/upstream.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/date.h"
@@ -79,8 +78,7 @@ struct release_run upstream_numbered(const struct upstream *upstream, const char
 
 struct release_run upstream_branch(const struct upstream *upstream, const char *version)
 {
-	size_t first =
-		find_edge(upstream, version, upstream->ordering->shares_branch, false);
+	size_t first = find_edge(upstream, version, upstream->ordering->shares_branch, false);
 	size_t end = find_edge(upstream, version, upstream->ordering->shares_branch, true);
 
 	return (struct release_run){ upstream->releases.at + first, end - first };
@@ -95,8 +93,7 @@ const struct release *upstream_tagged(const struct upstream *upstream, const cha
 	VEC_EACH(release, &run) {
 		if (text_equal(release->tag.name, text))
 			return release;
-		if (!found &&
-		    text_equal(upstream->ordering->find(release->tag.name), text))
+		if (!found && text_equal(upstream->ordering->find(release->tag.name), text))
 			found = release;
 	}
 	return found;
@@ -131,6 +128,7 @@ void upstream_index_commits(struct arena *arena, struct upstream *upstream)
 	VEC_EACH(advisory_commit, &upstream->advisory_commits) {
 		const struct stretches *tags = map_get(&by_commit, advisory_commit->commit.hex);
 
+		map_put(arena, &upstream->by_commit_name, advisory_commit->name, advisory_commit);
 		if (tags)
 			advisory_commit->tagged_as = *tags;
 	}
@@ -139,13 +137,7 @@ void upstream_index_commits(struct arena *arena, struct upstream *upstream)
 const struct advisory_commit *upstream_advisory_commit(const struct upstream *upstream,
 						       const char *name)
 {
-	struct advisory_commit wanted = { name };
-
-	return upstream->advisory_commits.len == 0
-		       ? NULL
-		       : bsearch(&wanted, upstream->advisory_commits.at,
-				 upstream->advisory_commits.len, sizeof wanted,
-				 compare_advisory_commits);
+	return map_get(&upstream->by_commit_name, name);
 }
 
 struct coverage upstream_coverage(const struct upstream *upstream)
@@ -326,14 +318,15 @@ bool upstream_from_json(struct arena *arena, const json_t *json, struct upstream
 	json_t *item;
 
 	upstream->ordering = versions ? ordering_named(versions) : &ordering_default;
-	if (!upstream->ordering || (upstream->engine && upstream->engine->ordering != upstream->ordering))
+	if (!upstream->ordering ||
+	    (upstream->engine && upstream->engine->ordering != upstream->ordering))
 		return false;
 	json_object_foreach(json_object_get(json, "tags"), name, item) {
 		if (!release_from_json(arena, name, item, VEC_PUSH(arena, &upstream->releases)))
 			return false;
 	}
 	upstream_index_releases(arena, upstream);
-	if (	    !advisory_commits_from_json(arena, json_object_get(json, "commits"), upstream))
+	if (!advisory_commits_from_json(arena, json_object_get(json, "commits"), upstream))
 		return false;
 	upstream->sources = json_to_strs(arena, json_object_get(json, "sources"));
 	upstream->unread = json_to_strs(arena, json_object_get(json, "unread"));

@@ -50,6 +50,7 @@ struct upstream {
 	struct strs unread;	  /* sources that needed the network, under --offline */
 	struct coverage coverage; /* the catalogue's, if it is a source */
 	VEC(struct advisory_commit) advisory_commits; /* sorted by name */
+	struct map by_commit_name;		      /* the same */
 	struct fuzzing fuzzing;
 };
 
@@ -77,7 +78,7 @@ const struct release *upstream_tagged(const struct upstream *upstream, const cha
 				      const char *text);
 /* The index of the lowest release that holds it; SIZE_MAX if none does. */
 size_t advisory_commit_first(const struct advisory_commit *advisory_commit);
-/* Call it once all advisory commits are added. It sorts them, and fills `tagged_as`. */
+/* Call it once all advisory commits are added. It indexes them, and fills `tagged_as`. */
 void upstream_index_commits(struct arena *arena, struct upstream *upstream);
 const struct advisory_commit *upstream_advisory_commit(const struct upstream *upstream,
 						       const char *name);
