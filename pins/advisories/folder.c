@@ -48,16 +48,20 @@ static bool is_no_record(const char *name, const char *path)
 			WORDS(".git", ".github", ".gitlab-ci.yml", ".gitignore", ".gitattributes",
 			      ".gitkeep", ".keep", ".editorconfig", ".DS_Store", "Thumbs.db")))
 		return true;
-	return !file_is_dir(path) && !strcasestr(name, ".json") && !folder_is_yaml(name) &&
+	return !strcasestr(name, ".json") && !folder_is_yaml(name) && !file_is_dir(path) &&
 	       matches_any(name, WORDS("README*", "LICEN[CS]E*", "COPYING*", "NOTICE*",
 				       "CHANGELOG*", "CONTRIBUTING*", "SECURITY.md", "CODEOWNERS"));
 }
 
-static int list_below(struct listing *listing, const char *below, bool is_aside, struct err *err)
+/* `parent` is the resolved path of the folder that it is in; NULL for the root. */
+static int list_below(struct listing *listing, const char *parent, const char *below, bool is_aside,
+		      struct err *err)
 {
 	struct arena *arena = listing->arena;
 	const char *path = *below ? path_join(arena, listing->root, below) : listing->root;
-	const char *resolved = path_resolve(arena, path);
+	const char *resolved = parent && !file_is_link(path)
+				       ? path_join(arena, parent, path_base(below))
+				       : path_resolve(arena, path);
 	struct strs names;
 
 	is_aside |= *below && is_no_record(path_base(below), path);
@@ -81,7 +85,8 @@ static int list_below(struct listing *listing, const char *below, bool is_aside,
 	if (dir_list(arena, path, &names, err) < 0)
 		return err_blame_input(err);
 	VEC_EACH(name, &names) {
-		if (list_below(listing, path_join(arena, below, *name), is_aside, err) < 0)
+		if (list_below(listing, resolved, path_join(arena, below, *name), is_aside, err) <
+		    0)
 			return -1;
 	}
 	return interrupt_check(err);
@@ -92,5 +97,5 @@ int folder_list(struct arena *arena, const char *path, struct folder *folder, st
 	struct listing listing = { arena, path, folder };
 
 	*folder = (struct folder){ 0 };
-	return list_below(&listing, "", false, err);
+	return list_below(&listing, NULL, "", false, err);
 }
