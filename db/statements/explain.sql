@@ -2,7 +2,7 @@
 -- rows for several engines, the label of one.
 
 -- name: explain.labels
-SELECT label FROM pin_status WHERE run = ?1 AND product = ?2 ORDER BY label;
+SELECT label FROM pin_status WHERE run = ?1 AND ?2 IN (product, label) ORDER BY label;
 
 -- name: explain.figures
 WITH status AS (SELECT * FROM pin_status WHERE run = ?1 AND label = ?2),

@@ -184,6 +184,11 @@ matches AS NOT MATERIALIZED (SELECT sha256 FROM known WHERE sha256 BETWEEN ?1 AN
 SELECT * FROM (SELECT sha256 FROM matches ORDER BY sha256 LIMIT 1)
 UNION SELECT * FROM (SELECT sha256 FROM matches ORDER BY sha256 DESC LIMIT 1);
 
+-- name: why.feed
+-- A record in a feed is no file of its own, so its hash stands for the latest feed that has it.
+SELECT feed AS sha256, max(entry) FROM advisory_record
+WHERE feed IS NOT NULL AND advisory_record.sha256 BETWEEN ?1 AND ?1 || 'g' GROUP BY advisory_record.sha256;
+
 -- name: why.used_by
 WITH RECURSIVE made (sha256) AS (
 	SELECT ?1

@@ -28,6 +28,13 @@ static int prepare(struct call *call, struct set *set, struct plan *plan, struct
 	if (products.len == 0)
 		return node_fail(set->root, err,
 				 "the set has no products; try 'study', or 'pinlab init'");
+	VEC_EACH(product, &set->products) {
+		for (size_t i = 0; product->dependencies.len > 1 && i < product->dependencies.len;
+		     i++)
+			strs_add(&call->arena, &products,
+				 arena_printf(&call->arena, "%s/%s", product->name,
+					      product->dependencies.at[i].engine));
+	}
 	if (explained && !strs_has(&products, explained))
 		return err_set(err, ERR_INPUT, "unknown product '%s'; %s", explained,
 			       text_suggest(&call->arena, explained, products.at));

@@ -17,6 +17,10 @@ static int find_hash(struct call *call, const char *thing, const char **sha256, 
 	    db_select(call->lab.db, &call->arena, "why.hashes", PARAMS(value_text(thing)), &rows,
 		      err) < 0)
 		return -1;
+	if (rows.len == 0 && text_is_hex(thing, SHORTEST_PREFIX, DIGEST_HEX_LEN) &&
+	    db_select(call->lab.db, &call->arena, "why.feed", PARAMS(value_text(thing)), &rows,
+		      err) < 0)
+		return -1;
 	*sha256 = rows_text(&rows, rows.at, "sha256");
 	return rows.len > 1 ? err_set(err, ERR_INPUT,
 				      "several hashes start with %s; give more digits", thing)
@@ -53,8 +57,9 @@ static int warn_of_rules(struct call *call, int64_t run, struct err *err)
 	return 0;
 }
 
-static int find_result(struct call *call, const char *thing, struct why *top, struct err *err)
+static int find_result(struct call *call, const char *typed, struct why *top, struct err *err)
 {
+	const char *thing = text_replace(&call->arena, typed, "/", ":");
 	const char *name = call_value(call, "run");
 	struct strs names = { 0 };
 	struct rows rows = { 0 };
@@ -79,7 +84,7 @@ static int find_result(struct call *call, const char *thing, struct why *top, st
 	name = text_nearest(thing, names.at);
 	return err_set(
 		err, ERR_INPUT, "'%s' is no hash in this lab, and no result of run %" PRId64 "; %s",
-		thing, run,
+		typed, run,
 		name ? arena_printf(&call->arena, "did you mean '%s'?", name)
 		     : "give TARGET:PROBE, PRODUCT or PRODUCT:ADVISORY, or another run with --run");
 }
@@ -94,7 +99,7 @@ static int run(struct call *call, struct err *err)
 	if (call_has(call, "used-by"))
 		return print_users(call, thing, sha256, err);
 	if (sha256 ? why_artifact(&call->arena, &call->lab, sha256, &top, err) < 0
-		   : find_result(call, text_replace(&call->arena, thing, "/", ":"), &top, err) < 0)
+		   : find_result(call, thing, &top, err) < 0)
 		return -1;
 	if (call_has(call, "json"))
 		return call_print_json(call, why_json(&top));

@@ -228,6 +228,14 @@ static bool lacks_a_fix(const struct engine_advisories *engine)
 	return false;
 }
 
+/* A tag may spell a version in a way that no product would. */
+static const char *name_of(const struct gating *gating, const struct release *release)
+{
+	return arena_strdup(gating->arena, gating->engine->upstream->ordering->is_literal
+						   ? release->version
+						   : release->tag.name);
+}
+
 static int advise(const struct gating *gating, const struct pin_status *status, size_t open,
 		  struct gate_pin *judged, struct err *err)
 {
@@ -235,8 +243,7 @@ static int advise(const struct gating *gating, const struct pin_status *status, 
 	struct move move;
 
 	if (open == 0 && text_equal(status->state, "frozen")) {
-		judged->move_to = arena_strdup(
-			arena, status->newer.at[status->newer.len - 1].release->tag.name);
+		judged->move_to = name_of(gating, status->newer.at[status->newer.len - 1].release);
 		judged->advice = arena_printf(arena, "move from %s to %s, the newest release",
 					      judged->pin, judged->move_to);
 	}
@@ -254,7 +261,7 @@ static int advise(const struct gating *gating, const struct pin_status *status, 
 				: "until one does, mitigate it and add a waiver");
 		return 0;
 	}
-	judged->move_to = arena_strdup(arena, move.release->tag.name);
+	judged->move_to = name_of(gating, move.release);
 	judged->advice = move.left.len == 0
 				 ? arena_printf(arena,
 						"move from %s to %s, the nearest release that "

@@ -3,12 +3,25 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "orchestrator/axes/axes.h"
 #include "orchestrator/plan/rules.h"
 #include "orchestrator/report/table.h"
 
 enum {
 	SHORT_HASH = 12
 };
+
+/* As a JSON array. */
+static const char *offline_axes(struct arena *arena)
+{
+	AUTO(json_release) json_t *names = json_array();
+
+	AXES_EACH(axis) {
+		if (axis_is_offline(*axis))
+			json_push(names, json_text((*axis)->name));
+	}
+	return json_line(arena, names);
+}
 
 int compare_runs(struct arena *arena, const struct lab *lab, int64_t a, int64_t b,
 		 struct comparison *comparison, struct err *err)
@@ -33,7 +46,9 @@ int compare_runs(struct arena *arena, const struct lab *lab, int64_t a, int64_t 
 				*VEC_PUSH(arena, *list) = *row;
 		}
 	}
-	return db_select(lab->db, arena, "compare.gaps", runs, &comparison->gaps, err);
+	return db_select(lab->db, arena, "compare.gaps",
+			 PARAMS(runs.at[0], runs.at[1], value_text(offline_axes(arena))),
+			 &comparison->gaps, err);
 }
 
 const char *comparison_verdict(const struct comparison *comparison)

@@ -45,7 +45,8 @@ int evidence_add(struct evidence *evidence, const char *id, const struct buf *by
 	*digest = digest_bytes(bytes->data, bytes->len);
 	if (!is_feed(evidence))
 		*VEC_PUSH(arena, &evidence->singles) =
-			(struct artifact){ *digest, bytes->len, "advisory", arena_strdup(arena, id) };
+			(struct artifact){ *digest, bytes->len, "advisory",
+					   arena_strdup(arena, id) };
 	buf_puts(&evidence->unwritten, SEPARATOR);
 	buf_add(&evidence->unwritten, bytes->data, bytes->len);
 	return is_feed(evidence) && evidence->unwritten.len > FILE_BLOCK ? write_out(evidence, err)

@@ -27,8 +27,8 @@ struct gathering {
 	struct package_filter filter;
 	struct arena scratch;
 	struct records records; /* the list is in `scratch` */
-	struct strs pages;     /* the files that are answers with more to come */
-	struct map last_pages; /* the folders that have an answer with no more */
+	struct strs pages;	/* the files that are answers with more to come */
+	struct map last_pages;	/* the folders that have an answer with no more */
 };
 
 static void gathering_free(struct gathering *gathering)
@@ -61,8 +61,8 @@ static struct record decode(struct arena *arena, struct package_filter filter, c
 	struct record record = { origin.source, origin.file, origin.sha256, origin.feed };
 
 	filter.take_all = feed_kind_of(origin.source) == FEED_CATALOGUE;
-	(json_object_get(json, "cveMetadata") ? record_read_cve : record_read_osv)(
-		&scratch, json, &filter, &record);
+	(json_object_get(json, "cveMetadata") ? record_read_cve
+					      : record_read_osv)(&scratch, json, &filter, &record);
 	return record_copy(arena, &record);
 }
 
@@ -151,7 +151,7 @@ static int check_pages(const struct gathering *gathering, struct err *err)
 }
 
 static int add_whole(struct gathering *gathering, const char *where, const char *file,
-		    const struct buf *text, struct err *err)
+		     const struct buf *text, struct err *err)
 {
 	AUTO(json_release) json_t *json = parse(gathering->lab, where, where, text, err);
 	const json_t *list = json_is_array(json) ? json : json_object_get(json, "vulns");
@@ -218,8 +218,7 @@ static int find_stray_records(struct arena *arena, const struct lab *lab, const 
 		AUTO(buf_free) struct buf text = { 0 };
 
 		if (file_is_regular(whole) &&
-		    file_read(whole, &lab->settings->limits[LIMIT_FILE_SIZE], &text,
-			      err) < 0)
+		    file_read(whole, &lab->settings->limits[LIMIT_FILE_SIZE], &text, err) < 0)
 			return err_blame_input(err);
 		strs_add(arena,
 			 folder_looks_like_record(*file, buf_text(&text)) ? &folder->records
@@ -242,7 +241,8 @@ static int read_local(struct gathering *gathering, const char *path, struct err 
 	    find_stray_records(&scratch, gathering->lab, path, &folder, err) < 0)
 		return -1;
 	VEC_EACH(file, &folder.records) {
-		if (read_file(gathering, path_join(&scratch, path, *file), arena_strdup(arena, *file), err) < 0)
+		if (read_file(gathering, path_join(&scratch, path, *file),
+			      arena_strdup(arena, *file), err) < 0)
 			return err->kind != ERR_INPUT ? -1
 						      : err_hint(err, "every file in a folder of "
 								      "advisories is read as one");
@@ -357,10 +357,17 @@ int records_gather(struct arena *arena, const struct lab *lab, const struct set 
 		   const struct engine *engine, const char *source, struct records *records,
 		   struct err *err)
 {
-	AUTO(gathering_free) struct gathering gathering = { arena, lab, evidence_of(lab), url_redact(arena, source), engine, package_filter_of(arena, engine) };
+	AUTO(gathering_free)
+	struct gathering gathering = { arena,
+				       lab,
+				       evidence_of(lab),
+				       url_redact(arena, source),
+				       engine,
+				       package_filter_of(arena, engine) };
 	struct digest *feed = ARENA_NEW(arena, struct digest);
 
-	if (read_source(&gathering, source, set_locate(arena, set, lab->settings, source), err) < 0 ||
+	if (read_source(&gathering, source, set_locate(arena, set, lab->settings, source), err) <
+		    0 ||
 	    check_pages(&gathering, err) < 0 ||
 	    evidence_commit(&gathering.evidence, gathering.source, feed, err) < 0)
 		return err_wrap(err, "%s", node_place(arena, node_get(engine->node, "advisories")));

@@ -43,7 +43,7 @@ void record_note_package(struct arena *arena, struct record *record, enum packag
 					       "list those that are in 'packages'",
 					       url_redact(arena, package));
 	} else if (match == PACKAGE_OTHER) {
-		record->skipped = "another package";
+		record->skipped = SKIPPED_OTHER_PACKAGE;
 		record->package = url_redact(arena, package);
 	}
 }

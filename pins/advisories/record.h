@@ -36,6 +36,9 @@ struct span {
 /* Its first end; NULL if it has none. */
 const char *span_end(const struct span *span);
 
+/* A reason for `skipped`, which a lock keeps in these words. */
+#define SKIPPED_OTHER_PACKAGE "another package"
+
 struct record {
 	const char *source; /* the entry of `advisories` that it came from */
 	const char *file;   /* its name there */

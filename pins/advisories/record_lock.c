@@ -96,8 +96,7 @@ static bool record_from_json(struct arena *arena, const json_t *json, struct rec
 		if (!span_from_json(arena, span, VEC_PUSH(arena, &record->spans)))
 			return false;
 	}
-	return record->file && record->id && sha256 &&
-	       digest_parse(sha256, &record->sha256) &&
+	return record->file && record->id && sha256 && digest_parse(sha256, &record->sha256) &&
 	       (!record->published || date_parse_day(record->published, &day));
 }
 

@@ -179,8 +179,7 @@ static int place_advisory_commits(struct arena *arena, struct repo *repo, struct
 				  struct err *err)
 {
 	AUTO(arena_free) struct arena scratch = { 0 };
-	struct map named =
-		records_commits(&scratch, upstream->ordering, &upstream->records);
+	struct map named = records_commits(&scratch, upstream->ordering, &upstream->records);
 	struct strs names = map_keys(&scratch, &named), found = { 0 };
 	struct kinship *kinships = arena_alloc(&scratch, names.len * sizeof *kinships);
 

@@ -128,9 +128,8 @@ static size_t count_builds(const struct upstream *upstream, const char *plain)
 	size_t count = 0;
 
 	VEC_EACH(release, &upstream->releases)
-		count +=
-			version_has_build(release->version) &&
-			upstream->ordering->compare_to_bound(release->version, plain) == 0;
+		count += version_has_build(release->version) &&
+			 upstream->ordering->compare_to_bound(release->version, plain) == 0;
 	return count;
 }
 
@@ -197,8 +196,8 @@ static int note_if_floating(const struct placing *placing, const struct found_pi
 {
 	const struct upstream *upstream = placing->timeline->upstream;
 	const char *text = found->version ? found->version : found->text;
-	const char *series = arena_printf(placing->deriver->arena, "%s.",
-					  upstream->ordering->find(text));
+	const char *series =
+		arena_printf(placing->deriver->arena, "%s.", upstream->ordering->find(text));
 	size_t members = 0;
 	struct repo *repo = NULL;
 
@@ -244,10 +243,9 @@ int pin_place(struct deriver *deriver, const struct timeline *timeline,
 {
 	struct placing placing = { deriver, timeline, event };
 	struct arena *arena = deriver->arena;
-	const char *prefix = found->commit
-				     ? found->commit
-				     : ordering_commit(arena, timeline->upstream->ordering,
-						       found->text);
+	const char *prefix =
+		found->commit ? found->commit
+			      : ordering_commit(arena, timeline->upstream->ordering, found->text);
 	bool may_be_commit = text_is_hex(found->text, 7, 40);
 	struct repo *holder = NULL;
 	struct commit_id commit;

@@ -301,7 +301,7 @@ static bool has_later_rules(const struct rules *rules)
 	       (rules->at->through && has_later_rules(&rules->at->through->rules));
 }
 
-/* The gate judges every rule, also where it has only the lock. */
+/* A pin that only a later rule finds must count, also where there is only the lock. */
 static int add_all_rules(struct walker *first, const struct product_past *past, struct err *err)
 {
 	struct timeline *timeline = first->timeline;

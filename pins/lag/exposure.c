@@ -188,7 +188,7 @@ struct strs lag_silent_sources(struct arena *arena, const struct upstream *upstr
 	struct strs heard = { 0 }, silent = { 0 };
 
 	VEC_EACH(record, &upstream->records) {
-		if (!text_equal(record->skipped, "another package"))
+		if (!text_equal(record->skipped, SKIPPED_OTHER_PACKAGE))
 			strs_add_unique(arena, &heard, record->source);
 	}
 	VEC_EACH(source, &upstream->sources) {
@@ -206,7 +206,7 @@ bool lag_was_searched(const struct lag *lag, const struct upstream *upstream)
 	    date_parse_day(upstream->coverage.from, &from) && lag->day < date_to_day(from))
 		return false;
 	VEC_EACH(record, &upstream->records) {
-		if (!text_equal(record->skipped, "another package"))
+		if (!text_equal(record->skipped, SKIPPED_OTHER_PACKAGE))
 			return true;
 	}
 	VEC_EACH(source, &upstream->sources) {

@@ -185,10 +185,10 @@ bool range_names_fix(const struct record *record, const struct point *point)
 static bool holds_named_commit(const struct point *point, const struct span *span)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	const char *commit = span->fixed.len > 0
-				     ? ordering_commit(&arena, point->upstream->ordering,
-						       span->fixed.at[0])
-				     : NULL;
+	const char *commit =
+		span->fixed.len > 0
+			? ordering_commit(&arena, point->upstream->ordering, span->fixed.at[0])
+			: NULL;
 
 	return commit && point_holds(point, commit, false) == YES;
 }

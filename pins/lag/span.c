@@ -78,10 +78,9 @@ static enum answer reaches(const struct point *point, const struct span *span, c
 			   bool strictly)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	const char *commit =
-		span->kind == SPAN_COMMITS
-			? bound
-			: ordering_commit(&arena, point->upstream->ordering, bound);
+	const char *commit = span->kind == SPAN_COMMITS
+				     ? bound
+				     : ordering_commit(&arena, point->upstream->ordering, bound);
 
 	/* A Go pseudo-version names a commit, and one that starts with 0.0.0 names nothing else. */
 	if (commit && (commit == bound || text_after(bound, "0.0.0-")))

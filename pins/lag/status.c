@@ -56,17 +56,38 @@ static struct pin_event adjusted(struct lag *lag, const struct dependency *depen
 	return pin;
 }
 
+static size_t count_in_force(const struct lag *lag, const struct pin_events *events)
+{
+	size_t count = 0;
+
+	VEC_EACH(event, events) {
+		if (lag->is_present || date_to_day(event->date) <= lag->day)
+			count = 1 + event->also.len;
+	}
+	return count;
+}
+
+/* A later rule is often for a file that was left behind. It counts while it still finds a pin. */
+static const struct pin_events *history_for(const struct lag *lag, const struct timeline *timeline)
+{
+	return count_in_force(lag, &timeline->all_rules) > count_in_force(lag, &timeline->events)
+		       ? &timeline->all_rules
+		       : &timeline->events;
+}
+
 static int choose_events(struct lag *lag, struct product_lag *product_lag, struct err *err)
 {
 	const struct timeline *timeline = product_lag->timeline;
 
-	VEC_EACH(event, &timeline->events) {
+	VEC_EACH(event, history_for(lag, timeline)) {
 		struct pin_event chosen = adjusted(lag, timeline->dependency, event);
 
 		if (date_to_day(chosen.date) <= lag->day)
 			*VEC_PUSH(&lag->arena, &product_lag->events) = chosen;
 	}
-	return check_overrides(&lag->arena, timeline->dependency, &timeline->events, err);
+	return check_overrides(
+		&lag->arena, timeline->dependency,
+		timeline->all_rules.len > 0 ? &timeline->all_rules : &timeline->events, err);
 }
 
 /* The event's pin that has the text of `wanted`, or else its version; or NULL. */

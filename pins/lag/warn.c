@@ -32,7 +32,7 @@ static void warn_of_packages(struct lag *lag, const struct upstream *upstream)
 	size_t count = 0;
 
 	VEC_EACH(record, &upstream->records) {
-		count += text_equal(record->skipped, "another package");
+		count += text_equal(record->skipped, SKIPPED_OTHER_PACKAGE);
 		if (record->skipped && record->package && packages.len < PACKAGES_NAMED)
 			strs_add_unique(arena, &packages, record->package);
 	}

@@ -127,7 +127,8 @@ static int upgrade(struct history_locker *locker, struct upstream *saved, struct
 }
 
 /* Records of local sources are never kept, so the lock need not hold on to its old ones. */
-static bool read_saved(struct arena *arena, struct arena *scratch, const json_t *entry, struct upstream *saved)
+static bool read_saved(struct arena *arena, struct arena *scratch, const json_t *entry,
+		       struct upstream *saved)
 {
 	bool may_keep = false;
 

@@ -52,7 +52,7 @@ struct timeline {
 	int64_t format;		  /* of the lock in whose way it was read */
 	struct tip tip;		  /* its date is 0 if the source has no last day */
 	struct pin_events events; /* in the order of history, which dates need not follow */
-	/* For the gate: the same with the pins of every rule, if that is another history. */
+	/* The same with the pins of every rule, if that is another history. */
 	struct pin_events all_rules;
 	bool is_outdated; /* it was read with other rules than the set now has */
 

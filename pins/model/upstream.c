@@ -144,7 +144,7 @@ struct coverage upstream_coverage(const struct upstream *upstream)
 {
 	VEC_EACH(record, &upstream->records) {
 		if (feed_kind_of(record->source) == FEED_OSV_API &&
-		    !text_equal(record->skipped, "another package"))
+		    !text_equal(record->skipped, SKIPPED_OTHER_PACKAGE))
 			return (struct coverage){ .caveat = upstream->coverage.caveat };
 	}
 	return upstream->coverage;

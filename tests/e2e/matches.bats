@@ -131,14 +131,15 @@ reads() {
 	same "$(verdict)" 0
 }
 
-@test "later rules are judged from the lock too: offline, and for a past day" {
+@test "later rules count for lag, and for the gate offline and on a past day" {
 	young_engine
 	commit product 20 pin 'engine = v1.3.0' other 'version v1.0.0'
 	serve_git product
 	write_set "{path: pin, match: '= (?<pin>.*)'}, {path: other, match: 'version (?<pin>.*)'}"
 	sed -i "s,git: product,git: $server/product," my.yaml
 	pinlab lag my.yaml
-	same "$(ask "SELECT pin FROM pin_status")" v1.3.0
+	same "$(ask "SELECT pin, open_advisories FROM pin_status")" "v1.0.0 1"
+	has "$(pinlab why product:patching)" "is fails"
 	same "$(verdict --offline)" "1 CVE-1:fails"
 	same "$(verdict --as-of "$(ago 10)")" "1 CVE-1:fails"
 	pinlab lock my.yaml --check

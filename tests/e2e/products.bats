@@ -57,6 +57,7 @@ today() {
 	pinlab lock my.yaml --check
 	mv product gone
 	has "$(pinlab lag my.yaml)" "read from the lock" app/engine app/vmm
+	has "$(pinlab lag my.yaml --explain "$(ask "SELECT max(label) FROM pin_status")")" "$(ask "SELECT max(engine) FROM pin_status")"
 	has "$(pinlab lag my.yaml --explain app | tr -s ' \n' ' ')" \
 		"app/engine figure value because state current" "app/vmm figure value because state frozen"
 	has "$(pinlab why app)" "app/engine is current on v1.3.0" "app/vmm is frozen" "vmm:1: v1.0.0"

@@ -144,6 +144,7 @@ debian() {
 	same "$(jq --seq --sort-keys 'select(.id == "CVE-2025-1200")' ".pinlab/store/$feed" | tr -d '\036' | sha)" \
 		"$(ask "SELECT sha256 FROM advisory_records WHERE record = 'CVE-2025-1200'")"
 	has "$(pinlab why product:CVE-2025-1200)" "${feed:0:12}"
+	has "$(pinlab why "$(ask "SELECT sha256 FROM advisory_records WHERE record = 'CVE-2025-1200'")")" "${feed:0:12}"
 	pinlab lock my.yaml --check
 	pinlab export 1 -o run.tar
 	pinlab import run.tar --lab other

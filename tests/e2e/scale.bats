@@ -101,7 +101,7 @@ scans() {
 	done < <(awk '/^-- name: / { printf "%s%s ", n++ ? "\001" : "", $3; next } n { print } END { printf "\001" }' \
 		"$BATS_TEST_DIRNAME"/../../db/statements/*.sql | tr '\001' '\000')
 	same "${found[*]}" "audit.schema audit.integrity audit.entries audit.artifacts download.own_addresses \
-entry.tables gc.others gc.runs show.runs show.runs_brief why.used_by"
+entry.tables gc.others gc.runs show.runs show.runs_brief why.feed why.used_by"
 }
 
 @test "export and diff check the entries that a run rests on, and their neighbours" {

@@ -28,14 +28,16 @@ static void add_releases(struct arena *arena, struct upstream *upstream)
 {
 	for (size_t i = 0; i < RELEASES; i++) {
 		size_t branch = i / 6, patch = i % 6;
-		const char *version = arena_printf(arena, "%zu.%zu.%zu%s", 1 + branch / 4, branch % 4,
-						   patch ? patch - 1 : 0, patch ? "" : "-rc1");
+		const char *version =
+			arena_printf(arena, "%zu.%zu.%zu%s", 1 + branch / 4, branch % 4,
+				     patch ? patch - 1 : 0, patch ? "" : "-rc1");
 		struct release release = { { version, .date = (int64_t)(branch * 3 + patch) },
 					   version,
 					   patch > 0,
 					   branch > 5 && branch < 8 ? version : NULL };
 
-		commit_id_parse(commit_name(arena, patch == 1 ? branch : COMMITS + i), &release.tag.commit);
+		commit_id_parse(commit_name(arena, patch == 1 ? branch : COMMITS + i),
+				&release.tag.commit);
 		*VEC_PUSH(arena, &upstream->releases) = release;
 	}
 	upstream_index_releases(arena, upstream);
@@ -48,7 +50,8 @@ static struct stretches some_releases(struct arena *arena)
 	for (size_t left = below(4); left > 0; left--) {
 		size_t first = below(RELEASES);
 
-		set = stretches_with(arena, set, (struct stretch){ first, first + below(RELEASES - first) });
+		set = stretches_with(arena, set,
+				     (struct stretch){ first, first + below(RELEASES - first) });
 	}
 	return set;
 }
@@ -136,7 +139,8 @@ TEST(a_run_is_judged_as_each_of_its_points_is)
 			int want = outcome(advisory, &first, asks_for_fix);
 
 			for (size_t end = series_run_end(&series, i, &scope); i < end; i++)
-				assert_int_equal(outcome(advisory, &series.points[i], asks_for_fix), want);
+				assert_int_equal(outcome(advisory, &series.points[i], asks_for_fix),
+						 want);
 		}
 	}
 	assert_holds(runs < ADVISORIES * RELEASES / 2);
