@@ -56,23 +56,41 @@ static struct pin_event adjusted(struct lag *lag, const struct dependency *depen
 	return pin;
 }
 
-static size_t count_in_force(const struct lag *lag, const struct pin_events *events)
+static const struct pin_event *in_force(const struct lag *lag, const struct pin_events *events)
 {
-	size_t count = 0;
+	const struct pin_event *found = NULL;
 
 	VEC_EACH(event, events) {
 		if (lag->is_present || date_to_day(event->date) <= lag->day)
-			count = 1 + event->also.len;
+			found = event;
 	}
-	return count;
+	return found;
 }
 
-/* A later rule is often for a file that was left behind. It counts while it still finds a pin. */
+/* In a file that an earlier rule reads, what leads to no version is that pin read more loosely. */
+static bool is_another_pin(const struct pin_event *first, const struct pin_event *later)
+{
+	const struct pin_event *pin;
+
+	for (size_t i = 0; (pin = pin_event_nth(first, i)); i++) {
+		if (text_equal(pin->path, later->path) &&
+		    (!later->version || text_equal(pin->pin, later->pin)))
+			return false;
+	}
+	return true;
+}
+
+/* A later rule is often for a pin's older place. It counts on a day when it finds another pin. */
 static const struct pin_events *history_for(const struct lag *lag, const struct timeline *timeline)
 {
-	return count_in_force(lag, &timeline->all_rules) > count_in_force(lag, &timeline->events)
-		       ? &timeline->all_rules
-		       : &timeline->events;
+	const struct pin_event *first = in_force(lag, &timeline->events), *pin;
+	const struct pin_event *all = in_force(lag, &timeline->all_rules);
+
+	for (size_t i = 0; first && all && (pin = pin_event_nth(all, i)); i++) {
+		if (is_another_pin(first, pin))
+			return &timeline->all_rules;
+	}
+	return &timeline->events;
 }
 
 static int choose_events(struct lag *lag, struct product_lag *product_lag, struct err *err)

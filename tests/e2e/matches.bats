@@ -145,3 +145,13 @@ reads() {
 	pinlab lock my.yaml --check
 	pinlab audit
 }
+
+@test "in one file, a later rule is another place if it finds a version, and else a looser reading" {
+	young_engine
+	write_set "{path: pin, match: 'A=(?<pin>.*)'}, {path: pin, match: 'B=(?<pin>.*)'}"
+	commit product 20 pin 'A=v1.3.0\nB=main'
+	commit product 10 pin 'A=v1.3.0\nB=v1.0.0'
+	pinlab lag my.yaml --as-of "$(ago 15)"
+	pinlab lag my.yaml
+	same "$(ask "SELECT pin FROM pin_status ORDER BY run" | xargs)" "v1.3.0 v1.0.0"
+}
