@@ -96,7 +96,7 @@ odd_tree() {
 
 # The lists and modes of a tree, by number.
 acls() (
-	cd "$1"
+	cd "$1" || exit
 	find . -mindepth 1 ! -name lost+found -print0 | sort -z |
 		xargs -0 sh -c 'stat -c "%n %a" "$@" && getfacl -n "$@"' sh
 )

@@ -162,7 +162,7 @@ saved() {
 	done
 	commit=$(git commit-tree -m vast "${object##* }")
 	git update-ref HEAD "$commit"
-	cd ..
+	cd "$BATS_TEST_TMPDIR"
 	refused_unwritten image-size "git:repo#$commit"
 }
 

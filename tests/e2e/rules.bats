@@ -39,6 +39,7 @@ make_old() {
 	pinlab export 1 -o run.tar
 
 	copy_source
+	# shellcheck disable=SC2016 # for sed
 	later images/guest/commands/leakage.def '$a PROBE("kernel.type", PUBLIC, { "/proc/sys/kernel/ostype", each_file })'
 	same "$(./later audit --json | jq -c '[.ok, .not_judged_again, .notes]')" \
 		'[true,[],["run 1: made without the probe leakage:kernel.type"]]'
