@@ -80,32 +80,31 @@ static bool is_another_pin(const struct pin_event *first, const struct pin_event
 	return true;
 }
 
-/* A later rule is often for a pin's older place. It counts on a day when it finds another pin. */
-static const struct pin_events *history_for(const struct lag *lag, const struct timeline *timeline)
+/* A pin of the day that only a later rule finds; or NULL. */
+static const struct pin_event *another_pin(const struct lag *lag, const struct timeline *timeline)
 {
 	const struct pin_event *first = in_force(lag, &timeline->events), *pin;
 	const struct pin_event *all = in_force(lag, &timeline->all_rules);
 
 	for (size_t i = 0; first && all && (pin = pin_event_nth(all, i)); i++) {
 		if (is_another_pin(first, pin))
-			return &timeline->all_rules;
+			return pin;
 	}
-	return &timeline->events;
+	return NULL;
 }
 
-static int choose_events(struct lag *lag, struct product_lag *product_lag, struct err *err)
+static struct pin_events up_to_day(struct lag *lag, const struct timeline *timeline,
+				   const struct pin_events *events)
 {
-	const struct timeline *timeline = product_lag->timeline;
+	struct pin_events chosen = { 0 };
 
-	VEC_EACH(event, history_for(lag, timeline)) {
-		struct pin_event chosen = adjusted(lag, timeline->dependency, event);
+	VEC_EACH(event, events) {
+		struct pin_event own = adjusted(lag, timeline->dependency, event);
 
-		if (date_to_day(chosen.date) <= lag->day)
-			*VEC_PUSH(&lag->arena, &product_lag->events) = chosen;
+		if (date_to_day(own.date) <= lag->day)
+			*VEC_PUSH(&lag->arena, &chosen) = own;
 	}
-	return check_overrides(
-		&lag->arena, timeline->dependency,
-		timeline->all_rules.len > 0 ? &timeline->all_rules : &timeline->events, err);
+	return chosen;
 }
 
 /* The event's pin that has the text of `wanted`, or else its version; or NULL. */
@@ -269,19 +268,49 @@ static struct advisories known_by_day(struct lag *lag, const struct upstream *up
 	return known;
 }
 
+/*
+ * The first rule that finds a pin gives the history and the product's row. But a pin in another
+ * place has counted for the advisories, and takes the row if it is frozen.
+ */
+static void show_first_rule(struct lag *lag, const struct pin_event *other,
+			    struct product_lag *product_lag)
+{
+	const struct timeline *timeline = product_lag->timeline;
+	struct product_lag first = { timeline, up_to_day(lag, timeline, &timeline->events) };
+
+	find_pins(lag, &lag->set->frozen, &first);
+	product_lag->events = first.events;
+	if (!text_equal(product_lag->worst.state, "frozen")) {
+		product_lag->worst = first.worst;
+		product_lag->pin = first.pin;
+	}
+	strs_add(&lag->arena, &lag->warnings,
+		 arena_printf(
+			 &lag->arena,
+			 "%s: a later rule also finds %s in %s, which counts for its advisories",
+			 timeline->product->name, other->pin, other->path));
+}
+
 static int add_product(struct lag *lag, const struct timeline *timeline, struct err *err)
 {
 	struct product_lag *product_lag = VEC_PUSH(&lag->arena, &lag->products);
+	const struct pin_event *other = another_pin(lag, timeline);
 
-	product_lag->timeline = timeline;
-	if (choose_events(lag, product_lag, err) < 0)
+	if (check_overrides(&lag->arena, timeline->dependency,
+			    timeline->all_rules.len > 0 ? &timeline->all_rules : &timeline->events,
+			    err) < 0)
 		return -1;
+	product_lag->timeline = timeline;
+	product_lag->events =
+		up_to_day(lag, timeline, other ? &timeline->all_rules : &timeline->events);
 	find_pins(lag, &lag->set->frozen, product_lag);
 	VEC_EACH(engine, &lag->engines) {
 		if (engine->upstream == timeline->upstream &&
 		    lag_expose(lag, &engine->known, product_lag, err) < 0)
 			return -1;
 	}
+	if (other)
+		show_first_rule(lag, other, product_lag);
 	return 0;
 }
 

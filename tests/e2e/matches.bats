@@ -138,7 +138,7 @@ reads() {
 	write_set "{path: pin, match: '= (?<pin>.*)'}, {path: other, match: 'version (?<pin>.*)'}"
 	sed -i "s,git: product,git: $server/product," my.yaml
 	pinlab lag my.yaml
-	same "$(ask "SELECT pin, open_advisories FROM pin_status")" "v1.0.0 1"
+	same "$(ask "SELECT pin, open_advisories FROM pin_status")" "v1.3.0 1"
 	has "$(pinlab why product:patching)" "is fails"
 	same "$(verdict --offline)" "1 CVE-1:fails"
 	same "$(verdict --as-of "$(ago 10)")" "1 CVE-1:fails"
@@ -153,5 +153,8 @@ reads() {
 	commit product 10 pin 'A=v1.3.0\nB=v1.0.0'
 	pinlab lag my.yaml --as-of "$(ago 15)"
 	pinlab lag my.yaml
-	same "$(ask "SELECT pin FROM pin_status ORDER BY run" | xargs)" "v1.3.0 v1.0.0"
+	same "$(ask "SELECT open_advisories FROM pin_status ORDER BY run" | xargs)" "0 1"
+	pinlab lag my.yaml --as-of "$(ago -200)"
+	same "$(ask "SELECT state, pin FROM pin_status WHERE run = 3")" "frozen v1.0.0"
+	pinlab audit
 }

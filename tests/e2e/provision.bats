@@ -30,7 +30,7 @@ ubuntu_shaped() {
 	ubuntu_shaped
 	fails 2 "add --yes" provision --root root --profile ubuntu-24.04-snapshot </dev/null
 	has "$stderr" "no security updates"
-	has "$(echo n | script -qec 'pinlab provision --root root' /dev/null)" "[y/N]" "nothing was changed"
+	has "$(echo n | exits 1 script -qec 'pinlab provision --root root' /dev/null)" "[y/N]" "nothing was changed"
 	fails 2 "the profile is for debian 12" provision --root root --profile debian-12 --yes
 	fails 2 "no user called ghost" provision --root root --user ghost --yes
 	[ ! -e root/etc/apt ]
