@@ -54,18 +54,27 @@ void axes_clean_up(const char *dir)
 	}
 }
 
+/* The list of a target, made at its first use. With no name, it is not kept. */
+static void *list_of(struct arena *arena, struct map *targets, const char *target, size_t size)
+{
+	void *list = target ? map_get(targets, target) : NULL;
+
+	if (list)
+		return list;
+	list = arena_alloc(arena, size);
+	if (target)
+		map_put(arena, targets, target, list);
+	return list;
+}
+
 struct map findings_by_target(struct arena *arena, const struct rows *rows)
 {
 	struct map targets = { 0 };
 
 	VEC_EACH(row, rows) {
 		struct finding finding = finding_of_row(rows, row);
-		struct findings *own = finding.target ? map_get(&targets, finding.target) : NULL;
+		struct findings *own = list_of(arena, &targets, finding.target, sizeof *own);
 
-		if (!own)
-			own = ARENA_NEW(arena, struct findings);
-		if (finding.target)
-			map_put(arena, &targets, finding.target, own);
 		*VEC_PUSH(arena, own) = finding;
 	}
 	return targets;
@@ -77,12 +86,8 @@ struct map details_by_target(struct arena *arena, const struct rows *rows)
 
 	VEC_EACH(row, rows) {
 		struct detail detail = detail_of_row(rows, row);
-		struct details *own = detail.target ? map_get(&targets, detail.target) : NULL;
+		struct details *own = list_of(arena, &targets, detail.target, sizeof *own);
 
-		if (!own)
-			own = ARENA_NEW(arena, struct details);
-		if (detail.target)
-			map_put(arena, &targets, detail.target, own);
 		*VEC_PUSH(arena, own) = detail;
 	}
 	return targets;

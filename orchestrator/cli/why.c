@@ -13,13 +13,13 @@ static int find_hash(struct call *call, const char *thing, const char **sha256, 
 	struct rows rows = { 0 };
 
 	thing = text_after(thing, "sha256:") ? text_after(thing, "sha256:") : thing;
-	if (text_is_hex(thing, SHORTEST_PREFIX, DIGEST_HEX_LEN) &&
-	    db_select(call->lab.db, &call->arena, "why.hashes", PARAMS(value_text(thing)), &rows,
-		      err) < 0)
-		return -1;
-	if (rows.len == 0 && text_is_hex(thing, SHORTEST_PREFIX, DIGEST_HEX_LEN) &&
-	    db_select(call->lab.db, &call->arena, "why.feed", PARAMS(value_text(thing)), &rows,
-		      err) < 0)
+	*sha256 = NULL;
+	if (!text_is_hex(thing, SHORTEST_PREFIX, DIGEST_HEX_LEN))
+		return 0;
+	if (db_select(call->lab.db, &call->arena, "why.hashes", PARAMS(value_text(thing)), &rows,
+		      err) < 0 ||
+	    (rows.len == 0 && db_select(call->lab.db, &call->arena, "why.feed",
+					PARAMS(value_text(thing)), &rows, err) < 0))
 		return -1;
 	*sha256 = rows_text(&rows, rows.at, "sha256");
 	return rows.len > 1 ? err_set(err, ERR_INPUT,

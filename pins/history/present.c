@@ -72,11 +72,6 @@ static void finish(struct arena *arena, const struct tree *tree, bool is_new,
 	}
 }
 
-static const struct pin_events *history_in(const struct timeline *timeline)
-{
-	return timeline->all_rules.len > 0 ? &timeline->all_rules : &timeline->events;
-}
-
 static int add_history(struct walker *walker, const struct product_past *past, struct tree *tree,
 		       struct err *err)
 {
@@ -95,7 +90,8 @@ static int add_history(struct walker *walker, const struct product_past *past, s
 		return 0;
 	/* Format 1 saw only a file's first match. */
 	tree->seen_to = before->format > 1 && !before->is_outdated ? past->seen_to : 0;
-	return walker_keep(walker, past, history_in(before), history_in(before)->len, err);
+	return walker_keep(walker, past, timeline_all_rules(before),
+			   timeline_all_rules(before)->len, &walker->timeline->events, err);
 }
 
 static bool has_path(const struct pin_event *event, const char *path)
@@ -174,7 +170,7 @@ int derive_present(struct deriver *deriver, const struct product_past *past, str
 	walker_use_all_rules(&walker);
 	if (past->timeline && past->is_placed && past->timeline->format > 1 &&
 	    !past->timeline->is_outdated)
-		walker.resolver.locked = history_in(past->timeline);
+		walker.resolver.locked = timeline_all_rules(past->timeline);
 	if (repo_resolve(repo, NULL, &head->commit, err) < 0 ||
 	    repo_commit_date(repo, &head->commit, &head->date, err) < 0 ||
 	    walker_read_tree(&walker.reader, &head->commit, &tree.found, &tree.untracked, err) < 0)

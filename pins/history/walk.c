@@ -16,12 +16,13 @@ void walker_use_all_rules(struct walker *walker)
 }
 
 int walker_keep(struct walker *walker, const struct product_past *past,
-		const struct pin_events *events, size_t count, struct err *err)
+		const struct pin_events *events, size_t count, struct pin_events *kept,
+		struct err *err)
 {
 	struct arena *arena = walker->deriver->arena;
 
 	for (size_t i = 0; i < count; i++) {
-		struct pin_event *event = VEC_PUSH(arena, &walker->timeline->events), *pin;
+		struct pin_event *event = VEC_PUSH(arena, kept), *pin;
 
 		*event = events->at[i];
 		for (size_t j = 0; !past->is_placed && (pin = pin_event_nth(event, j)); j++) {
@@ -159,7 +160,7 @@ static int inherit(struct walker *walker, const struct product_past *past, const
 		return 0;
 	timeline->kept = rewritten ? before->events.len : before->kept;
 	timeline->kept_to = rewritten ? before->tip.date : before->kept_to;
-	return walker_keep(walker, past, &before->events, timeline->kept, err);
+	return walker_keep(walker, past, &before->events, timeline->kept, &timeline->events, err);
 }
 
 /* Up to `kept_to`, the events that were kept tell what was pinned. */
@@ -184,27 +185,20 @@ static int add_changes(struct walker *walker, const struct changes *changes, str
 	return 0;
 }
 
-static const struct pin_event *in_force(const struct pin_events *events, int64_t moment)
-{
-	const struct pin_event *found = NULL;
-
-	VEC_EACH(event, events)
-		found = event->date <= moment ? event : found;
-	return found && found->pin ? found : NULL;
-}
-
 /* Old rules that saw another pin than the new ones, at the same moment, were wrong. */
 static bool contradicts(const struct timeline *old, const struct timeline *new)
 {
-	const struct pin_event *then = in_force(&old->events, old->tip.date), *pin;
-	const struct pin_event *now = in_force(&new->events, old->tip.date);
+	const struct pin_event *then = pin_events_at(&old->events, old->tip.date), *pin;
+	const struct pin_event *now = pin_events_at(&new->events, old->tip.date);
 
-	for (size_t i = 0; then && now && (pin = pin_event_nth(now, i)); i++) {
+	if (!then || !then->pin || !now || !now->pin)
+		return false;
+	for (size_t i = 0; (pin = pin_event_nth(now, i)); i++) {
 		if (pin->version ? text_equal(pin->version, then->version)
 				 : text_equal(pin->pin, then->pin))
 			return false;
 	}
-	return then && now;
+	return true;
 }
 
 /* A rule that was changed to follow a move does not make the pin young. */
@@ -224,7 +218,7 @@ static int prepend_outdated(struct walker *walker, const struct product_past *pa
 	timeline->kept_to = first < old->tip.date ? first : old->tip.date;
 	timeline->events = (struct pin_events){ 0 };
 	walker->last = NULL;
-	if (walker_keep(walker, past, &old->events, timeline->kept, err) < 0)
+	if (walker_keep(walker, past, &old->events, timeline->kept, &timeline->events, err) < 0)
 		return -1;
 	return add_changes(walker, changes, err);
 }
@@ -348,11 +342,11 @@ int keep_timeline(struct deriver *deriver, const struct product_past *past,
 	struct walker walker;
 
 	*timeline = *before;
-	timeline->events = (struct pin_events){ 0 };
+	timeline->events = timeline->all_rules = (struct pin_events){ 0 };
 	walker = walker_open(deriver, NULL, timeline);
-	if (walker_keep(&walker, past, &before->all_rules, before->all_rules.len, err) < 0)
+	if (walker_keep(&walker, past, &before->all_rules, before->all_rules.len,
+			&timeline->all_rules, err) < 0)
 		return -1;
-	timeline->all_rules = timeline->events;
-	timeline->events = (struct pin_events){ 0 };
-	return walker_keep(&walker, past, &before->events, before->events.len, err);
+	return walker_keep(&walker, past, &before->events, before->events.len, &timeline->events,
+			   err);
 }

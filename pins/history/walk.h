@@ -15,9 +15,10 @@ struct walker {
 struct walker walker_open(struct deriver *deriver, struct repo *repo, struct timeline *timeline);
 /* From now on the pins of every rule count, and not only those of the first that finds any. */
 void walker_use_all_rules(struct walker *walker);
-/* Starts the timeline with the first `count` of `events`, which the lock had. */
+/* Appends to `kept` the first `count` of `events`, which the lock had. */
 int walker_keep(struct walker *walker, const struct product_past *past,
-		const struct pin_events *events, size_t count, struct err *err);
+		const struct pin_events *events, size_t count, struct pin_events *kept,
+		struct err *err);
 /* Adds the events of the line of `tip`. `branch` is the tip of the default branch. */
 int walker_walk(struct walker *walker, const struct product_past *past, const struct tip *branch,
 		const struct commit_id *tip, struct err *err);

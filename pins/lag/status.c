@@ -56,17 +56,6 @@ static struct pin_event adjusted(struct lag *lag, const struct dependency *depen
 	return pin;
 }
 
-static const struct pin_event *in_force(const struct lag *lag, const struct pin_events *events)
-{
-	const struct pin_event *found = NULL;
-
-	VEC_EACH(event, events) {
-		if (lag->is_present || date_to_day(event->date) <= lag->day)
-			found = event;
-	}
-	return found;
-}
-
 /* In a file that an earlier rule reads, what leads to no version is that pin read more loosely. */
 static bool is_another_pin(const struct pin_event *first, const struct pin_event *later)
 {
@@ -83,8 +72,9 @@ static bool is_another_pin(const struct pin_event *first, const struct pin_event
 /* A pin of the day that only a later rule finds; or NULL. */
 static const struct pin_event *another_pin(const struct lag *lag, const struct timeline *timeline)
 {
-	const struct pin_event *first = in_force(lag, &timeline->events), *pin;
-	const struct pin_event *all = in_force(lag, &timeline->all_rules);
+	int64_t end = lag->is_present ? INT64_MAX : (lag->day + 1) * SECONDS_PER_DAY - 1;
+	const struct pin_event *first = pin_events_at(&timeline->events, end), *pin;
+	const struct pin_event *all = pin_events_at(&timeline->all_rules, end);
 
 	for (size_t i = 0; first && all && (pin = pin_event_nth(all, i)); i++) {
 		if (is_another_pin(first, pin))
@@ -296,9 +286,8 @@ static int add_product(struct lag *lag, const struct timeline *timeline, struct 
 	struct product_lag *product_lag = VEC_PUSH(&lag->arena, &lag->products);
 	const struct pin_event *other = another_pin(lag, timeline);
 
-	if (check_overrides(&lag->arena, timeline->dependency,
-			    timeline->all_rules.len > 0 ? &timeline->all_rules : &timeline->events,
-			    err) < 0)
+	if (check_overrides(&lag->arena, timeline->dependency, timeline_all_rules(timeline), err) <
+	    0)
 		return -1;
 	product_lag->timeline = timeline;
 	product_lag->events =

@@ -16,6 +16,22 @@ struct pin_event *pin_event_nth(const struct pin_event *event, size_t index)
 	return index <= event->also.len ? &event->also.at[index - 1] : NULL;
 }
 
+const struct pin_event *pin_events_at(const struct pin_events *events, int64_t moment)
+{
+	const struct pin_event *found = NULL;
+
+	VEC_EACH(event, events) {
+		if (event->date <= moment)
+			found = event;
+	}
+	return found;
+}
+
+const struct pin_events *timeline_all_rules(const struct timeline *timeline)
+{
+	return timeline->all_rules.len > 0 ? &timeline->all_rules : &timeline->events;
+}
+
 static json_t *event_to_json(const struct pin_event *event)
 {
 	json_t *item = json_object();

@@ -67,6 +67,10 @@ struct timeline {
 const char *pin_kind_name(enum pin_kind kind);
 /* The event itself for 0, then its other pins, then NULL. */
 struct pin_event *pin_event_nth(const struct pin_event *event, size_t index);
+/* The last event that is dated up to that moment; or NULL. */
+const struct pin_event *pin_events_at(const struct pin_events *events, int64_t moment);
+/* Its events with the pins of every rule. */
+const struct pin_events *timeline_all_rules(const struct timeline *timeline);
 
 /* Its form in a lock. */
 json_t *timeline_to_json(const struct timeline *timeline);

@@ -204,7 +204,7 @@ branch_release() {
 	record X-2 "$(package Debian:12 engine introduced:0)"
 	record X-3 "$(package PyPI engine introduced:0), $(package Go example.org/engine introduced:0 fixed:1.0.1)"
 	record X-4 "$(package crates.io engine introduced:0)"
-	cve CVE-2025-1 '{collectionURL: "https://registry.npmjs.org", packageName: "engine", defaultStatus: "affected"}'
+	cve CVE-2025-1 '{collectionURL: "https://npmjs.example", packageName: "engine", defaultStatus: "affected"}'
 	same "$(states v1.0.0 v1.2.0)" "eu cu"
 	has "$(<warnings)" "passed over 3 records" npm/engine
 	has "$(at 12-31 patch_lag reason)" "it is about crates.io/engine, which may not be this engine"
