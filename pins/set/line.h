@@ -1,0 +1,9 @@
+/* A wrapper's command line, as a user types it. */
+#pragma once
+
+#include "base/text.h"
+
+/* The word that names the wrapper, past launchers such as env and sudo. `words` is not empty. */
+const char *line_program(const struct strs *words);
+/* That word made into a valid name for a target. */
+const char *line_name(struct arena *arena, const struct strs *words);
