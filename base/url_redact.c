@@ -103,7 +103,8 @@ static bool is_mark(const char *text)
 	const char *fingerprint = text_after(text, WITHHELD "-");
 	size_t digits = 2 * (size_t)FINGERPRINT_BYTES;
 
-	return fingerprint ? text_is_hex(fingerprint, digits, digits) : text_equal(text, WITHHELD);
+	return fingerprint ? text_is_hex(fingerprint, digits, digits)
+			   : text_index(WORDS(WITHHELD, "{" WITHHELD "}"), text) >= 0;
 }
 
 /* The fingerprint is slow to make and too short to single out a secret, but tells two apart. */

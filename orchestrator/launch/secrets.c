@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/json.h"
 #include "base/url.h"
 #include "pins/set/arguments.h"
@@ -14,18 +13,9 @@ enum {
 	SHORTEST_DUMP = 12, /* in letters and digits, if it has fewer terms than a piece */
 };
 
-static bool is_public(const char *name, const char *value)
-{
-	const char *path = text_after(value, "unix://") ? text_after(value, "unix://") : value;
-
-	return argument_is_switch(value) || (path[0] == '/' && file_exists(path)) ||
-	       text_index(WORDS("LANG", "LC_ALL", "LOGNAME", "PATH", "TERM", "TZ", "USER"), name) >=
-		       0;
-}
-
 void secrets_add(struct arena *arena, struct secrets *secrets, const char *name, const char *value)
 {
-	if (!is_public(name, value))
+	if (!argument_value_is_public(name, value))
 		strs_add_unique(arena, &secrets->values, value);
 }
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/url.h"
 
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
@@ -47,16 +48,34 @@ static const char *const groups[] = { "0",     "1000",	 "65534",    "daemon", "d
 				      "kvm",   "nobody", "nogroup",  "root",   "staff",
 				      "users", "wheel",	 "www-data", NULL };
 
-static const char *const holes[] = { "{command}", "{created}", "{id}",	 "{image}", "{input}",
-				     "{probe}",	  "{rootfs}",  "{work}", NULL };
+static const char *const holes[] = { "{command}", "{created}", "{id}",	 "{image}",	"{input}",
+				     "{probe}",	  "{rootfs}",  "{work}", WITHHELD_HOLE, NULL };
 
-/* The state of a walk through the words of one key. */
-struct scan {
-	struct arena *arena;
-	const struct target *target;
-	struct strs before; /* the fields so far */
-	bool awaits_value;  /* the last field named a credential, and gave none */
-};
+/* Variables that say nothing of their user that a report's paths would not. */
+static const char *const harmless[] = { "COLORTERM",
+					"DEBIAN_FRONTEND",
+					"DESKTOP_SESSION",
+					"DISPLAY",
+					"GDMSESSION",
+					"HOME",
+					"LANG",
+					"LANGUAGE",
+					"LC_ALL",
+					"LC_CTYPE",
+					"LOGNAME",
+					"PATH",
+					"PWD",
+					"SHELL",
+					"SUDO_USER",
+					"TERM",
+					"TMPDIR",
+					"TZ",
+					"USER",
+					"XDG_RUNTIME_DIR",
+					"XDG_SESSION_CLASS",
+					"XDG_SESSION_DESKTOP",
+					"container",
+					NULL };
 
 size_t argument_term_length(const char *text)
 {
@@ -128,7 +147,9 @@ static bool is_path(const char *text)
 
 	if (text[0] != '/')
 		return text_after(text, "./") || text_after(text, "../") || text_after(text, "~/");
-	return text_index(directories, arena_copy(&arena, text + 1, strcspn(text + 1, "/:"))) >= 0;
+	return text_index(directories, arena_copy(&arena, text + 1, strcspn(text + 1, "/:"))) >=
+		       0 ||
+	       file_exists(arena_copy(&arena, text, strcspn(text, ":")));
 }
 
 /* The length of the $NAME, ${NAME} or {env:NAME} that `text` starts with, or 0. */
@@ -174,7 +195,19 @@ bool argument_is_switch(const char *value)
 			  value) >= 0;
 }
 
-static bool has_login(const char *text)
+bool argument_variable_is_harmless(const char *name, const char *value)
+{
+	return argument_is_switch(value) || text_index(harmless, name) >= 0;
+}
+
+bool argument_value_is_public(const char *name, const char *value)
+{
+	const char *path = text_after(value, "unix://") ? text_after(value, "unix://") : value;
+
+	return argument_variable_is_harmless(name, value) || (path[0] == '/' && file_exists(path));
+}
+
+bool argument_has_login(const char *text)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 
@@ -192,17 +225,17 @@ static bool is_variable_name(const char *name)
 }
 
 /* The names of options and settings, such as CPUQuota, need not read as words. */
-static bool has_safe_shape(const char *field)
+static const char *odd_value(const char *field)
 {
 	size_t len;
 
 	while ((len = strspn(field, NAME)) > 0 && field[len] == '=' && field[len + 1] &&
 	       field[len + 1] != '=' && count_digits(field, len) <= LONGEST_SUFFIX)
 		field += len + 1;
-	return is_long_option(field) || has_plain_terms(field);
+	return is_long_option(field) || has_plain_terms(field) ? NULL : field;
 }
 
-static bool is_credential(struct arena *arena, const char *name)
+bool argument_names_credential(struct arena *arena, const char *name)
 {
 	char *lower = arena_strdup(arena, name);
 	const char *rest = lower;
@@ -226,9 +259,9 @@ static bool is_credential(struct arena *arena, const char *name)
 }
 
 /* Whether all of a value is a hole, or a shell's name for a variable that the target passes on. */
-static bool is_placeholder(const struct scan *scan, const char *value)
+static bool is_placeholder(const struct argument_scan *scan, const char *value)
 {
-	const struct node *env = node_get(scan->target->node, "env");
+	const struct node *env = scan->target ? node_get(scan->target->node, "env") : NULL;
 	size_t len = variable_length(value);
 
 	if (value[0] != '$')
@@ -246,7 +279,7 @@ static bool is_placeholder(const struct scan *scan, const char *value)
 }
 
 /* Whether a credential's name may have this value. That of a header starts with its scheme. */
-static bool holds_no_secret(struct scan *scan, const char *name, const char *value)
+static bool holds_no_secret(struct argument_scan *scan, const char *name, const char *value)
 {
 	bool is_scheme = text_index(WORDS("Basic", "basic", "Bearer", "bearer", "Token", "token"),
 				    value) >= 0;
@@ -258,13 +291,13 @@ static bool holds_no_secret(struct scan *scan, const char *name, const char *val
 		(is_path(value) || text_after(value, "{work}/") || text_ends_with(value, ".pem")));
 }
 
-static const char *earlier(const struct scan *scan, size_t steps)
+static const char *earlier(const struct argument_scan *scan, size_t steps)
 {
 	return scan->before.len >= steps ? scan->before.at[scan->before.len - steps] : "";
 }
 
 /* Whether the fields before a field say that it is a credential. */
-static bool is_announced(const struct scan *scan)
+static bool is_announced(const struct argument_scan *scan)
 {
 	const char *last = earlier(scan, 1);
 	bool is_option = last[0] == '-' && !last[strspn(last, NAME)];
@@ -272,14 +305,14 @@ static bool is_announced(const struct scan *scan)
 	return scan->awaits_value ||
 	       (text_equal(last, "-p") && text_equal(earlier(scan, 2), "sshpass")) ||
 	       ((is_option || text_equal(earlier(scan, 2), "--setenv")) &&
-		is_credential(scan->arena, last));
+		argument_names_credential(scan->arena, last));
 }
 
 /* Looks at each NAME=VALUE and NAME:VALUE. In JSON, the name is the field before. */
-static bool spells_credential(struct scan *scan, const char *field)
+static const char *credential_in(struct argument_scan *scan, const char *field)
 {
 	if (is_announced(scan))
-		return !holds_no_secret(scan, earlier(scan, 1), field);
+		return holds_no_secret(scan, earlier(scan, 1), field) ? NULL : field;
 	for (const char *at = field; *at; at += *at != '\0') {
 		const char *start = at, *name;
 
@@ -288,15 +321,15 @@ static bool spells_credential(struct scan *scan, const char *field)
 				   : arena_copy(scan->arena, start, (size_t)(at - start));
 		/* The colon of a mount follows a path. */
 		if ((*at == '=' || (*at == ':' && (start == field || start[-1] != '/'))) &&
-		    is_credential(scan->arena, name))
-			return !holds_no_secret(scan, name, at + 1);
+		    argument_names_credential(scan->arena, name))
+			return holds_no_secret(scan, name, at + 1) ? NULL : at + 1;
 	}
 	scan->awaits_value = text_index(WORDS("Basic", "Bearer", "bearer"), field) >= 0;
-	return false;
+	return NULL;
 }
 
 /* --user takes USER:GROUP in one program, and USER:PASSWORD in another. */
-static bool spells_login(const struct scan *scan, const char *field)
+static const char *password_in(const struct argument_scan *scan, const char *field)
 {
 	const char *last = earlier(scan, 1), *user = strcasestr(field, "user="), *second;
 
@@ -307,42 +340,64 @@ static bool spells_login(const struct scan *scan, const char *field)
 	else
 		user = text_after(field, "-u");
 	second = user ? strchr(user + variable_length(user), ':') : NULL;
-	if (!second++ || !user[strspn(user, DIGITS ":")])
-		return false;
-	return text_index(groups, second) < 0 && !is_placeholder(scan, second) &&
-	       text_index(WORDS("", "$", "$GID", "${GID}"), second) < 0 &&
-	       !text_equal(second, arena_copy(scan->arena, user, (size_t)(second - user) - 1));
+	if (!second++ || !user[strspn(user, DIGITS ":")] || text_index(groups, second) >= 0 ||
+	    is_placeholder(scan, second) ||
+	    text_index(WORDS("", "$", "$GID", "${GID}"), second) >= 0 ||
+	    text_equal(second, arena_copy(scan->arena, user, (size_t)(second - user) - 1)))
+		return NULL;
+	return second;
 }
 
-static void refuse(struct arena *arena, const struct node *word, size_t offset, struct strs *places)
+/* Where the part of a field starts that may be a secret, or NULL. */
+static const char *secret_in(struct argument_scan *scan, const char *field, bool is_of_file)
 {
-	strs_add(arena, places,
-		 arena_printf(arena, "%s, character %zu", node_place(arena, word), offset + 1));
+	bool is_name =
+		is_variable_name(field) &&
+		text_index(WORDS("-e", "--env", "--setenv", "--unsetenv"), earlier(scan, 1)) >= 0;
+	const char *secret = credential_in(scan, field);
+
+	if (!secret)
+		secret = password_in(scan, field);
+	return secret || is_name || is_of_file ? secret : odd_value(field);
 }
 
-static void check_word(struct scan *scan, const struct node *word, struct strs *places)
+struct argument_doubts argument_scan_word(struct argument_scan *scan, const char *word)
 {
-	struct strs fields = text_split(scan->arena, word->text, SEPARATORS);
-	const struct strs *public = &scan->target->public;
-	const char *at = word->text;
-	size_t known = places->len;
+	struct strs fields = text_split(scan->arena, word, SEPARATORS);
+	struct argument_doubts doubts = { 0 };
+	bool is_file = strchr(word, '/') && file_exists(word);
+	const char *at = word;
 
 	scan->awaits_value = false;
 	VEC_EACH(field, &fields) {
-		bool is_name = is_variable_name(*field) &&
-			       text_index(WORDS("-e", "--env", "--setenv", "--unsetenv"),
-					  earlier(scan, 1)) >= 0;
-		bool is_refused = spells_credential(scan, *field) || spells_login(scan, *field) ||
-				  (!is_name && !has_safe_shape(*field));
+		const char *secret = secret_in(scan, *field, is_file);
 
 		at = strstr(at, *field);
-		if (is_refused && !strs_has(public, *field) && !strs_has(public, word->text))
-			refuse(scan->arena, word, (size_t)(at - word->text), places);
+		if (secret)
+			*VEC_PUSH(scan->arena, &doubts) =
+				(struct argument_doubt){ *field, (size_t)(at - word),
+							 (size_t)(at - word + (secret - *field)),
+							 field == fields.at };
 		at += strlen(*field);
 		strs_add(scan->arena, &scan->before, *field);
 	}
+	return doubts;
+}
+
+static void check_word(struct argument_scan *scan, const struct node *word, struct strs *places)
+{
+	struct argument_doubts doubts = argument_scan_word(scan, word->text);
+	const struct strs *public = &scan->target->public;
+	size_t known = places->len;
+
+	VEC_EACH(doubt, &doubts) {
+		if (!strs_has(public, doubt->field) && !strs_has(public, word->text))
+			strs_add(scan->arena, places,
+				 arena_printf(scan->arena, "%s, character %zu",
+					      node_place(scan->arena, word), doubt->start + 1));
+	}
 	/* A lock would hold it cut short, and a reproduction would run something else. */
-	if (places->len == known && has_login(word->text))
+	if (places->len == known && argument_has_login(word->text))
 		strs_add(scan->arena, places,
 			 arena_printf(scan->arena,
 				      "%s, an address's login or query, which cannot be public",
@@ -362,7 +417,7 @@ static void check_words(struct arena *arena, const struct target *target, const 
 {
 	const struct node *node = node_get(target->node, key);
 	size_t count = !node ? 0 : node->text ? 1 : node->items.len;
-	struct scan scan = { .arena = arena, .target = target };
+	struct argument_scan scan = { .arena = arena, .target = target };
 
 	for (size_t i = 0; i < count; i++) {
 		const struct node *word = node->text ? node : node->items.at[i].node;
