@@ -232,6 +232,18 @@ UNION ALL
 SELECT run, 'no CVEs and no fuzzer', 'structurally unmeasured', group_concat(target, ', ')
 FROM facts WHERE no_cves AND no_harness AND NOT has_dashboard AND NOT in_oss_fuzz GROUP BY run;
 
+-- An imported launch may have any text as its settings, and any value among its programs.
+CREATE VIEW programs AS
+SELECT run, target, program.key + 1 AS position,
+       json_extract(settings, program.fullkey || '.name') AS name,
+       json_extract(settings, program.fullkey || '.version') AS version,
+       json_extract(settings, program.fullkey || '.path') AS path,
+       json_extract(settings, program.fullkey || '.sha256') AS sha256,
+       json_extract(settings, program.fullkey || '.found_by') AS found_by
+FROM run JOIN launch USING (entry),
+     json_each(iif(json_valid(settings), settings, '{}'), '$.programs') AS program
+WHERE program.type = 'object' AND typeof(program.key) = 'integer';
+
 -- For each artifact that an entry adds, SQLite looks in every column that refers to one. `why` asks
 -- the same columns for the first use of a hash, and the rest for the last run with a result.
 CREATE INDEX run_by_pinset ON run (pinset);

@@ -62,6 +62,7 @@ struct sandbox {
 
 	json_t *settings; /* all that decides how it runs, for the record */
 	VEC(struct launch_input) host_files;
+	struct enforcers *enforcers; /* see enforcers.h */
 };
 
 /* A command for a guest. */

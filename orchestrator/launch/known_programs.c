@@ -1,0 +1,137 @@
+#include "orchestrator/launch/known_programs.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/proc.h"
+#include "orchestrator/launch/interpreter.h"
+
+#define VERSION_CHARACTERS "0123456789abcdefghijklmnopqrstuvwxyz.+~-"
+
+enum {
+	LONGEST_VERSION = 64
+};
+
+static const struct limit version_time = { "version-time", UNIT_SECONDS, 2 };
+static const struct limit version_output = { "version-output", UNIT_BYTES, 1 << 16 };
+
+static const struct known {
+	enum program_role role;
+	const char *version_option; /* NULL if it must not be run */
+	const char *patterns;
+} known_programs[] = {
+	{ ROLE_LAUNCHER, NULL,
+	  "env nice ionice chrt taskset nohup setsid stdbuf time timeout flock xargs sudo doas su "
+	  "runuser script busybox tini tini-static docker-init catatonit dumb-init" },
+	{ ROLE_SHELL, NULL, "sh ash bash dash ksh mksh zsh" },
+	{ ROLE_INTERPRETER, "--version",
+	  "node nodejs deno bun python python[23] python3.[0-9] python3.[0-9][0-9] perl ruby "
+	  "ruby[0-9].[0-9]" },
+	{ ROLE_PREFIX, "--version", "unshare setpriv nsenter prlimit chroot runcon landrun" },
+	{ ROLE_PREFIX, NULL, "capsh aa-exec" },
+	{ ROLE_SANDBOX, "--version", "bwrap firejail systemd-run systemd proot rootlesskit" },
+	{ ROLE_SANDBOX, NULL, "nsjail minijail0" },
+	{ ROLE_ENGINE, "--version",
+	  "docker dockerd podman nerdctl containerd conmon runc crun youki runsc slirp4netns pasta "
+	  "systemd-nspawn apptainer qemu-system-* firecracker cloud-hypervisor msb" },
+	{ ROLE_ENGINE, "-v", "containerd-shim-*" },
+};
+
+static const struct known *find(const char *name)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+
+	ARRAY_EACH(known, known_programs) {
+		struct strs patterns = text_split(&arena, known->patterns, " ");
+
+		VEC_EACH(pattern, &patterns) {
+			if (fnmatch(*pattern, name, 0) == 0)
+				return known;
+		}
+	}
+	return NULL;
+}
+
+enum program_role known_program_role(const char *name)
+{
+	const struct known *known = find(name);
+
+	return known ? known->role : ROLE_UNKNOWN;
+}
+
+/* The first number in `text` that reads as 1.2, v1.2 or release-20240729.0; nothing else is kept.
+ */
+static const char *version_in(struct arena *arena, const char *text)
+{
+	struct strs words = text_split(arena, text, " \t\n(),:");
+
+	VEC_EACH(word, &words) {
+		const char *number = text_after(*word, "release-") ? text_after(*word, "release-")
+								   : *word + (**word == 'v');
+		size_t len = strspn(number, VERSION_CHARACTERS);
+
+		if (isdigit((unsigned char)number[0]) && len <= LONGEST_VERSION &&
+		    (!number[len] || memchr(number, '.', len)))
+			return arena_copy(arena, number, len);
+	}
+	return NULL;
+}
+
+static const char *package_version(struct arena *arena, const char *path)
+{
+	for (const char *dir = path_dir(arena, path); strstr(dir, "/node_modules/");
+	     dir = path_dir(arena, dir)) {
+		const char *manifest = path_join(arena, dir, "package.json");
+		const char *text = file_is_regular(manifest) ? file_peek(arena, manifest) : NULL;
+		AUTO(json_release) json_t *package = text ? json_loads(text, 0, NULL) : NULL;
+
+		if (json_get_text(package, "version"))
+			return version_in(arena, json_get_text(package, "version"));
+	}
+	return NULL;
+}
+
+/* Whether only root can change the file, or put another in its place. */
+static bool is_roots_alone(struct arena *arena, const char *path)
+{
+	for (struct stat st; stat(path, &st) == 0 && st.st_uid == 0; path = path_dir(arena, path)) {
+		if ((st.st_mode & (S_IWGRP | S_IWOTH)) &&
+		    !(S_ISDIR(st.st_mode) && (st.st_mode & S_ISVTX)))
+			return false;
+		if (text_equal(path, "/"))
+			return true;
+	}
+	return false;
+}
+
+static const char *ask_version(struct arena *arena, const char *path, const char *option)
+{
+	AUTO(output_free) struct output output = { 0 };
+	struct proc proc = { .argv = WORDS(path, option),
+			     .env = WORDS("PATH=/usr/bin:/bin"),
+			     .dir = "/",
+			     .time = &version_time,
+			     .output = &version_output };
+	struct interpreter interpreter;
+	struct err ignored;
+
+	if (interpreter_of(arena, path, &interpreter, &ignored) < 0 || interpreter.is_script ||
+	    (geteuid() == 0 && !is_roots_alone(arena, path)) ||
+	    proc_run(&proc, &output, &ignored) < 0)
+		return NULL;
+	return version_in(arena, buf_text(&output.out));
+}
+
+const char *known_program_version(struct arena *arena, const char *path)
+{
+	const struct known *known = find(path_base(path));
+	const char *version = known && known->version_option
+				      ? ask_version(arena, path, known->version_option)
+				      : NULL;
+
+	return version ? version : package_version(arena, path);
+}
