@@ -1,14 +1,8 @@
 -- The sections of a report. ?1 is the run.
 
--- name: report.head
-SELECT 'pinlab: ' || set_name || ' as of ' || as_of AS title,
-       'Run ' || run || ', ' || status || ', started ' || started_at || ' on ' || host ||
-       '. Pin set ' || pinset || '. Seal ' || seal || '.' AS about
-FROM runs WHERE run = ?1;
-
 -- name: report.setups
 SELECT target, measures AS measured, place || iif(rootless, ', rootless', '') AS "on",
-       setups.engine, guest,
+       setups.engine AS "engine and version", guest,
        kernel || coalesce(': ' || kernel_release, '') AS "guest kernel"
 FROM setups JOIN subjects USING (run, target)
 WHERE run = ?1 AND target IN (SELECT target FROM launches WHERE run = ?1 AND failure IS NULL)
@@ -27,7 +21,7 @@ FROM pin_status WHERE run = ?1 ORDER BY product;
 -- name: report.exposure
 SELECT label AS product, advisory, impact, state,
        upstream_fixed_on || iif(fix_source IS NULL, '', ' (cited)') AS fixed,
-       downstream_lag_days AS days, summary
+       fixed_in AS "in", downstream_lag_days AS "days exposed", summary
 FROM patch_lag JOIN (SELECT run, engine, advisory, summary FROM advisories) USING (run, engine, advisory)
 WHERE run = ?1 AND (state = 'exposed' OR downstream_lag_days > 0) ORDER BY product, advisory;
 
@@ -41,14 +35,15 @@ SELECT subject, claim, published, measured, verdict, because FROM claims WHERE r
 ORDER BY subject, position;
 
 -- name: report.targets
-SELECT target FROM subjects WHERE run = ?1 ORDER BY position;
+SELECT target, kind FROM subjects WHERE run = ?1 ORDER BY position;
 
 -- name: report.details
 SELECT target, probe, item, value, count FROM run JOIN detail USING (entry) WHERE run = ?1;
 
 -- name: report.orderings
 SELECT axis, measure, group_concat(rank || '. ' || target || ' (' || figure || ')', ', ') AS "order"
-FROM (SELECT * FROM orderings WHERE run = ?1 ORDER BY axis, rank, target) GROUP BY axis;
+FROM (SELECT * FROM orderings WHERE run = ?1 ORDER BY axis, rank, target)
+GROUP BY axis HAVING count(*) > 1;
 
 -- name: report.host
 SELECT fact, value, expected AS "the study's"
@@ -70,3 +65,14 @@ ORDER BY sequence, 4, from_day;
 
 -- name: report.caveats
 SELECT 'the lock' AS about, caveat FROM caveats WHERE run = ?1 ORDER BY caveat;
+
+-- name: report.standings
+SELECT product, label, engine, state, pin, version, version_age_days, releases_behind, newer_releases,
+       open_advisories, unknown_advisories
+FROM pin_status WHERE run = ?1 ORDER BY open_advisories DESC, label;
+
+-- name: report.launches
+-- A target's first launch has no layer added. The lab VM is launched too, but is no target.
+SELECT target, driver, settings, min(launch) FROM launches
+WHERE run = ?1 AND target IN (SELECT target FROM subjects WHERE run = ?1 AND kind <> 'control')
+GROUP BY target ORDER BY min(launch);

@@ -1,5 +1,6 @@
 #include "orchestrator/report/chart.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/date.h"
@@ -218,6 +219,11 @@ int chart_timelines(struct page *page, const struct lab *lab, int64_t run, struc
 	chart.lock = json_load_file(store_path(&chart.arena, lab, &pinset), 0, NULL);
 	chart.last_day = day_of(rows_text(products, products->at, "as_of"));
 	find_quarters(&chart);
+	page_paragraph(page, arena_printf(&chart.arena,
+					  "The charts of run %" PRId64
+					  " show two years. Bars are days spent on an affected pin "
+					  "after upstream released the fix.",
+					  run));
 	VEC_EACH(row, products) {
 		const char *product = rows_text(products, row, "product");
 		const struct rows *marks = marks_of(&chart, product);

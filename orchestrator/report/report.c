@@ -1,41 +1,47 @@
 #include "orchestrator/report/report.h"
 
-#include "orchestrator/plan/rules.h"
+#include "orchestrator/report/breaches.h"
 #include "orchestrator/report/chart.h"
+#include "orchestrator/report/command_line.h"
 #include "orchestrator/report/findings.h"
+#include "orchestrator/report/opening.h"
+#include "orchestrator/report/origin.h"
 
-/* A section that shows what a statement selects for the run. */
+/* A section that shows what a statement selects for the runs. */
 struct section {
 	const char *title, *statement, *introduction;
 	bool has_charts;
 };
 
-static const struct section before_axes[] = {
+static const struct section setups[] = {
 	{ "Substitutions", "show.substitutions",
 	  "The run did not use these pins, so its live results are for what stood in." },
-	{ "What was measured", "report.setups",
-	  "A product itself, or only its engine under the product's settings." },
-	{ "Across the axes", "report.cross_axis" },
-	{ "Pins", "report.pins",
-	  "The charts show two years. Bars are days spent on an affected pin after the fix was "
-	  "released.",
-	  true },
+	{ "What was measured", "report.setups" },
+	{ 0 },
+};
+
+static const struct section products[] = {
+	{ "Pins", "report.pins", "Ages are in days.", true },
 	{ "Exposure", "report.exposure",
 	  "To be in range of an advisory is not to be exploitable." },
-	{ "Published beside measured", "report.claims" },
+	{ "Published beside measured", "report.claims",
+	  "Figures that the set quotes, such as the study's, and what this run gives for each." },
 	{ 0 },
 };
 
 static const struct section after_axes[] = {
+	{ "Across the axes", "report.cross_axis",
+	  "Combinations that the study looks for among the engines." },
 	{ "Order on each axis", "report.orderings",
 	  "Best first. Whatever is unmeasured or has no signal is left out." },
 	{ "Cited release dates", "report.release_dates",
 	  "These days are the set's word, since the lock has no tag for them." },
 	{ "Settings, held against the source", "show.citations" },
-	{ "Host", "report.host" },
 	{ "What the lock may lack", "report.caveats" },
 	{ 0 },
 };
+
+static const struct section hosts[] = { { "Host", "report.host" }, { 0 } };
 
 static void add_heading(struct page *page, const char *title, const char *introduction)
 {
@@ -55,94 +61,155 @@ static void add_table(struct page *page, const char *title, const char *introduc
 }
 
 static void add_grid(struct page *page, const char *title, const char *introduction,
-		     struct page_cells cells)
+		     const char *corner, struct page_cells cells)
 {
 	if (cells.len == 0)
 		return;
 	add_heading(page, title, introduction);
-	page_grid(page, &cells);
+	page_grid(page, corner, &cells);
 }
 
-static int add_sections(struct page *page, const struct lab *lab, int64_t run,
-			const struct section sections[], struct err *err)
+static int add_charts(struct lineup *lineup, struct page *page, struct err *err)
 {
-	for (const struct section *section = sections; section->title; section++) {
-		AUTO(arena_free) struct arena arena = { 0 };
-		struct rows rows;
-
-		if (db_select(lab->db, &arena, section->statement, PARAMS(value_integer(run)),
-			      &rows, err) < 0)
-			return -1;
-		add_table(page, section->title, section->introduction, rows);
-		if (rows.len > 0 && section->has_charts && chart_timelines(page, lab, run, err) < 0)
+	VEC_EACH(run, &lineup->runs) {
+		if (chart_timelines(page, lineup->lab, run->number, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int add_results(struct page *page, const struct lab *lab, int64_t run, struct err *err)
+static int add_sections(struct lineup *lineup, const struct section sections[], struct page *page,
+			struct err *err)
 {
-	AUTO(results_free) struct results results = { 0 };
-	struct rows details;
+	for (const struct section *section = sections; section->title; section++) {
+		struct rows rows;
 
-	if (results_load(&results, lab, run, err) < 0 ||
-	    db_select(lab->db, &results.arena, "report.details", PARAMS(value_integer(run)),
-		      &details, err) < 0)
-		return -1;
+		if (lineup_select(lineup, section->statement, &rows, err) < 0)
+			return -1;
+		add_table(page, section->title, section->introduction, rows);
+		if (rows.len > 0 && section->has_charts && add_charts(lineup, page, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static void add_command_line(struct arena *arena, const char *label,
+			     const struct command_line *line, struct rows *rows)
+{
+	VEC_EACH(earlier, &line->earlier)
+		rows_add_texts(arena, rows, WORDS(label, *earlier, "to set it up"));
+	rows_add_texts(arena, rows,
+		       WORDS(label, command_line_text(arena, &line->words),
+			     line->has_config ? "with a file of settings; the view launches has it"
+					      : NULL));
+}
+
+static int add_command_lines(struct lineup *lineup, struct page *page, struct err *err)
+{
+	struct arena *arena = &lineup->arena;
+	struct rows rows = { 0 };
+
+	strs_add_all(arena, &rows.columns, WORDS("target", "command line", "note"));
+	VEC_EACH(run, &lineup->runs) {
+		struct command_lines lines;
+
+		if (command_lines_load(arena, lineup->lab, run->number, &lines, err) < 0)
+			return -1;
+		VEC_EACH(line, &lines) {
+			const struct subject *subject = map_get(&run->subjects, line->target);
+
+			add_command_line(arena, subject->label, line, &rows);
+		}
+	}
+	add_table(
+		page, "Command lines",
+		"Each target's first launch. A word in capitals after $ stands for a path or name "
+		"of that "
+		"launch's own, and one in braces for the probe or for a secret, which is not kept.",
+		rows);
+	return 0;
+}
+
+static void add_axis(struct lineup *lineup, const struct axis *axis, struct page *page)
+{
+	add_grid(page, axis->title, axis->introduction, "probe", findings_grid(lineup, axis));
+}
+
+static int add_results(struct lineup *lineup, const struct rows *verdicts, struct page *page,
+		       struct err *err)
+{
+	const struct axis *boundary = axis_named("boundary");
+
 	add_grid(page, "Qualification",
 		 "Separate questions; there is no overall score. Each cell leads to its reasons.",
-		 findings_matrix(&results));
-	if (add_sections(page, lab, run, before_axes, err) < 0)
+		 "question", findings_matrix(lineup, verdicts));
+	if (add_sections(lineup, setups, page, err) < 0 || add_command_lines(lineup, page, err) < 0)
 		return -1;
-	AXES_EACH(axis)
-		add_grid(page, (*axis)->title, (*axis)->introduction,
-			 findings_grid(&results, *axis));
-	if (add_sections(page, lab, run, after_axes, err) < 0)
+	if (boundary)
+		add_axis(lineup, boundary, page);
+	breaches_explain(lineup, page);
+	if (add_sections(lineup, products, page, err) < 0)
 		return -1;
-	add_table(page, "Not measured", NULL, findings_gaps(&results));
-	add_table(page, "Reasons for each verdict", NULL, results.verdicts);
+	AXES_EACH(axis) {
+		if (*axis != boundary)
+			add_axis(lineup, *axis, page);
+	}
+	add_table(page, "Not measured", NULL, findings_gaps(lineup));
+	return add_sections(lineup, after_axes, page, err);
+}
+
+static int add_grounds(struct lineup *lineup, const struct rows *verdicts, struct page *page,
+		       struct err *err)
+{
+	struct rows evidence;
+
+	add_grid(page, "Provenance", NULL, "fact", origin_grid(lineup));
+	if (add_sections(lineup, hosts, page, err) < 0 ||
+	    findings_evidence(lineup, &evidence, err) < 0)
+		return -1;
+	add_table(page, "Reasons for each verdict", NULL, *verdicts);
 	add_table(page, "Evidence",
 		  "Each finding, with the start of the hash under which the lab's store holds its "
 		  "evidence.",
-		  findings_evidence(&results, &details));
+		  evidence);
 	return 0;
 }
 
-/* What a reader must know before any result. */
-static int add_notices(struct page *page, const struct lab *lab, int64_t run, struct err *err)
+/* The terms stand before the long tables of grounds, but cover those too. */
+static int add_terms_and_grounds(struct lineup *lineup, const struct rows *verdicts,
+				 struct page *page, struct err *err)
 {
-	AUTO(arena_free) struct arena arena = { 0 };
-	struct rows header, rootless;
-	const char *notice;
+	AUTO(buf_free) struct buf grounds = { 0 };
+	struct buf *out = page->out;
+	struct page_items terms;
+	int result;
 
-	if (db_select(lab->db, &arena, "run.header", PARAMS(value_integer(run)), &header, err) <
-		    0 ||
-	    db_select(lab->db, &arena, "show.rootless", PARAMS(value_integer(run)), &rootless,
-		      err) < 0)
+	page->out = &grounds;
+	result = add_grounds(lineup, verdicts, page, err);
+	page->out = out;
+	if (result < 0)
 		return -1;
-	if ((notice = rules_notice(&arena, &header)))
-		page_paragraph(page, arena_printf(&arena, "This run was %s.%s", notice,
-						  rules_are_current(&header)
-							  ? ""
-							  : " 'pinlab audit' lists where today's "
-							    "rules answer otherwise."));
-	VEC_EACH(row, &rootless)
-		page_paragraph(page, rows_text(&rootless, row, "notice"));
+	terms = glossary_terms(&lineup->glossary, page);
+	page_heading(page, "Terms");
+	page_list(page, &terms);
+	buf_add(out, grounds.data, grounds.len);
 	return 0;
 }
 
-int report_write(const struct lab *lab, int64_t run, bool as_markdown, struct buf *out,
-		 struct err *err)
+int report_write(const struct lab *lab, const int64_t runs[], size_t count, bool as_markdown,
+		 struct buf *out, struct err *err)
 {
-	AUTO(arena_free) struct arena arena = { 0 };
-	struct page page = { out, as_markdown };
-	struct rows head;
+	AUTO(lineup_free) struct lineup lineup = { 0 };
+	struct page page = { out, as_markdown, &lineup.arena };
+	struct rows verdicts;
 
-	if (db_select(lab->db, &arena, "report.head", PARAMS(value_integer(run)), &head, err) < 0)
+	if (lineup_load(&lineup, lab, runs, count, err) < 0)
 		return -1;
-	page_begin(&page, rows_text(&head, head.at, "title"));
-	page_paragraph(&page, rows_text(&head, head.at, "about"));
-	if (add_notices(&page, lab, run, err) < 0 || add_results(&page, lab, run, err) < 0)
+	verdicts = findings_verdicts(&lineup);
+	page_begin(&page, opening_title(&lineup));
+	if (opening_write(&lineup, &page, err) < 0 ||
+	    add_results(&lineup, &verdicts, &page, err) < 0 ||
+	    add_terms_and_grounds(&lineup, &verdicts, &page, err) < 0)
 		return -1;
 	page_end(&page);
 	return 0;
