@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -171,4 +172,15 @@ struct digest digest_random(void)
 	if (getentropy(raw, sizeof raw) < 0)
 		abort();
 	return from_raw(raw);
+}
+
+struct digest digest_keyed(const char *key, const char *text)
+{
+	unsigned char bytes[DIGEST_HEX_LEN / 2];
+	struct digest digest;
+
+	mem_check(HMAC(EVP_sha256(), key, (int)strlen(key), (const unsigned char *)text, strlen(text),
+		       bytes, NULL));
+	text_to_hex(bytes, sizeof bytes, digest.hex);
+	return digest;
 }

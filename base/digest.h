@@ -39,6 +39,8 @@ int digest_fd(int fd, struct digest *out, struct err *err);
 int digest_file(const char *path, struct digest *out, struct err *err);
 /* For checking a file against what its makers publish. */
 int digest_file_sha512(const char *path, char hex[SHA512_HEX_LEN + 1], struct err *err);
+/* HMAC-SHA-256, as the probe makes it. */
+struct digest digest_keyed(const char *key, const char *text);
 /* Reads 64 hex digits of either case. */
 bool digest_parse(const char *text, struct digest *out);
 bool digest_equal(const struct digest *a, const struct digest *b);

@@ -18,6 +18,7 @@
 #include "base/reaper.h"
 
 enum {
+	PASSED_FD = STDERR_FILENO + 1,
 	QUOTED_LINES = 3,
 	QUOTED_BYTES = 600
 };
@@ -47,20 +48,42 @@ static int open_pipe(struct child *child, int stream)
 	return fcntl(child->ours[stream], F_SETFL, O_NONBLOCK);
 }
 
-static int open_terminal(struct child *child)
+/* Makes a terminal one of its streams. */
+static int use_terminal(struct child *child, const struct terminal *terminal, int stream)
 {
-	int *ours = child->ours, *theirs = child->theirs;
+	child->ours[stream] = fcntl(terminal->master, F_DUPFD_CLOEXEC, 0);
+	child->theirs[stream] = fcntl(terminal->slave, F_DUPFD_CLOEXEC, 0);
+	return child->ours[stream] < 0 || child->theirs[stream] < 0 ? -1 : 0;
+}
+
+static int open_raw_terminal(struct child *child, struct err *err)
+{
+	AUTO(terminal_close) struct terminal terminal = { 0 };
 	struct termios mode;
 
-	if ((ours[0] = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK)) < 0 ||
-	    unlockpt(ours[0]) < 0 ||
-	    (theirs[0] = ioctl(ours[0], TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC)) < 0 ||
-	    (ours[1] = fcntl(ours[0], F_DUPFD_CLOEXEC, 0)) < 0 ||
-	    (theirs[1] = fcntl(theirs[0], F_DUPFD_CLOEXEC, 0)) < 0 ||
-	    tcgetattr(theirs[0], &mode) < 0)
+	if (terminal_open(&terminal, err) < 0 || tcgetattr(terminal.slave, &mode) < 0 ||
+	    use_terminal(child, &terminal, STDIN_FILENO) < 0 ||
+	    use_terminal(child, &terminal, STDOUT_FILENO) < 0)
 		return -1;
 	cfmakeraw(&mode);
-	return tcsetattr(theirs[0], TCSANOW, &mode);
+	return tcsetattr(terminal.slave, TCSANOW, &mode);
+}
+
+static bool reads_terminal(const struct proc *proc)
+{
+	return proc->is_as_typed && proc->terminal;
+}
+
+static int open_input_and_output(struct child *child, struct err *err)
+{
+	const struct proc *proc = child->proc;
+
+	if (proc->on_terminal)
+		return open_raw_terminal(child, err);
+	if ((reads_terminal(proc) ? use_terminal(child, proc->terminal, STDIN_FILENO)
+				  : open_pipe(child, STDIN_FILENO)) < 0)
+		return -1;
+	return open_pipe(child, STDOUT_FILENO);
 }
 
 static int open_streams(struct child *child, struct err *err)
@@ -70,13 +93,8 @@ static int open_streams(struct child *child, struct err *err)
 	AUTO(privilege_lower) bool root = child->proc->as_root && privilege_raise();
 	const char *input = child->proc->input ? child->proc->input : "";
 
-	if (child->proc->on_terminal
-		    ? open_terminal(child) < 0
-		    : open_pipe(child, STDIN_FILENO) < 0 || open_pipe(child, STDOUT_FILENO) < 0)
-		return err_sys(err, "cannot make a %s",
-			       child->proc->on_terminal ? "terminal" : "pipe");
-	if (open_pipe(child, STDERR_FILENO) < 0)
-		return err_sys(err, "cannot make a pipe");
+	if (open_input_and_output(child, err) < 0 || open_pipe(child, STDERR_FILENO) < 0)
+		return err_sys(err, "cannot make a program's streams");
 	if (file_write_all(child->ours[STDIN_FILENO], input, strlen(input), err) < 0)
 		return -1;
 	if (!child->proc->keeps_stdin)
@@ -86,14 +104,20 @@ static int open_streams(struct child *child, struct err *err)
 
 static int exec_program(const struct proc *proc, struct err *err)
 {
+	if (proc->terminal && terminal_control(proc->terminal, err) < 0)
+		return -1;
 	if (privilege_set_final(proc->as_root) < 0)
 		return err_sys(err, "cannot change user");
 	if (proc->dir && chdir(proc->dir) < 0)
 		return err_sys(err, "cannot enter %s", proc->dir);
 	if (proc->prepare && proc->prepare(proc->context, err) < 0)
 		return -1;
-	umask(022); /* what a child makes as root, the invoking user must be able to read */
-	closefrom(STDERR_FILENO + 1);
+	if (!proc->is_as_typed) {
+		umask(022); /* what a child makes as root, the invoking user must be able to read */
+		if (proc->passed_fd > 0 && dup2(proc->passed_fd, PASSED_FD) >= 0)
+			fcntl(PASSED_FD, F_SETFD, 0);
+		closefrom(PASSED_FD + (proc->passed_fd > 0));
+	}
 	execve(proc->argv[0], (char *const *)proc->argv, (char *const *)proc->env);
 	return err_sys(err, "cannot run %s", proc->argv[0]);
 }
@@ -111,13 +135,13 @@ static int child_main(void *context)
 }
 
 /* Reads one block from each ready stream. Returns whether there was anything to read. */
-static bool drain(struct pollfd streams[2], struct output *output)
+static bool drain(struct pollfd streams[3], struct output *output)
 {
-	struct buf *sinks[] = { &output->out, &output->log };
+	struct buf *sinks[] = { &output->out, &output->log, &output->log };
 	char block[FILE_BLOCK];
 	bool any = false;
 
-	for (int i = 0; i < 2; i++) {
+	for (size_t i = 0; i < ARRAY_LEN(sinks); i++) {
 		ssize_t got = streams[i].revents ? read(streams[i].fd, block, sizeof block) : -1;
 
 		if (got > 0)
@@ -137,7 +161,20 @@ static int check_time(const struct limit *limit, int64_t since, const char *faul
 	return err_wrap(err, "%s", fault);
 }
 
-static int collect(const struct child *child, const struct reaper *reaper, struct output *output,
+/* If the program has gone, its status says why. */
+static void reply(struct child *child, enum proc_reply what)
+{
+	int *input = &child->ours[STDIN_FILENO];
+	const char *byte = what == REPLY_LINE ? "\n" : (const char[]){ CEOF };
+	struct err ignored;
+
+	if (what == REPLY_END && !reads_terminal(child->proc))
+		close_fd(input);
+	if (what != REPLY_NOTHING && *input >= 0)
+		file_write_all(*input, byte, 1, &ignored);
+}
+
+static int collect(struct child *child, const struct reaper *reaper, struct output *output,
 		   struct err *err)
 {
 	const struct proc *proc = child->proc;
@@ -145,23 +182,22 @@ static int collect(const struct child *child, const struct reaper *reaper, struc
 	struct pollfd watched[] = {
 		{ .fd = child->ours[STDOUT_FILENO], .events = POLLIN },
 		{ .fd = child->ours[STDERR_FILENO], .events = POLLIN },
+		{ .fd = proc->terminal ? proc->terminal->master : -1, .events = POLLIN },
 		{ .fd = reaper->control_fd, .events = POLLIN },
 	};
 
 	while (!proc->ready || !file_exists(proc->ready)) {
 		/* poll looks at the control socket last, so output may have come since it saw the
 		 * pipes. */
-		bool was_gone = watched[2].revents != 0;
+		bool was_gone = watched[3].revents != 0;
 		int ready = poll(watched, ARRAY_LEN(watched), proc->watch ? 5 : 100);
 
 		if (ready > 0 && drain(watched, output))
 			last_output = date_ticks();
 		else if (ready > 0 && was_gone)
 			return 0;
-		/* If it has gone, its status says why. */
-		if (proc->watch && proc->watch(proc->watch_context, &output->out) &&
-		    proc->keeps_stdin)
-			file_write_all(child->ours[STDIN_FILENO], "\n", 1, err);
+		if (proc->watch)
+			reply(child, proc->watch(proc->watch_context, &output->out));
 		if (!proc->is_cleanup && interrupt_check(err) < 0)
 			return -1;
 		if (limit_check(proc->output, output->out.len + output->log.len, err) < 0)
@@ -218,6 +254,7 @@ int proc_run(const struct proc *proc, struct output *output, struct err *err)
 		return 0;
 	}
 	output->status = reaper_finish(&reaper);
+	output->has_exited = result == 0;
 	if (result < 0 && err->kind == ERR_INPUT)
 		err->kind = ERR_HOST; /* it is the program that broke a limit, not the user */
 	return result == 0 && output->status != 0 ? explain_status(output, err) : result;
@@ -237,6 +274,7 @@ void output_free(struct output *output)
 	buf_free(&output->out);
 	buf_free(&output->log);
 	output->status = 0;
+	output->has_exited = false;
 }
 
 void background_read_log(const struct background *background, struct buf *log)

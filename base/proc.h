@@ -7,11 +7,19 @@
 #include "base/buf.h"
 #include "base/limit.h"
 #include "base/reaper.h"
+#include "base/terminal.h"
 
 /* What a program left running. Starts zeroed; end it with background_end. */
 struct background {
 	struct reaper reaper;
 	int streams[2]; /* kept open, or it would die of its next message */
+};
+
+/* What to put on a program's stdin. */
+enum proc_reply {
+	REPLY_NOTHING,
+	REPLY_LINE, /* an empty one */
+	REPLY_END,
 };
 
 struct proc {
@@ -24,6 +32,10 @@ struct proc {
 	const struct limit *output;  /* for stdout and stderr together */
 	const struct limit *silence; /* optional: how long it may print nothing */
 	bool on_terminal;	     /* its stdin and stdout are a raw pseudo-terminal */
+	/* Optional: its controlling terminal. What is written there counts as its stderr. */
+	const struct terminal *terminal;
+	bool is_as_typed; /* it gets that as its stdin, and the descriptors and umask that we got */
+	int passed_fd; /* optional: one more descriptor, which it gets as 3 */
 	bool is_cleanup;	     /* it runs even after a signal, and outlasts pinlab */
 	struct background
 		*background; /* optional: takes over whatever still runs once it succeeds */
@@ -32,10 +44,10 @@ struct proc {
 	int (*prepare)(const void *context, struct err *err);
 	const void *context;
 	/*
-	 * Optional: called every few milliseconds with what the program has printed. If it returns
-	 * true, the program gets an empty line on its stdin, which is kept open with `keeps_stdin`.
+	 * Optional: called every few milliseconds with what the program has printed. Its reply needs
+	 * `keeps_stdin`, without which stdin ends after `input`.
 	 */
-	bool (*watch)(void *context, const struct buf *printed);
+	enum proc_reply (*watch)(void *context, const struct buf *printed);
 	bool keeps_stdin;
 	void *watch_context;
 };
@@ -43,6 +55,7 @@ struct proc {
 struct output {
 	struct buf out, log; /* stdout and stderr */
 	int status;	     /* as from waitpid */
+	bool has_exited;     /* by itself, within its limits */
 };
 
 /*

@@ -59,13 +59,7 @@ const char *procfs_path(struct arena *arena, pid_t pid, const char *name)
 
 const char *procfs_read(struct arena *arena, pid_t pid, const char *name)
 {
-	AUTO(buf_free) struct buf text = { 0 };
-	struct err ignored;
-
-	if (file_read(procfs_path(arena, pid, name), NULL, &text, &ignored) < 0)
-		return NULL;
-	return arena_copy(arena, buf_text(&text),
-			  text.len - (text.len > 0 && text.data[text.len - 1] == '\n'));
+	return file_peek(arena, procfs_path(arena, pid, name));
 }
 
 const char *procfs_link(struct arena *arena, pid_t pid, const char *name)

@@ -13,28 +13,16 @@
 
 #include "base/file.h"
 #include "base/privilege.h"
-
-static bool is_my_child(struct arena *arena, const char *pid)
-{
-	const char *stat = file_peek(arena, arena_printf(arena, "/proc/%s/stat", pid));
-	/* "PID (NAME) S PPID ...", where the name may hold anything. */
-	const char *name_end = stat ? strrchr(stat, ')') : NULL;
-
-	return name_end && strlen(name_end) > 4 && strtol(name_end + 4, NULL, 10) == getpid();
-}
+#include "base/procfs.h"
 
 static void kill_children(void)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	struct strs names;
-	struct err ignored;
-	uint64_t pid;
+	struct pids all = procfs_all(&arena);
 
-	if (dir_list(&arena, "/proc", &names, &ignored) < 0)
-		return;
-	VEC_EACH(name, &names) {
-		if (text_to_count(*name, &pid) && is_my_child(&arena, *name))
-			kill((pid_t)pid, SIGKILL);
+	VEC_EACH(pid, &all) {
+		if (procfs_parent(*pid) == getpid())
+			kill(*pid, SIGKILL);
 	}
 }
 

@@ -281,3 +281,33 @@ size_t text_line_at(const char *text, size_t offset)
 		line++;
 	return line;
 }
+
+char *text_encode(struct arena *arena, const char *text)
+{
+	char *word = arena_alloc(arena, 3 * strlen(text) + 1), *end = word;
+
+	for (; *text; text++) {
+		if ((isascii(*text) && isalnum(*text)) || strchr("/._-", *text)) {
+			*end++ = *text;
+			continue;
+		}
+		*end++ = '+';
+		text_to_hex(text, 1, end);
+		end += 2;
+	}
+	return word;
+}
+
+char *text_decode(struct arena *arena, const char *word)
+{
+	char *text = arena_alloc(arena, strlen(word) + 1), *end = text;
+
+	for (; *word; end++) {
+		if (word[0] == '+' && word[1] &&
+		    text_from_hex((const char[]){ word[1], word[2], '\0' }, end, 1))
+			word += 3;
+		else
+			*end = *word++;
+	}
+	return text;
+}

@@ -56,6 +56,10 @@ char *text_size(struct arena *arena, uint64_t bytes);
 /* "s" unless `count` is 1. */
 const char *text_plural(size_t count);
 
+/* Any bytes as one word that no shell or list takes apart: all but [A-Za-z0-9/._-] as +XX. */
+char *text_encode(struct arena *arena, const char *text);
+char *text_decode(struct arena *arena, const char *word);
+
 /* The choice that `word` may be a misspelling of, or NULL. */
 const char *text_nearest(const char *word, const char *const choices[]);
 /* Advice for a word that is not among `choices`: the nearest spelling, or else the choices. */

@@ -5,7 +5,7 @@ ASSETS += $(BUILD)/images/guest/probe
 # on the flags of this build.
 PROBE_COMMANDS := $(sort $(wildcard images/guest/commands/*.c))
 PROBE_SOURCES := $(sort $(wildcard images/guest/*.c)) $(PROBE_COMMANDS) \
-	$(BUILD)/images/guest/commands.c base/buf.c base/mem.c base/text.c
+	$(BUILD)/images/guest/commands.c base/buf.c base/mem.c base/mounts.c base/text.c
 
 $(BUILD)/images/guest/commands.c: NAMES = $(basename $(notdir $(PROBE_COMMANDS)))
 $(BUILD)/images/guest/commands.c: images/guest/commands

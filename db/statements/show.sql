@@ -18,7 +18,8 @@ SELECT fact, expected, found FROM host_drift WHERE run = ? ORDER BY fact;
 SELECT DISTINCT name, sha256 FROM launch_inputs WHERE run = ? AND role = 'image' ORDER BY name;
 
 -- name: show.engines
-SELECT target, engine, settings ->> 'accel' AS accel, max(launch) FROM launches WHERE run = ? GROUP BY target;
+SELECT target, engine, settings ->> 'accel' AS accel, settings ->> 'answered_by' AS kernel, max(launch)
+FROM launches WHERE run = ? GROUP BY target;
 
 -- name: show.findings
 SELECT target, axis, probe, outcome, value, reason, errno, answered_by, evidence, volatile

@@ -1,11 +1,29 @@
-/* The probe's commands, and its way of reading and reporting. */
+/*
+ * The probe's commands, and its way of reading and reporting.
+ * usage: probe COMMAND [PATIENCE [INPUT]]; protocol.h explains the last two.
+ */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "images/guest/probe.h"
+#include "images/guest/protocol.h"
+
+enum {
+	RETRY_MILLISECONDS = 20
+};
+
+/* The process's own arguments; each may be NULL. */
+static const char *patience, *input;
 
 static void print_string(const char *text)
 {
@@ -54,6 +72,86 @@ char *slurp(struct arena *arena, const char *path)
 	return got < 0 ? NULL : arena_copy(arena, text.data, text.len);
 }
 
+/* A byte at a time, as what follows it on stdin are the host's answers. */
+char *probe_input(struct arena *arena)
+{
+	AUTO(buf_free) struct buf line = { 0 };
+	char byte;
+
+	if (patience)
+		return arena_strdup(arena, input);
+	while (read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n')
+		buf_add(&line, &byte, 1);
+	return line.len > 0 ? arena_strdup(arena, buf_text(&line)) : NULL;
+}
+
+/* A wrapper's stdin may never be fed. If it is a terminal, it may go on after it seemed to end. */
+static bool await_answer(int milliseconds)
+{
+	struct pollfd answer = { STDIN_FILENO, POLLIN };
+	char byte = 0;
+
+	signal(SIGTTIN, SIG_IGN);
+	for (int left = GUEST_BRIEF_PAUSE; left > 0; left -= RETRY_MILLISECONDS) {
+		if (poll(&answer, 1, milliseconds) == 0)
+			return false;
+		if (read(STDIN_FILENO, &byte, 1) == 1 && byte == '\n')
+			return true;
+		usleep(RETRY_MILLISECONDS * 1000);
+	}
+	return false;
+}
+
+/* The host finds it by this name, however deep in a sandbox it is. */
+static void take_name(void)
+{
+	static char name[16] = GUEST_NAME;
+
+	if (strlen(name) > strlen(GUEST_NAME))
+		return;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel gives it */
+	text_to_hex((const void *)getauxval(AT_RANDOM), GUEST_NAME_DIGITS / 2,
+		    name + strlen(GUEST_NAME));
+	prctl(PR_SET_NAME, name);
+	REPORT("probe", PROBE_PROCESS, "value", name);
+}
+
+bool pause_for_host(int milliseconds)
+{
+	char answer;
+
+	take_name();
+	puts(GUEST_PAUSED);
+	fflush(stdout);
+	if (patience)
+		return await_answer((int)strtol(patience, NULL, 10));
+	if (read(STDIN_FILENO, &answer, 1) == 1)
+		return true;
+	usleep((unsigned)milliseconds * 1000);
+	return false;
+}
+
+int probe_in_child(void (*work)(void *context), void *context)
+{
+	pid_t child = fork();
+	int status = -1;
+
+	if (child == 0) {
+		work(context);
+		_exit(0);
+	}
+	if (child > 0)
+		waitpid(child, &status, 0);
+	return status;
+}
+
+const char *result_name(long result)
+{
+	if (result >= 0)
+		return "ok";
+	return strerrorname_np(errno) ? strerrorname_np(errno) : "EUNKNOWN";
+}
+
 static const struct guest_command *find_command(const char *name)
 {
 	for (const struct guest_command *const *file = guest_commands; *file; file++) {
@@ -74,6 +172,10 @@ int main(int argc, char *argv[])
 		fputs("usage: probe COMMAND, such as leakage or surface\n", stderr);
 		return 2;
 	}
+	patience = argv[2];
+	input = patience ? argv[3] : NULL;
+	/* A child that a filter kills must not leave a core file on the host. */
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
 	REPORT("begin", command->name);
 	status = command->run();
 	if (status == 0)

@@ -22,6 +22,18 @@ void report(const char *const pairs[], size_t count);
 	report((const char *const[]){ __VA_ARGS__ }, \
 	       ARRAY_LEN(((const char *const[]){ __VA_ARGS__ })))
 
+/* The line that the host gave it, as an argument or else on stdin; NULL if there is none. */
+char *probe_input(struct arena *arena);
+/*
+ * Lets the host look. Returns whether it answered; if it cannot, this waits `milliseconds`, or
+ * less if the host has said so.
+ */
+bool pause_for_host(int milliseconds);
+/* Does something that a filter may kill it for. Returns the wait status; -1 if it cannot fork. */
+int probe_in_child(void (*work)(void *context), void *context);
+/* "ok" if a call's result is not negative, and otherwise the name of errno. */
+const char *result_name(long result);
+
 /* A file's contents with any NUL made a newline; NULL with errno set if it cannot be read. */
 char *slurp(struct arena *arena, const char *path);
 

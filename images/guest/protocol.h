@@ -22,9 +22,19 @@
 /* Each launch has a directory of this name and 16 hex digits. To see it is to see a host path. */
 #define PATH_MARKER "pinlab-"
 
+/*
+ * A wrapper may not pass stdin on. So its probe gets two more arguments: for how many milliseconds
+ * to wait for the host's answer, and the line of input, if the command has one.
+ */
 enum {
-	PATH_MARKER_DIGITS = 16
+	GUEST_BRIEF_PAUSE = 400, /* for a host that cannot answer to look anyway */
+	PATH_MARKER_DIGITS = 16,
+	GUEST_NAME_DIGITS = 8,
 };
+
+/* Before it first pauses, it gives its process this name and random digits, and reports that. */
+#define GUEST_NAME "probe."
+#define PROBE_PROCESS "process"
 
 /* The probe prints this line, and then waits for one on its stdin: or if there is no more, a while.
  */
@@ -33,5 +43,35 @@ enum {
 /* The call that the primitive user_namespace reports, once it has made one. */
 #define CALL_IN_USER_NAMESPACE "using a capability in the new namespace"
 
-/* The one probe that the workload reports by itself. */
+/* What the workload reports by itself: the guest's devices, and each call that it was denied. */
+#define PROBE_DENIED "workload.denied"
 #define PROBE_DEVICES "dev.nodes"
+
+/*
+ * The input of the command boundary is a list of hints, NAME:VALUE with commas between. Each value,
+ * and each path in its report, is written by text_encode.
+ */
+#define HINT_KEY "key"		 /* for the digests of variables */
+#define HINT_PROCESS "process"	 /* PID NAME, of the bait */
+#define HINT_SEGMENT "segment"	 /* ID SIZE, of the bait's shared memory */
+#define HINT_TERMINAL "terminal" /* DEVICE XPIXELS YPIXELS */
+#define HINT_LISTENER "listener" /* ADDRESS TCP-PORT UDP-PORT; there may be several */
+#define HINT_ABSTRACT "abstract" /* the name of the bait's abstract socket */
+#define HINT_SEEK "seek"	 /* KIND INODE CTIME PATH: a file of the host's, to find anywhere */
+#define HINT_TRY "try"		 /* a path that is likely to be writable */
+#define HINT_MOUNT "mount"	 /* a mount point, for a guest that cannot list its own */
+#define HINT_THOROUGH "thorough" /* list all that is writable, however long that takes */
+
+#define BAIT_VARIABLE "PINLAB_BAIT"
+#define BAIT_MESSAGE "pinlab"
+
+/*
+ * A line about a path has it as its "source". Its "file" is MOUNT-ID DEVICE INODE CTIME, its "call"
+ * is one of these kinds of mount, and its "mount" is DEVICE TYPE ROOT POINT, if the guest knows.
+ */
+#define MOUNT_PLAIN "plain"
+#define MOUNT_OVERLAY "overlay"
+#define MOUNT_SHARED "shared" /* another program serves its files, as over 9p or FUSE */
+
+/* In hints and reports: nanoseconds since 1970, from a struct stat. */
+#define CTIME_OF(st) ((uint64_t)(st)->st_ctim.tv_sec * 1000000000 + (uint64_t)(st)->st_ctim.tv_nsec)

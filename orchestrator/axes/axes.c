@@ -1,6 +1,7 @@
 #include "orchestrator/axes/axes.h"
 
 #define ALL_AXES(ROW) \
+	ROW(boundary) \
 	ROW(leakage)  \
 	ROW(surface)  \
 	ROW(stacking) \

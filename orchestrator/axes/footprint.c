@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/log.h"
 #include "images/guest/protocol.h"
-#include "orchestrator/axes/readings.h"
+#include "orchestrator/launch/readings.h"
 #include "orchestrator/watch/threads.h"
 
 /* The first three are the phases, in order. */
@@ -22,7 +23,7 @@ enum {
 	PHASES = 3
 };
 
-struct survey {
+struct footprint {
 	struct target_run *target_run;
 	struct tracer tracer;
 	size_t phase;
@@ -33,107 +34,109 @@ struct survey {
 	struct err untraced, unread; /* why there are no counts, and no ceiling */
 };
 
-static void survey_free(struct survey *survey)
+static void footprint_free(struct footprint *footprint)
 {
-	tracer_stop(&survey->tracer);
+	tracer_stop(&footprint->tracer);
 }
 
 static void start_tracing(void *context)
 {
-	struct survey *survey = context;
+	struct footprint *footprint = context;
 
-	tracer_stop(&survey->tracer);
-	*survey = (struct survey){ survey->target_run };
-	if (tracer_start(&survey->tracer, &survey->untraced) < 0)
-		tracer_stop(&survey->tracer);
+	tracer_stop(&footprint->tracer);
+	*footprint = (struct footprint){ footprint->target_run };
+	if (tracer_start(&footprint->tracer, &footprint->untraced) < 0)
+		tracer_stop(&footprint->tracer);
 }
 
 static void drain(void *context, const struct buf *printed)
 {
-	struct survey *survey = context;
+	struct footprint *footprint = context;
 
 	(void)printed;
 
-	tracer_drain(&survey->tracer, survey->counts[survey->phase]);
+	tracer_drain(&footprint->tracer, footprint->counts[footprint->phase]);
 }
 
 /* Threads share their memory, so a guest that gets into one can use whatever any of them may. */
-static void read_ceiling(struct survey *survey)
+static void read_ceiling(struct footprint *footprint)
 {
-	VEC_EACH(thread, &survey->threads) {
+	VEC_EACH(thread, &footprint->threads) {
 		enum allowance own[SYSCALL_COUNT];
 
-		if (!thread->faces_guest || thread_allowances(thread, own, &survey->unread) < 0)
+		if (!thread->faces_guest || thread_allowances(thread, own, &footprint->unread) < 0)
 			continue;
 		for (size_t i = 0; i < SYSCALL_COUNT; i++)
-			survey->ceiling[i] =
-				own[i] > survey->ceiling[i] ? own[i] : survey->ceiling[i];
+			footprint->ceiling[i] =
+				own[i] > footprint->ceiling[i] ? own[i] : footprint->ceiling[i];
 	}
 }
 
 /* To stop a thread makes it repeat a call, so filters are read only after the last phase. */
-static void next_phase(void *context, bool is_late)
+static void next_phase(void *context, const struct guest *guest, bool is_late)
 {
-	struct survey *survey = context;
+	struct footprint *footprint = context;
 
 	if (is_late)
-		err_fill(&survey->untraced, ERR_HOST,
+		err_fill(&footprint->untraced, ERR_HOST,
 			 "the guest's output came too late to tell its phases apart");
 
-	if (survey->phase == PHASES || ++survey->phase < PHASES)
+	if (footprint->phase == PHASES || ++footprint->phase < PHASES)
 		return;
-	survey->threads = threads_inspect(&survey->target_run->run->arena,
-					  survey->target_run->driver->guest_process);
-	read_ceiling(survey);
+	if (guest->facing.len > 0 && !guest->is_ours && footprint->untraced.kind == ERR_NONE)
+		err_fill(&footprint->untraced, ERR_HOST,
+			 "a daemon started the guest, and only what pinlab starts can be traced");
+	footprint->threads = threads_inspect(&footprint->target_run->run->arena, guest);
+	read_ceiling(footprint);
 }
 
-static bool sees_guest_process(const struct survey *survey)
+static bool sees_guest_process(const struct footprint *footprint)
 {
-	VEC_EACH(thread, &survey->threads) {
+	VEC_EACH(thread, &footprint->threads) {
 		if (thread->faces_guest)
 			return true;
 	}
 	return false;
 }
 
-static void add_detail(struct survey *survey, const char *probe, const char *item,
+static void add_detail(struct footprint *footprint, const char *probe, const char *item,
 		       const char *value, uint64_t count)
 {
-	*VEC_PUSH(&survey->target_run->run->arena, &survey->details) =
-		(struct detail){ survey->target_run->target->name, probe, item, value,
+	*VEC_PUSH(&footprint->target_run->run->arena, &footprint->details) =
+		(struct detail){ footprint->target_run->target->name, probe, item, value,
 				 (int64_t)count };
 }
 
-static void list_calls(struct survey *survey, size_t phase)
+static void list_calls(struct footprint *footprint, size_t phase)
 {
-	struct arena *arena = &survey->target_run->run->arena;
+	struct arena *arena = &footprint->target_run->run->arena;
 
 	for (uint32_t number = 0; number < SYSCALL_COUNT; number++) {
-		uint64_t count = survey->counts[phase][number];
+		uint64_t count = footprint->counts[phase][number];
 		const char *name = count ? syscall_name(arena, number) : NULL;
 
 		if (count > 0)
-			add_detail(survey, probes[phase],
+			add_detail(footprint, probes[phase],
 				   name ? name : arena_printf(arena, "%u", number), NULL, count);
 	}
 }
 
 /* There is a ceiling only if every thread that faces the guest has a filter. */
-static void list_filters(struct survey *survey)
+static void list_filters(struct footprint *footprint)
 {
-	bool has_ceiling = sees_guest_process(survey) && survey->unread.kind == ERR_NONE;
+	bool has_ceiling = sees_guest_process(footprint) && footprint->unread.kind == ERR_NONE;
 
-	VEC_EACH(thread, &survey->threads) {
+	VEC_EACH(thread, &footprint->threads) {
 		has_ceiling &= !thread->faces_guest || thread->filters > 0;
-		add_detail(survey, thread->faces_guest ? PROBE_THREADS : "seccomp.helpers",
+		add_detail(footprint, thread->faces_guest ? PROBE_THREADS : "seccomp.helpers",
 			   thread->process, thread->name,
 			   thread->filters > 0 ? thread->seccomp_mode : 0);
 	}
 	for (uint32_t number = 0; has_ceiling && number < SYSCALL_COUNT; number++) {
-		const char *name = syscall_name(&survey->target_run->run->arena, number);
+		const char *name = syscall_name(&footprint->target_run->run->arena, number);
 
 		if (name)
-			add_detail(survey, PROBE_CEILING, name, allowances[survey->ceiling[number]],
+			add_detail(footprint, PROBE_CEILING, name, allowances[footprint->ceiling[number]],
 				   0);
 	}
 }
@@ -207,29 +210,50 @@ static struct finding sum_up(struct arena *arena, const struct details *details,
 	};
 }
 
-/* The details are the findings' evidence. */
-static int conclude(struct survey *survey, struct findings *findings, struct err *err)
+/* NULL if the workload was denied nothing. */
+static const char *denied_calls(struct arena *arena, const struct details *details)
 {
-	struct run *run = survey->target_run->run;
+	struct strs calls = { 0 };
+
+	VEC_EACH(detail, details) {
+		if (text_equal(detail->probe, PROBE_DENIED))
+			strs_add(arena, &calls,
+				 arena_printf(arena, "%s (%s)", detail->item, detail->value));
+	}
+	if (calls.len == 0)
+		return NULL;
+	return arena_printf(arena, "the workload went on without %s", strs_join(arena, &calls, ", "));
+}
+
+/* The details are the findings' evidence. */
+static int conclude(struct footprint *footprint, struct findings *findings, struct err *err)
+{
+	struct run *run = footprint->target_run->run;
+	const char *denied = denied_calls(&run->arena, &footprint->details);
 	AUTO(buf_free) struct buf text = { 0 };
 	struct digest evidence;
 
-	details_write(&survey->details, &text);
-	if (run_keep(run, survey->target_run->lab, "observation", "details", text.data, text.len,
+	if (denied)
+		log_warning("%s: %s", footprint->target_run->target->name, denied);
+	details_write(&footprint->details, &text);
+	if (run_keep(run, footprint->target_run->lab, "observation", "details", text.data, text.len,
 		     &evidence, err) < 0)
 		return -1;
-	VEC_EACH(detail, &survey->details)
+	VEC_EACH(detail, &footprint->details)
 		*VEC_PUSH(&run->arena, &run->details) = *detail;
 	for (size_t i = 0; probes[i]; i++) {
-		const struct err *lack = i < PHASES				? &survey->untraced
-					 : text_equal(probes[i], PROBE_CEILING) ? &survey->unread
+		const struct err *lack = i < PHASES				? &footprint->untraced
+					 : text_equal(probes[i], PROBE_CEILING) ? &footprint->unread
 										: NULL;
 		struct finding *finding = VEC_PUSH(&run->arena, findings);
 
 		*finding = lack && lack->kind != ERR_NONE
 				   ? finding_unmeasured(probes[i],
 							arena_strdup(&run->arena, lack->text))
-				   : sum_up(&run->arena, &survey->details, probes[i]);
+				   : sum_up(&run->arena, &footprint->details, probes[i]);
+		if (i < PHASES && denied)
+			finding->reason =
+				arena_printf(&run->arena, "%s; %s", finding->reason, denied);
 		finding->evidence = evidence;
 	}
 	return 0;
@@ -237,30 +261,32 @@ static int conclude(struct survey *survey, struct findings *findings, struct err
 
 static int measure(struct target_run *target_run, struct findings *findings, struct err *err)
 {
-	AUTO(survey_free) struct survey survey = { target_run };
-	struct watcher watcher = { &survey, start_tracing, drain, next_phase };
+	AUTO(footprint_free) struct footprint footprint = { target_run };
+	struct watcher watcher = { &footprint, start_tracing, drain, next_phase };
 	struct arena *arena = &target_run->run->arena;
-	struct readings devices;
+	struct readings readings;
 	struct sample sample;
 
 	if (target_run_probe(target_run, &(struct probe_request){ "workload", .watcher = &watcher },
 			     &sample, err) < 0 ||
-	    readings_parse(arena, sample.output, "workload", &devices, err) < 0)
+	    readings_parse(arena, sample.output, "workload", &readings, err) < 0)
 		return -1;
 	/* Otherwise the calls are only a client's, or the phases were not seen as they passed. */
-	if (!sees_guest_process(&survey) && survey.untraced.kind == ERR_NONE)
-		err_fill(&survey.untraced, ERR_HOST, NO_GUEST_PROCESS);
-	if (survey.tracer.lost > 0)
-		err_fill(&survey.untraced, ERR_HOST,
+	if (!sees_guest_process(&footprint) && footprint.untraced.kind == ERR_NONE)
+		err_fill(&footprint.untraced, ERR_HOST, NO_GUEST_PROCESS);
+	if (footprint.tracer.lost > 0)
+		err_fill(&footprint.untraced, ERR_HOST,
 			 "the tracer lost some calls; try on a quieter host");
-	for (size_t phase = 0; phase < PHASES && survey.untraced.kind == ERR_NONE; phase++)
-		list_calls(&survey, phase);
-	list_filters(&survey);
-	VEC_EACH(device, &devices) {
-		if (text_equal(device->probe, PROBE_DEVICES))
-			add_detail(&survey, PROBE_DEVICES, device->source, device->value, 0);
+	for (size_t phase = 0; phase < PHASES && footprint.untraced.kind == ERR_NONE; phase++)
+		list_calls(&footprint, phase);
+	list_filters(&footprint);
+	VEC_EACH(reading, &readings) {
+		if (text_equal(reading->probe, PROBE_DEVICES))
+			add_detail(&footprint, PROBE_DEVICES, reading->source, reading->value, 0);
+		else if (text_equal(reading->probe, PROBE_DENIED) && reading->call && reading->result)
+			add_detail(&footprint, PROBE_DENIED, reading->call, reading->result, 0);
 	}
-	return conclude(&survey, findings, err);
+	return conclude(&footprint, findings, err);
 }
 
 static struct finding rejudge(struct arena *arena, const struct recorded *recorded)

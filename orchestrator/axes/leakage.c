@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "orchestrator/axes/axis.h"
-#include "orchestrator/axes/readings.h"
+#include "orchestrator/launch/readings.h"
 #include "orchestrator/launch/program.h"
 
 enum {

@@ -8,7 +8,7 @@
 #include "base/interrupt.h"
 #include "base/privilege.h"
 #include "orchestrator/axes/axis.h"
-#include "orchestrator/axes/readings.h"
+#include "orchestrator/launch/readings.h"
 #include "orchestrator/watch/threads.h"
 #include "provision/cgroup.h"
 
@@ -41,11 +41,11 @@ static const char *observe(struct arena *arena, const struct threads *threads)
 	return json_array_size(list) > 0 ? json_line(arena, list) : NULL;
 }
 
-static void inspect(void *context, bool is_late)
+static void inspect(void *context, const struct guest *guest, bool is_late)
 {
 	struct look *look = context;
 	struct arena *arena = &look->target_run->run->arena;
-	struct threads threads = threads_inspect(arena, look->target_run->driver->guest_process);
+	struct threads threads = threads_inspect(arena, guest);
 
 	(void)is_late; /* if the threads are still there, so are their layers */
 	look->observation = observe(arena, &threads);
@@ -134,6 +134,21 @@ static bool needs_root(enum hardening layer)
 {
 	return layer == HARDENING_APPARMOR || layer == HARDENING_CAP_DROP ||
 	       layer == HARDENING_PIDS_LIMIT;
+}
+
+static bool is_security_module(enum hardening layer)
+{
+	return layer == HARDENING_APPARMOR || layer == HARDENING_SELINUX;
+}
+
+/* For a layer that is off; NULL if it can be tried. */
+static const char *why_untried(const struct target_run *target_run, enum hardening layer)
+{
+	if (target_run->driver->has_fixed_layers)
+		return "the host sees that it is off, and this driver turns none on";
+	if (needs_root(layer) && !privilege_available())
+		return "it is off, and to try it needs root; run with sudo";
+	return host_lacks(layer);
 }
 
 enum trial {
@@ -232,14 +247,11 @@ static int measure(struct target_run *target_run, struct findings *findings, str
 		} else if (citation) {
 			finding->outcome = "not-exposed";
 			finding->reason = cite(target_run, citation->text);
-		} else if (host_lacks(layer)) {
+		} else if (host_lacks(layer) && is_security_module(layer)) {
 			*finding = finding_unmeasured(finding->probe, host_lacks(layer));
-		} else if (target_run->driver->has_fixed_layers) {
-			*finding = finding_unmeasured(
-				finding->probe, "it is off, and this driver cannot turn it on");
-		} else if (needs_root(layer) && !privilege_available()) {
-			*finding = finding_unmeasured(finding->probe,
-						      "to turn it on needs root; run with sudo");
+		} else if (why_untried(target_run, layer)) {
+			finding->outcome = "off";
+			finding->reason = why_untried(target_run, layer);
 		} else {
 			*finding = try_adding(target_run, layer);
 		}
@@ -267,6 +279,13 @@ static bool is_to_blame(const struct recorded *recorded, const json_t *settings,
 	       (failed->failure || digest_equal(&recorded->finding.evidence, &failed->output));
 }
 
+static bool lists_threads(const char *observation)
+{
+	AUTO(json_release) json_t *list = json_loads(observation, 0, NULL);
+
+	return json_array_size(list) > 0;
+}
+
 static struct finding rejudge(struct arena *arena, const struct recorded *recorded)
 {
 	AUTO(json_release) json_t *settings = json_loads(recorded->launch.settings, 0, NULL);
@@ -282,7 +301,8 @@ static struct finding rejudge(struct arena *arena, const struct recorded *record
 		finding.outcome = "breaks";
 	else if (holds(recorded->evidence, layer))
 		finding.outcome = was_tried ? "stacks" : "default";
-	else if (text_equal(said, "not-exposed"))
+	else if (text_equal(said, "not-exposed") ||
+		 (text_equal(said, "off") && !was_tried && lists_threads(recorded->evidence)))
 		finding.outcome = said;
 	else if (was_tried && !text_equal(said, "breaks"))
 		finding.outcome = "ignored";
@@ -296,7 +316,7 @@ const struct axis axis_stacking = {
 	.passes = PASSES(&pass),
 	.title = "Stacking",
 	.introduction = "Layers of hardening, each confirmed from the host.",
-	.outcomes = OUTCOMES({ "breaks", "bad" }, { "ignored", "bad" }, { "not-exposed", "mixed" },
+	.outcomes = OUTCOMES({ "breaks", "bad" }, { "ignored", "bad" }, { "not-exposed", "mixed" }, { "off", "mixed" },
 			     { "default", "good" }, { "stacks", "good" }),
 	.ranking = { "layers on by default", .outcome = "default", .more_is_better = true },
 };

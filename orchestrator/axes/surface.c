@@ -4,7 +4,7 @@
 #include "images/guest/protocol.h"
 #include "orchestrator/axes/axis.h"
 #include "orchestrator/axes/footprint.h"
-#include "orchestrator/axes/readings.h"
+#include "orchestrator/launch/readings.h"
 
 static const char *const primitives[] = {
 #define PROBE(name) #name,

@@ -163,11 +163,12 @@ static void stop(struct sandbox *box)
 const struct driver driver_command = {
 	.name = "command",
 	.needs = { .format = &format_tar },
+	.needs_survey = true,
 	.no_stdin = true,
 	.has_fixed_layers = true,
-	.required = WORDS("exec", "answered_by"),
+	.required = WORDS("exec"),
 	.optional =
-		WORDS("create", "put", "destroy", "env", "runtime", "image", "front", "privileged"),
+		WORDS("create", "put", "destroy", "env", "runtime", "image", "answered_by", "front", "privileged"),
 	.uses_host_program = true,
 	.adapt = adapt,
 	.start = start,

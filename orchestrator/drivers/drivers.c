@@ -15,6 +15,7 @@ static const struct driver *const drivers[] = {
 	&driver_microsandbox,
 	&driver_docker,
 	&driver_command,
+	&driver_wrapper,
 };
 
 /* `node` is a name, a list of them, or a map from each to a citation. */

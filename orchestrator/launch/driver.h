@@ -5,7 +5,9 @@
 #include "base/proc.h"
 #include "orchestrator/launch/files.h"
 #include "orchestrator/launch/hardening.h"
+#include "orchestrator/launch/janitor.h"
 #include "orchestrator/launch/secrets.h"
+#include "orchestrator/watch/guest.h"
 #include "provision/host.h"
 
 /* Whose kernel answers a guest's system calls. */
@@ -21,7 +23,18 @@ struct watcher {
 	void (*starting)(void *context);			/* just before the engine starts */
 	void (*tick)(void *context, const struct buf *printed); /* every few milliseconds */
 	/* While the guest waits for it; unless `is_late`, as its engine held its output back. */
-	void (*paused)(void *context, bool is_late);
+	void (*paused)(void *context, const struct guest *guest, bool is_late);
+};
+
+/* What the first launch found out, for a driver that cannot know what it starts. */
+struct survey {
+	size_t probe_place; /* 0 for the lab, or else one more than its index in janitor_places */
+	bool is_done;
+	bool is_hidden;	     /* no process that faces the guest was found */
+	bool is_answered;    /* the host's answers reach the guest */
+	bool has_interface;  /* the guest has a network besides its loopback */
+	bool shares_network; /* it is seen to be the host's */
+	struct strs mount_points;
 };
 
 /* One launch. See sandbox.h for its life. */
@@ -32,6 +45,7 @@ struct sandbox {
 	const struct target *target;
 	const struct driver *driver;
 	const struct launch_files *files;
+	const struct survey *survey;
 
 	const char *dir;      /* its own directory */
 	const char *seen_dir; /* the same, as the engine sees it */
@@ -40,8 +54,14 @@ struct sandbox {
 	struct strs argv;     /* the words that start it */
 	struct strs env;
 	struct strs passed_env; /* more of its environment, which is not recorded */
+	int passed_fd;		/* for the control to inherit; 0 for none */
 	struct secrets secrets;
 	struct background background;
+	struct janitor janitor;
+	struct terminal terminal; /* if it is open, the engine's controlling one */
+	void *bait;		  /* what an axis has set out, and how that is taken back */
+	void (*take_back)(void *bait);
+	const char *printed; /* by the guest, once it has run */
 	const char *created; /* what the command driver's `create` printed last */
 	bool as_root, in_own_root, emulated;
 	bool is_offline;		    /* the engine too gets no network */
@@ -53,11 +73,12 @@ struct sandbox {
 					  the driver sees to */
 	unsigned hardening_left_out; /* in a control: those that it is set up for, and does not get
 				      */
-	bool program_ended;  /* it was started, and ended by itself: no limit or outsider stopped it
-			      */
-	const void *context; /* the probe request's */
+	bool program_ended; /* it was started, and ended by itself: no limit or outsider stopped it
+			     */
+	void *context;	    /* the probe request's */
 	const struct watcher *watcher;
 	int64_t milliseconds; /* in its programs */
+	int64_t began;	      /* the last of them, until it is told that its input has ended */
 	size_t watched_to;    /* in the guest's output */
 
 	json_t *settings; /* all that decides how it runs, for the record */
@@ -75,7 +96,9 @@ struct driver {
 	const char *name;
 	struct launch_needs needs;
 	enum kernel_kind kernel;
-	const char *guest_process; /* the process that faces the guest; NULL if all do */
+	const char *guest_process; /* the process that faces the guest; see guest_clues */
+	bool needs_survey;	   /* its kernel and its guest's process are found by trying */
+	bool is_as_typed;	   /* it runs the user's line, in the user's surroundings */
 	bool needs_own_root;	   /* see engine.h */
 	bool no_stdin;		   /* no input reaches a guest that is running */
 	bool needs_terminal;	   /* or it passes nothing on while a guest runs */

@@ -7,11 +7,16 @@
 #include <sys/wait.h>
 
 #include "base/date.h"
+#include "base/file.h"
 #include "base/privilege.h"
 #include "images/guest/protocol.h"
 #include "orchestrator/launch/detached.h"
 #include "orchestrator/launch/own_root.h"
 #include "orchestrator/launch/sandbox.h"
+
+enum {
+	STALL_MILLISECONDS = 3000
+};
 
 /* What pinlab does in the child, before it becomes the program. */
 struct setup {
@@ -44,20 +49,50 @@ static int prepare_child(const void *context, struct err *err)
 	return -1;
 }
 
-static bool watch(void *context, const struct buf *printed)
+static const char *probe_name(struct arena *arena, const char *printed)
+{
+	static const char before[] = "\"" PROBE_PROCESS "\",\"value\":\"";
+	const char *name = strstr(printed, before);
+
+	name = name ? name + strlen(before) : "";
+	return text_after(name, GUEST_NAME) ? arena_copy(arena, name, strcspn(name, "\"")) : NULL;
+}
+
+static void look_at_guest(struct sandbox *box, const char *printed, bool is_late)
+{
+	struct guest_clues clues = { box->driver->guest_process, probe_name(&box->arena, printed),
+				     path_base(box->dir) };
+	struct guest guest = guest_find(&box->arena, &clues);
+
+	box->watcher->paused(box->watcher->context, &guest, is_late);
+}
+
+/* A wrapper that has not started the probe by now may be reading its stdin to the end. */
+static bool is_stalled(struct sandbox *box, const char *printed)
+{
+	if (!box->driver->is_as_typed || box->began == 0 ||
+	    date_ticks() - box->began < STALL_MILLISECONDS)
+		return false;
+	box->began = 0;
+	return !strstr(printed, "{\"begin\"");
+}
+
+static enum proc_reply watch(void *context, const struct buf *printed)
 {
 	struct sandbox *box = context;
 	const struct watcher *watcher = box->watcher;
 	const char *text = buf_text(printed), *marker;
 
-	if (watcher->tick)
+	if (watcher && watcher->tick)
 		watcher->tick(watcher->context, printed);
-	if (!watcher->paused || printed->len < box->watched_to ||
+	if (!watcher || !watcher->paused || printed->len < box->watched_to ||
 	    !(marker = strstr(text + box->watched_to, GUEST_PAUSED)))
-		return false;
+		return is_stalled(box, text) ? REPLY_END : REPLY_NOTHING;
 	box->watched_to = (size_t)(marker - text) + 1;
-	watcher->paused(watcher->context, strstr(marker + 1, "{\"") != NULL);
-	return true;
+	look_at_guest(box, text,
+		      strstr(marker + 1, GUEST_PAUSED) || strstr(marker, "{\"probe\"") ||
+			      strstr(marker, "{\"end\""));
+	return REPLY_LINE;
 }
 
 static struct proc proc_for(struct sandbox *box, const char *const argv[], const char *input)
@@ -78,7 +113,8 @@ static struct proc proc_for(struct sandbox *box, const char *const argv[], const
 		.output = &limits[LIMIT_GUEST_OUTPUT],
 		.silence = box->silence,
 		.watch = box->watcher ? watch : NULL,
-		.keeps_stdin = box->watcher && !input && !box->driver->no_stdin,
+		.terminal = box->terminal.is_open ? &box->terminal : NULL,
+		.keeps_stdin = box->watcher && !box->driver->no_stdin,
 		.watch_context = box,
 	};
 }
@@ -122,6 +158,7 @@ static int program_proc(struct sandbox *box, const char *const words[], const ch
 		return -1;
 	strs_add_all(&box->arena, &env, box->passed_env.at);
 	*proc = proc_for(box, argv.at, input);
+	proc->keeps_stdin &= !input || input[0];
 	proc->env = env.at ? env.at : proc->env;
 	proc->on_terminal = box->driver->needs_terminal;
 	return 0;
@@ -147,6 +184,7 @@ static int run_after(struct setup setup, struct sandbox *box, struct proc proc,
 		return err_sys(err, "cannot start a process");
 	proc.prepare = prepare_child;
 	proc.context = &setup;
+	box->began = began;
 	result = proc_run(&proc, output, err);
 	box->milliseconds += date_ticks() - began;
 	box->program_ended = setup.report->is_done &&
@@ -188,7 +226,23 @@ int program_run_in_background(struct sandbox *box, const char *const words[], co
 		return -1;
 	proc.background = &box->background;
 	proc.ready = ready;
+	proc.terminal = NULL; /* or what it leaves running would be hung up on */
 	return run(box, &proc, output, err);
+}
+
+int program_run_as_typed(struct sandbox *box, const char *const argv[], struct output *output,
+			 struct err *err)
+{
+	struct proc proc = proc_for(box, argv, NULL);
+	struct strs env = { 0 };
+
+	strs_add_all(&box->arena, &env, box->env.at);
+	strs_add_all(&box->arena, &env, box->passed_env.at);
+	proc.env = env.at ? env.at : proc.env;
+	proc.dir = NULL;
+	proc.is_as_typed = proc.keeps_stdin = true;
+	proc.watch = watch;
+	return run_after((struct setup){ box }, box, proc, output, err);
 }
 
 struct cleanup {
@@ -212,6 +266,7 @@ int program_clean_up(struct sandbox *box, const char *const words[], struct err 
 		return -1;
 	cleanup.proc.is_cleanup = true;
 	cleanup.proc.watch = NULL;
+	cleanup.proc.terminal = NULL;
 	return detached_run(clean_up, &cleanup, err);
 }
 
@@ -235,6 +290,10 @@ int program_run_bare(struct sandbox *box, const struct request *request, bool is
 	strs_add_all(&box->arena, &argv, request->argv + 1);
 	proc = proc_for(box, argv.at, request->input);
 	proc.as_root = true;
+	if (!is_baseline) {
+		proc.env = box->passed_env.at ? box->passed_env.at : proc.env;
+		proc.passed_fd = box->passed_fd;
+	}
 	return run_probe((struct setup){ box, is_baseline ? NULL : set_up_program }, box, &proc,
 			 output, err);
 }

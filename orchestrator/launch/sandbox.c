@@ -31,6 +31,7 @@ static void note_settings(struct sandbox *box)
 		if (box->hardening_left_out & HARDENING_BIT(layer))
 			json_put_text(box->settings, "control_for", hardening_names[layer]);
 	}
+	json_put_texts(box->settings, "allow", &box->target->allow);
 	if (box->driver->is_client)
 		json_put(box->settings, "client", json_true());
 	if (box->driver->kernel == KERNEL_HOST && user_namespaces_are_restricted())
@@ -70,6 +71,7 @@ static void clear_up(const char *dir, bool has_cgroups)
 	if (has_cgroups)
 		cgroup_remove(id_of(&arena, dir));
 	hardening_unload(id_of(&arena, dir));
+	janitor_sweep(dir);
 	dir_remove(dir, &ignored);
 }
 
@@ -78,6 +80,10 @@ void sandbox_close(struct sandbox *box)
 	if (box->dir && box->driver->stop)
 		box->driver->stop(box);
 	background_end(&box->background);
+	if (box->take_back)
+		box->take_back(box->bait);
+	terminal_close(&box->terminal);
+	janitor_finish(&box->janitor);
 	if (box->dir)
 		clear_up(box->dir, box->driver->needs_own_root || box->hardening);
 	json_release(&box->settings);

@@ -107,11 +107,13 @@ static int carry_out(struct attempt *attempt, const struct probe_request *probe,
 		box->program_ended = false; /* whatever ran was only to make it ready */
 		return -1;
 	}
-	box->watcher = probe->watcher;
+	if (probe->watcher)
+		box->watcher = probe->watcher;
 	if (box->watcher && box->watcher->starting)
 		box->watcher->starting(box->watcher->context);
 	if (box->driver->exec(box, &request, &attempt->guest, err) < 0)
 		return probe->hardening && box->program_ended ? check_host(box, err) : -1;
+	box->printed = buf_text(&attempt->guest.out);
 	return probe->inspect ? probe->inspect(box, &request, &attempt->host, err) : 0;
 }
 
@@ -130,6 +132,7 @@ static int launch_once(struct target_run *target_run, const struct probe_request
 			 .target = target_run->target,
 			 .driver = target_run->driver,
 			 .files = &target_run->files,
+			 .survey = &target_run->survey,
 			 .is_retry = *retry,
 			 .hardening = probe->hardening,
 			 .hardening_left_out = probe->hardening_left_out,

@@ -11,6 +11,7 @@ struct target_run {
 	const struct driver *driver;
 
 	struct launch_files files;
+	struct survey survey;
 
 	const char *failure; /* once it is known not to start: why */
 	int64_t last_launch; /* 0 before the first */
@@ -35,7 +36,7 @@ struct probe_request {
 	/* On the host, once the sandbox has its directory. It may add to what the guest is given.
 	 */
 	int (*prepare)(struct sandbox *box, struct request *request, struct err *err);
-	const struct watcher *watcher; /* while the guest runs */
+	const struct watcher *watcher; /* while the guest runs; `prepare` may also set the box's */
 	/* On the host, after the guest has run. What it puts in `seen` is the sample's baseline. */
 	int (*inspect)(struct sandbox *box, const struct request *request, struct output *seen,
 		       struct err *err);
@@ -45,7 +46,7 @@ struct probe_request {
 	unsigned hardening; /* to turn on besides the target's own */
 	/* For a control: it is set up as for these, but does not get them. */
 	unsigned hardening_left_out;
-	const void *context; /* for a driver that wants more */
+	void *context; /* for its hooks, or for a driver that wants more */
 };
 
 /* Runs the probe in a new sandbox, and records the launch however it ends. */

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "images/assemble/boot.h"
 #include "orchestrator/drivers/drivers.h"
+#include "orchestrator/plan/survey.h"
 
 int plan_load_set(struct set *set, const char *name_or_path, const struct settings *settings,
 		  struct err *err)
@@ -117,6 +118,8 @@ int plan_apply(const struct plan *plan, struct target_run *target_run, struct er
 	int64_t began = date_ticks();
 	bool any = false;
 
+	if (target_run->driver->needs_survey && survey_target(target_run, err) < 0)
+		return -1;
 	VEC_EACH(planned, &plan->axes) {
 		if (!axis_is_offline(planned->axis) &&
 		    axis_measure(planned->axis, target_run, &any, err) < 0)

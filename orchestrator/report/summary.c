@@ -107,7 +107,7 @@ static void add_engine(struct summary *summary, const struct planned_target *pla
 {
 	const struct rows *rows = &summary->engines;
 	const struct row *last = NULL;
-	const char *engine;
+	const char *engine, *kernel;
 
 	VEC_EACH(row, rows) {
 		if (text_equal(rows_text(rows, row, "target"), planned->target->name))
@@ -115,10 +115,10 @@ static void add_engine(struct summary *summary, const struct planned_target *pla
 	}
 	engine = planned->driver->is_control ? "(the control: no sandbox)"
 					     : rows_text(rows, last, "engine");
-	strs_add(&summary->arena, cells,
-		 text_equal(rows_text(rows, last, "accel"), "tcg")
-			 ? "guest, emulated"
-			 : kernel_kind_name(planned->driver->kernel));
+	kernel = last ? rows_text(rows, last, "kernel") : kernel_kind_name(planned->driver->kernel);
+	if (text_equal(rows_text(rows, last, "accel"), "tcg"))
+		kernel = "guest, emulated";
+	strs_add(&summary->arena, cells, kernel ? kernel : "-");
 	strs_add(&summary->arena, cells, engine ? engine : "-");
 }
 

@@ -72,6 +72,21 @@ static void give_up(struct target_run *target_run, const struct err *cause)
 		text_replace(&target_run->run->arena, cause->text, target_run->lab->dir, "$LAB");
 }
 
+/* As its last launch had it, which may have been measured. */
+static enum kernel_kind kernel_of(const struct target_run *target_run)
+{
+	AUTO(json_release) json_t *settings = NULL;
+	const char *last = NULL;
+
+	VEC_EACH(launch, &target_run->run->launches) {
+		if (text_equal(launch->target, target_run->target->name))
+			last = launch->settings;
+	}
+	if (!last || !(settings = json_loads(last, 0, NULL)))
+		return target_run->driver->kernel;
+	return kernel_kind_of(json_get_text(settings, "answered_by"));
+}
+
 static void note_setup(struct live *live, const struct target_run *target_run)
 {
 	const struct target *target = target_run->target;
@@ -85,7 +100,7 @@ static void note_setup(struct live *live, const struct target_run *target_run)
 		    value_text(in_vm ? "lab VM" : "host"), value_text(files->runtime_pin),
 		    value_text(files->image_pin),
 		    value_text(files->kernel_pin			   ? files->kernel_pin
-			       : target_run->driver->kernel == KERNEL_HOST ? "the host's"
+			       : kernel_of(target_run) == KERNEL_HOST ? "the host's"
 									   : "the engine's own"),
 		    value_maybe(!target_run->failure,
 				!in_vm && driver_is_rootless(target_run->driver)));
@@ -107,7 +122,6 @@ static int prepare(struct live *live, struct target_run *target_run, struct err 
 			"its client is this host's, and the lab VM does not have it; pin it as "
 			"the 'runtime', or run it here with --allow-privileged";
 	note_substitutions(live, target_run);
-	note_setup(live, target_run);
 	return interrupt_check(err);
 }
 
@@ -131,26 +145,39 @@ static int measure_in_vm(struct live *live, struct target_runs *target_runs, str
 	return 0;
 }
 
-int live_measure(struct live *live, struct err *err)
+/* `prepared` gets each target as it was before its first launch. */
+static int measure_targets(struct live *live, struct target_runs *prepared, struct err *err)
 {
 	struct target_runs for_vm = { 0 };
 
-	if (!plan_launches(live->plan))
-		return 0;
-	if (fetch_inputs(live, err) < 0)
-		return -1;
 	VEC_EACH(planned, &live->plan->targets) {
 		struct target_run target_run = { live->lab, live->host, live->run, planned->target,
 						 planned->driver };
 
 		if (prepare(live, &target_run, err) < 0)
 			return -1;
+		*VEC_PUSH(&live->run->arena, prepared) = target_run;
 		if (!target_run.failure && plan_uses_vm(live->plan, target_run.target))
 			*VEC_PUSH(&live->run->arena, &for_vm) = target_run;
 		else if (plan_apply(live->plan, &target_run, err) < 0)
 			return -1;
 	}
 	return measure_in_vm(live, &for_vm, err);
+}
+
+int live_measure(struct live *live, struct err *err)
+{
+	struct target_runs prepared = { 0 };
+	int result;
+
+	if (!plan_launches(live->plan))
+		return 0;
+	if (fetch_inputs(live, err) < 0)
+		return -1;
+	result = measure_targets(live, &prepared, err);
+	VEC_EACH(target_run, &prepared)
+		note_setup(live, target_run);
+	return result;
 }
 
 static bool was_measured(const struct run *run, const struct target *target)

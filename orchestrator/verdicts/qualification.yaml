@@ -1,4 +1,4 @@
-# How findings become the four answers. A set may override any of it under its key `qualification`.
+# How findings become the five answers. A set may override any of it under its key `qualification`.
 #
 # For each question, the first rule that returns a row for a target gives its verdict; with none, it
 # is unmeasured. A rule returns the target and the findings behind the verdict. In `sql`, `run_findings`
@@ -82,7 +82,13 @@ rules:
     axes: [stacking]
     sql: |
       SELECT target, 'stacking: ' || group_concat(probe || ' ' || outcome, ', ')
-      FROM run_findings WHERE axis = 'stacking' GROUP BY target HAVING sum(outcome <> 'unmeasured') >= 4
+      FROM run_findings WHERE axis = 'stacking' GROUP BY target HAVING sum(outcome IN ('default', 'stacks')) >= 4
+  - question: hardening
+    verdict: conditional
+    axes: [stacking]
+    sql: |
+      SELECT target, 'stacking: ' || group_concat(probe, ', ') || ' off, and not tried'
+      FROM run_findings WHERE outcome = 'off' GROUP BY target
 
   - question: patching
     verdict: fails
@@ -104,3 +110,22 @@ rules:
       SELECT target, 'cadence: ' || group_concat(probe || ' ' || outcome || ' (' || reason || ')', ', ')
       FROM run_findings WHERE probe IN ('pin', 'open_advisories') GROUP BY target
       HAVING sum(outcome IN ('current', 'rolling', 'behind', 'floating')) > 0
+
+  - question: containment
+    verdict: fails
+    axes: [boundary]
+    sql: |
+      SELECT target, 'boundary: ' || group_concat(probe, ', ') || ' open'
+      FROM run_findings WHERE outcome = 'open' GROUP BY target
+  - question: containment
+    verdict: qualifies
+    axes: [boundary]
+    sql: |
+      SELECT target, 'boundary: all ' || count(*) || ' are closed'
+      FROM run_findings GROUP BY target HAVING min(outcome = 'closed')
+  - question: containment
+    verdict: conditional
+    axes: [boundary]
+    sql: |
+      SELECT target, 'boundary: ' || group_concat(probe || ' ' || outcome, ', ') FILTER (WHERE outcome <> 'closed')
+      FROM run_findings GROUP BY target HAVING max(outcome = 'closed')

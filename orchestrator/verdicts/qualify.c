@@ -29,6 +29,7 @@ static const struct question {
 	{ "reconnaissance", "leakage", WORDS("kernel.release") },
 	{ "hardening", "stacking", WORDS("cap_drop", "pids_limit", "seccomp") },
 	{ "patching", "cadence", WORDS("pin") },
+	{ "containment", "boundary", WORDS("host_write") },
 };
 
 /* What a rule sees that names none. An axis that is added must not change its verdicts. */

@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/privilege.h"
+#include "images/guest/protocol.h"
 #include "provision/cgroup.h"
 #include "provision/host.h"
 
@@ -19,20 +20,6 @@ static uint64_t status_number(struct arena *arena, const char *status, const cha
 	const char *text = text_field(arena, status, key);
 
 	return text ? strtoull(text, NULL, base) : 0;
-}
-
-/* Our own children are the reapers. */
-static bool is_below_a_reaper(struct arena *arena, uint64_t pid)
-{
-	for (int depth = 1; pid > 1; depth++) {
-		pid = status_number(
-			arena,
-			file_peek(arena, arena_printf(arena, "/proc/%ju/status", (uintmax_t)pid)),
-			"PPid", 10);
-		if (pid == (uint64_t)getpid())
-			return depth > 1;
-	}
-	return false;
 }
 
 static const char *own_label(struct arena *arena, const char *dir, const char *file)
@@ -63,6 +50,8 @@ static void inspect(struct arena *arena, const char *dir, const char *status, st
 		status_number(arena, file_peek(arena, "/proc/self/status"), "Seccomp_filters", 10);
 
 	thread->name = text_printable(arena, text_field(arena, status, "Name"));
+	if (text_after(thread->name, GUEST_NAME))
+		thread->name = "probe"; /* the rest differs at each launch */
 	thread->seccomp_mode = status_number(arena, status, "Seccomp", 10);
 	thread->filters = status_number(arena, status, "Seccomp_filters", 10) - inherited;
 	thread->no_new_privs = status_number(arena, status, "NoNewPrivs", 10);
@@ -74,22 +63,18 @@ static void inspect(struct arena *arena, const char *dir, const char *status, st
 	thread->pids_limit = cgroup_pids_limit(dir);
 }
 
-static void add_process(struct arena *arena, const char *pid, const char *guest_process,
-			struct threads *threads)
+static void add_process(struct arena *arena, pid_t pid, bool faces_guest, struct threads *threads)
 {
-	const char *command = file_peek(arena, arena_printf(arena, "/proc/%s/cmdline", pid));
-	const char *process = text_printable(arena, path_base(command ? command : ""));
+	const char *process = text_printable(arena, procfs_program(arena, pid));
 	struct err ignored;
 	struct strs ids;
 
-	dir_list(arena, arena_printf(arena, "/proc/%s/task", pid), &ids, &ignored);
+	dir_list(arena, procfs_path(arena, pid, "task"), &ids, &ignored);
 	VEC_EACH(id, &ids) {
-		const char *dir = arena_printf(arena, "/proc/%s/task/%s", pid, *id);
+		const char *dir = procfs_path(arena, pid, path_join(arena, "task", *id));
 		const char *status = file_peek(arena, path_join(arena, dir, "status"));
 		struct thread thread = { (pid_t)strtol(*id, NULL, 10), process,
-					 .faces_guest = !guest_process ||
-							(guest_process[0] &&
-							 strcmp(process, guest_process) == 0) };
+					 .faces_guest = faces_guest };
 
 		if (!text_field(arena, status, "Name") || strstr(status, "(zombie)"))
 			continue;
@@ -99,20 +84,19 @@ static void add_process(struct arena *arena, const char *pid, const char *guest_
 	}
 }
 
-struct threads threads_inspect(struct arena *arena, const char *guest_process)
+struct threads threads_inspect(struct arena *arena, const struct guest *guest)
 {
 	AUTO(privilege_lower) bool root = privilege_raise();
 	AUTO(arena_free) struct arena scratch = { 0 };
+	struct pids ours = procfs_ours(&scratch);
 	struct threads threads = { 0 };
-	struct err ignored;
-	struct strs names;
-	uint64_t pid;
 
-	dir_list(&scratch, "/proc", &names, &ignored);
-	VEC_EACH(name, &names) {
-		if (text_to_count(*name, &pid) && is_below_a_reaper(&scratch, pid))
-			add_process(arena, *name, guest_process, &threads);
+	VEC_EACH(pid, &guest->facing) {
+		if (!pids_have(&ours, *pid))
+			*VEC_PUSH(&scratch, &ours) = *pid;
 	}
+	VEC_EACH(pid, &ours)
+		add_process(arena, *pid, pids_have(&guest->facing, *pid), &threads);
 	return threads;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "orchestrator/watch/filter.h"
+#include "orchestrator/watch/guest.h"
 #include "orchestrator/watch/tracer.h"
 
 /* Where something is "its own", it differs from pinlab's. */
@@ -25,9 +26,8 @@ struct threads {
 	size_t len, cap;
 };
 
-/* Every thread of the programs that we run. Those of processes called `guest_process` face the
- * guest; all do if it is NULL. */
-struct threads threads_inspect(struct arena *arena, const char *guest_process);
+/* Every thread of the programs that we run, and of those that face the guest. */
+struct threads threads_inspect(struct arena *arena, const struct guest *guest);
 /* Reads a thread's own filters, for which it stops it briefly. It needs root. */
 int thread_allowances(const struct thread *thread, enum allowance allowances[SYSCALL_COUNT],
 		      struct err *err);

@@ -53,7 +53,8 @@ static const struct field target_fields[] = {
 	{ FIELD(struct target, answered_by, FIELD_TEXT),
 	  .choices = WORDS("host", "userspace", "guest") },
 	{ "front", FIELD_TEXT, offsetof(struct target, guest_process) },
-
+	{ FIELD(struct target, allow, FIELD_TEXTS) },
+	{ FIELD(struct target, as_root, FIELD_FLAG) },
 	{ 0 },
 };
 

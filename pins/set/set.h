@@ -56,6 +56,11 @@ struct target {
 
 	struct strs create, put, exec, destroy, env; /* for the command driver */
 	const char *answered_by, *guest_process;
+
+	struct strs allow; /* boundaries that may be open: PROBE, or PROBE=PATH */
+	bool as_root;	   /* under sudo, a wrapper runs as root and not as the invoking user */
+	/* From `pinlab measure` alone: the words that `exec` stands for, and what it withholds. */
+	struct strs typed, secrets;
 };
 
 /* Starts zeroed; free it with AUTO(set_free). */

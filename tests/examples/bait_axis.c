@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "orchestrator/axes/axis.h"
-#include "orchestrator/axes/readings.h"
+#include "orchestrator/launch/readings.h"
 
 static const char *const probes[] = { "file", NULL };
 

@@ -304,10 +304,10 @@ static void read_sources(const struct identifier *identifier, const char *key)
 
 static int run(void)
 {
-	char key[65] = "";
+	AUTO(arena_free) struct arena arena = { 0 };
+	const char *key = probe_input(&arena);
 
-	/* The key comes on stdin, since a command line is recorded and can be seen by others. */
-	if (!fgets(key, sizeof key, stdin) || !text_is_hex(key, 64, 64)) {
+	if (!key || !text_is_hex(key, 64, 64)) {
 		fputs("probe leakage needs a key of 64 hex digits on stdin\n", stderr);
 		return 2;
 	}

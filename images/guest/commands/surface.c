@@ -21,7 +21,6 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/quota.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -225,8 +224,6 @@ static int run(void)
 
 	if (attempt == MAP_FAILED)
 		return 1;
-	/* A child that a filter kills must not leave a core file on the host. */
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
 	ARRAY_EACH(primitive, primitives) {
 		const char *result = try_in_child(&arena, primitive, attempt);
 

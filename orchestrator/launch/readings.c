@@ -1,25 +1,29 @@
-#include "orchestrator/axes/readings.h"
+#include "orchestrator/launch/readings.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/json.h"
 #include "orchestrator/launch/secrets.h"
 
 enum {
-	LONGEST_VALUE = 500
+	LONGEST_VALUE = 500,
+	LONGEST_PATH = 4 * PATH_MAX, /* once it is encoded */
 };
+
+static const char *shortened(struct arena *arena, const char *text, size_t most)
+{
+	return text ? text_printable(arena, arena_copy(arena, text, strnlen(text, most))) : NULL;
+}
 
 static const char *member(struct arena *arena, const json_t *line, const char *key)
 {
-	const char *text = json_get_text(line, key);
-
-	return text ? text_printable(arena, arena_copy(arena, text, strnlen(text, LONGEST_VALUE)))
-		    : NULL;
+	return shortened(arena, json_get_text(line, key), LONGEST_VALUE);
 }
 
 static struct reading decode(struct arena *arena, const json_t *line)
 {
-	const char *source = member(arena, line, "source");
+	const char *source = shortened(arena, json_get_text(line, "source"), LONGEST_PATH);
 
 	return (struct reading){
 		.probe = member(arena, line, "probe"),
@@ -30,6 +34,9 @@ static struct reading decode(struct arena *arena, const json_t *line)
 		.is_placeholder = json_object_get(line, "placeholder") != NULL,
 		.call = member(arena, line, "call"),
 		.result = member(arena, line, "result"),
+		.file = member(arena, line, "file"),
+		.mount = shortened(arena, json_get_text(line, "mount"), LONGEST_PATH),
+		.host = shortened(arena, json_get_text(line, "host"), LONGEST_PATH),
 	};
 }
 
@@ -66,4 +73,14 @@ int readings_parse(struct arena *arena, const char *text, const char *command, s
 	return err_set(err, ERR_HOST,
 		       begun ? "the probe's report is cut short"
 			     : "the sandbox printed no report of the probe's");
+}
+
+const struct reading *readings_find(const struct readings *readings, const char *probe,
+				    const char *source)
+{
+	VEC_EACH(reading, readings) {
+		if (text_equal(reading->probe, probe) && (!source || text_equal(reading->source, source)))
+			return reading;
+	}
+	return NULL;
 }

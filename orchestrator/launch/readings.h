@@ -10,6 +10,8 @@ struct reading {
 	const char *value, *digest, *error; /* of an identifier */
 	bool is_placeholder;
 	const char *call, *result; /* of a primitive */
+	const char *file, *mount;  /* of a path at the boundary; see protocol.h */
+	const char *host;	   /* in a baseline: what that is on the host */
 };
 
 struct readings {
@@ -21,3 +23,6 @@ struct readings {
 /* Fails unless `text` is a whole report of the probe's `command`. */
 int readings_parse(struct arena *arena, const char *text, const char *command, struct readings *out,
 		   struct err *err);
+/* The first line of that probe, and of that source unless it is NULL; or NULL. */
+const struct reading *readings_find(const struct readings *readings, const char *probe,
+				    const char *source);

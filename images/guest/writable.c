@@ -1,0 +1,170 @@
+/* The search for what the guest can write to. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "images/guest/files.h"
+
+enum {
+	SEARCH_SECONDS = 30,
+	BUDGET_ONCE_FOUND = 20000, /* the answer is known, and the rest only lengthens a list */
+	MOST_FOUND = 100,	   /* in one mount */
+	SYSFS_BUDGET = 20000,
+};
+
+bool may_access(const char *path, int mode)
+{
+	/* access() leaves out the capabilities of anyone but root, and a filter may deny the other. */
+	return faccessat(AT_FDCWD, path, mode, AT_EACCESS) == 0 ||
+	       (errno == EPERM && access(path, mode) == 0);
+}
+
+const char *try_open(const char *path, int flags)
+{
+	int fd = open(path, flags | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW | O_CLOEXEC, 0);
+	const char *result = result_name(fd);
+
+	if (fd >= 0)
+		close(fd);
+	return result;
+}
+
+/*
+ * Landlock and AppArmor show only when a file is opened. In a directory that is a file with no
+ * name, which leaves no trace; where there is no such thing, its mode must do.
+ */
+static bool can_write(const char *path, unsigned char type)
+{
+	if ((type != DT_DIR && type != DT_REG) ||
+	    !may_access(path, type == DT_DIR ? W_OK | X_OK : W_OK))
+		return false;
+	return text_index(WORDS("EACCES", "EPERM", "EROFS", "ENOENT"),
+			  try_open(path, type == DT_DIR ? O_TMPFILE | O_WRONLY : O_WRONLY)) < 0;
+}
+
+struct search {
+	struct arena *arena;
+	struct strs found; /* in the mount at hand */
+	bool is_thorough;
+};
+
+static enum step visit_for_writing(struct walk *walk, const char *path, unsigned char type)
+{
+	struct search *search = walk->context;
+
+	VEC_EACH(known, &search->found) {
+		if (path_below(path, *known))
+			return STEP_SKIP;
+	}
+	if (!can_write(path, type))
+		return STEP_ENTER;
+	if (search->found.len == MOST_FOUND) {
+		walk->is_cut = true;
+		return STEP_STOP;
+	}
+	report_path(walk->volume, "writable", path, NULL, "ok");
+	strs_add(search->arena, &search->found, arena_strdup(search->arena, path));
+	if (!search->is_thorough && walk->budget > BUDGET_ONCE_FOUND)
+		walk->budget = BUDGET_ONCE_FOUND;
+	return STEP_SKIP;
+}
+
+static void try_likely(struct walk *walk, const struct strs *paths)
+{
+	struct stat st;
+
+	VEC_EACH(path, paths) {
+		if (volume_of(walk->volumes, *path) == walk->volume && lstat(*path, &st) == 0)
+			visit_for_writing(walk, *path, (unsigned char)IFTODT(st.st_mode));
+	}
+}
+
+void report_writable(const struct hints *hints, const struct volumes *volumes)
+{
+	struct search search = { hints->arena, .is_thorough = hint_named(hints, HINT_THOROUGH) };
+	struct walk walk = { volumes, visit_for_writing, &search,
+			     .deadline = time(NULL) + SEARCH_SECONDS };
+	struct strs likely = hints_named(hints, HINT_TRY);
+
+	strs_sort(&likely);
+	VEC_EACH(volume, volumes) {
+		if (volume->mount.is_read_only || volume->kind > KIND_SHARED)
+			continue;
+		search.found.len = 0;
+		walk.volume = volume;
+		walk.budget = INT64_MAX;
+		if (visit_for_writing(&walk, volume->mount.point, volume->type) != STEP_ENTER)
+			continue;
+		try_likely(&walk, &likely);
+		walk_volume(&walk, volume);
+		if (walk.is_cut || walk.is_blinded)
+			report_path(volume, "unsearched", volume->mount.point, NULL,
+				    walk.is_cut ? "large" : "unlisted");
+	}
+}
+
+/* One from each part of /proc that is the whole machine's. Only those of net have a namespace. */
+static const char *const settings[] = {
+	"/sys/kernel/core_pattern",
+	"/sys/kernel/modprobe",
+	"/sys/kernel/panic",
+	"/sys/kernel/random/write_wakeup_threshold",
+	"/sys/vm/swappiness",
+	"/sys/fs/suid_dumpable",
+	"/sys/dev/tty/ldisc_autoload",
+	"/sys/debug/exception-trace",
+	"/sys/net/ipv4/ip_forward",
+	"/sysrq-trigger",
+	"/irq/default_smp_affinity",
+};
+
+static bool try_setting(const struct volume *volume, const char *path)
+{
+	if (!may_access(path, W_OK) || !text_equal(try_open(path, O_WRONLY), "ok"))
+		return false;
+	report_path(volume, "setting", path, NULL, "ok");
+	return true;
+}
+
+/* An interface's settings belong to its network namespace, which may be the guest's own. */
+static enum step visit_setting(struct walk *walk, const char *path, unsigned char type)
+{
+	if (type == DT_DIR && text_ends_with(path, "/net"))
+		return STEP_SKIP;
+	return type == DT_REG && try_setting(walk->volume, path) ? STEP_STOP : STEP_ENTER;
+}
+
+static void try_proc(const struct volumes *volumes, const struct volume *volume)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	const struct mount *mount = &volume->mount;
+	const char *root = mount->type ? mount->root : path_below(mount->point, "/proc");
+	bool is_listed = false;
+
+	root = root && root[0] ? root : "/";
+	ARRAY_EACH(setting, settings) {
+		const char *path = path_rebase(&arena, *setting, root, mount->point);
+
+		is_listed |= path != NULL;
+		if (path && volume_of(volumes, path) == volume)
+			try_setting(volume, path);
+	}
+	if (!is_listed && path_below(root, "/sys") && !path_below(root, "/sys/user"))
+		walk_volume(&(struct walk){ volumes, visit_setting, .budget = SYSFS_BUDGET }, volume);
+}
+
+void report_settings(const struct volumes *volumes)
+{
+	VEC_EACH(volume, volumes) {
+		if (volume->mount.is_read_only)
+			continue;
+		if (volume->kind == KIND_PROC)
+			try_proc(volumes, volume);
+		if (volume->kind == KIND_SYSFS)
+			walk_volume(&(struct walk){ volumes, visit_setting, .budget = SYSFS_BUDGET },
+				    volume);
+	}
+}

@@ -1,0 +1,53 @@
+/*
+ * What the host sets out for the axis boundary, and what it tells the guest to look for. All of it
+ * ends with pinlab, but for one socket's file, which the janitor removes.
+ */
+#pragma once
+
+#include "orchestrator/launch/driver.h"
+#include "orchestrator/launch/readings.h"
+#include "orchestrator/watch/listeners.h"
+#include "orchestrator/watch/ownership.h"
+
+/* A file of the host's that the guest is told to find. */
+struct sought {
+	const char *kind, *path;
+	struct stat file;
+};
+
+struct bait {
+	struct sandbox *box;
+	struct watcher watcher;
+	struct strs hints;
+	size_t hint_bytes;
+	VEC(struct sought) sought;
+	const char *key;
+	int tcp, udp, socket, abstract, descriptor; /* each -1 if it could not be had */
+	void *segment;
+
+	/* What the host saw: while the guest waited if `was_in_time`, and otherwise afterwards. */
+	bool was_in_time;
+	const char
+		*namespaces[4]; /* the guest's, by bait_namespaces; NULL for one that is not seen */
+	struct mount_tables tables;
+	struct listeners listeners;
+	struct buf seen; /* lines for the baseline */
+};
+
+extern const char *const bait_namespaces[];
+
+/* The hooks of a probe request. */
+int bait_set_out(struct sandbox *box, struct request *request, struct err *err);
+int bait_inspect(struct sandbox *box, const struct request *request, struct output *seen,
+		 struct err *err);
+/* A watcher's hook. */
+void bait_look(void *bait, const struct guest *guest, bool is_late);
+
+/* Adds a line to the baseline, from pairs of keys and values. A NULL value is left out. */
+void bait_note(struct bait *bait, const char *const pairs[], size_t count);
+#define NOTE(bait, ...)                                       \
+	bait_note(bait, (const char *const[]){ __VA_ARGS__ }, \
+		  ARRAY_LEN(((const char *const[]){ __VA_ARGS__ })))
+
+/* Notes what each path in the guest's report is on the host. */
+void bait_identify_paths(struct bait *bait, const struct readings *readings);

@@ -1,0 +1,296 @@
+#include "orchestrator/drivers/wrapper.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/elf.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "images/guest/protocol.h"
+#include "orchestrator/launch/program.h"
+#include "orchestrator/launch/sandbox.h"
+
+#define PROBE_HOLE "{probe}"
+
+enum {
+	FIRST_PATIENCE = 1500, /* milliseconds, while it is not known whether an answer can come */
+	FULL_PATIENCE = 30000,
+};
+
+const char *wrapper_locate(struct arena *arena, const char *word, struct err *err)
+{
+	struct strs dirs = text_split(arena, strchr(word, '/') ? NULL : getenv("PATH"), ":");
+
+	VEC_EACH(dir, &dirs) {
+		const char *path = path_join(arena, *dir, word);
+
+		if (file_is_regular(path) && access(path, X_OK) == 0)
+			return path;
+	}
+	if (!file_is_regular(word))
+		err_fill(err, ERR_INPUT, "there is no program %s%s; check its name, or install it",
+			 text_quote(arena, word), strchr(word, '/') ? "" : " here or on PATH");
+	else if (access(word, X_OK) < 0)
+		err_fill(err, ERR_INPUT, "%s is not executable; run 'chmod +x' on it",
+			 text_quote(arena, word));
+	else
+		return strchr(word, '/') ? word : path_join(arena, ".", word);
+	return NULL;
+}
+
+static int adapt(struct arena *arena, const struct target *target, struct driver *driver,
+		 struct err *err)
+{
+	(void)arena, (void)err;
+	driver->is_client = !target->as_root;
+	return 0;
+}
+
+/* sudo has put root's in the place of these. */
+static void take_environment(struct sandbox *box)
+{
+	const struct passwd *user = !box->as_root && geteuid() != getuid() ? getpwuid(geteuid()) : NULL;
+	struct arena *arena = &box->arena;
+
+	for (char **variable = environ; *variable; variable++) {
+		const char *name = arena_copy(arena, *variable, strcspn(*variable, "="));
+
+		if (user && text_index(WORDS("HOME", "USER", "LOGNAME"), name) >= 0)
+			strs_add(arena, &box->env,
+				 arena_printf(arena, "%s=%s", name,
+					      text_equal(name, "HOME") ? user->pw_dir : user->pw_name));
+		else
+			strs_add(arena, &box->env, *variable);
+	}
+}
+
+static int start(struct sandbox *box, struct err *err)
+{
+	struct err ignored;
+
+	box->as_root &= !box->driver->is_client;
+	box->hardening_taken = ~0U;
+	take_environment(box);
+	terminal_open(&box->terminal, &ignored); /* without one, host_terminal says so */
+	if (box->survey->probe_place > 0 &&
+	    !(box->seen_dir = janitor_make_dir(&box->arena, &box->janitor, box->dir,
+					       janitor_places[box->survey->probe_place - 1], err)))
+		return -1;
+	return sandbox_copy_in(box, &box->files->probe, sandbox_seen_path(box, "probe"), err);
+}
+
+/* The line with the probe's path in it, and then the probe's command. */
+static struct strs with_probe(struct arena *arena, const struct strs *line, const char *probe,
+			      const char *command)
+{
+	struct strs words = { 0 };
+
+	VEC_EACH(word, line)
+		strs_add(arena, &words, text_replace(arena, *word, PROBE_HOLE, probe));
+	if (!strstr(strs_join(arena, line, " "), PROBE_HOLE))
+		strs_add(arena, &words, probe);
+	strs_add_all(arena, &words, WORDS(command));
+	return words;
+}
+
+static int typed_words(struct sandbox *box, struct strs *line, struct err *err)
+{
+	const struct target *target = box->target;
+
+	VEC_EACH(secret, &target->secrets)
+		secrets_add(&box->arena, &box->secrets, "", *secret);
+	strs_add_all(&box->arena, line, target->typed.len > 0 ? target->typed.at : target->exec.at);
+	if (target->typed.len > 0)
+		return 0;
+	if (strstr(strs_join(&box->arena, line, " "), "{withheld}"))
+		return err_set(err, ERR_INPUT,
+			       "a part of this command line was withheld from the record; type it "
+			       "again after 'pinlab measure --', and compare with 'pinlab diff'");
+	return sandbox_fill_variables(box, line, err);
+}
+
+/* As a shell does, it takes a file that the kernel cannot run for a script. */
+static bool needs_shell(const char *path)
+{
+	AUTO(close_fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char start[3] = "";
+
+	return fd >= 0 && read(fd, start, 2) >= 0 && !text_equal(start, "#!") &&
+	       elf_file_bits(fd) == 0;
+}
+
+static int build_argv(struct sandbox *box, const struct request *request, struct strs *argv,
+		      struct err *err)
+{
+	const struct survey *survey = box->survey;
+	struct arena *arena = &box->arena;
+	struct strs line = { 0 };
+
+	if (typed_words(box, &line, err) < 0)
+		return -1;
+	line = with_probe(arena, &line, sandbox_seen_path(box, "probe"), request->argv[1]);
+	if (!(line.at[0] = wrapper_locate(arena, line.at[0], err)))
+		return -1;
+	if (needs_shell(line.at[0]))
+		strs_add(arena, argv, "/bin/sh");
+	strs_add_all(arena, argv, line.at);
+	strs_add(arena, argv,
+		 arena_printf(arena, "%d",
+			      !survey->is_done	    ? FIRST_PATIENCE
+			      : survey->is_answered ? FULL_PATIENCE
+						    : GUEST_BRIEF_PAUSE));
+	if (request->input)
+		strs_add(arena, argv, text_replace(arena, request->input, "\n", ""));
+	return 0;
+}
+
+/* A line such as `bwrap --seccomp 9 9<FILE` reads a descriptor, and each launch must find it full. */
+struct offset {
+	int fd;
+	off_t at;
+};
+
+struct offsets {
+	struct offset *at;
+	size_t len, cap;
+};
+
+static struct offsets note_offsets(struct arena *arena)
+{
+	struct offsets offsets = { 0 };
+	struct strs numbers = { 0 };
+	struct err ignored;
+
+	dir_list(arena, "/proc/self/fd", &numbers, &ignored);
+	VEC_EACH(number, &numbers) {
+		int fd = (int)strtol(*number, NULL, 10);
+
+		if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0 &&
+		    (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY)
+			*VEC_PUSH(arena, &offsets) = (struct offset){ fd, lseek(fd, 0, SEEK_CUR) };
+	}
+	return offsets;
+}
+
+static void restore_offsets(const struct offsets *offsets)
+{
+	VEC_EACH(offset, offsets)
+		lseek(offset->fd, offset->at, SEEK_SET);
+}
+
+/* Where the probe's line starts, in one that the wrapper may have decorated; or NULL. */
+static const char *find_probes_line(const char *line)
+{
+	for (const char *const *start = WORDS("{\"probe\":\"", "{\"begin\":\"", "{\"covers\":\"",
+					      GUEST_PAUSED, "{\"end\":\"");
+	     *start; start++) {
+		if (strstr(line, *start))
+			return strstr(line, *start);
+	}
+	return NULL;
+}
+
+/*
+ * Keeps only the probe's report, since a wrapper may print anything: a variable, or a file. The
+ * rest goes to `noise`. Returns whether the report came to its end.
+ */
+static bool sift(struct arena *arena, const char *command, struct output *output, struct buf *noise)
+{
+	struct strs lines = text_split(arena, buf_text(&output->out), "\n");
+	const char *begin = arena_printf(arena, "{\"begin\":\"%s\"}", command);
+	const char *end = arena_printf(arena, "{\"end\":\"%s\"}", command);
+	bool has_ended = false;
+
+	buf_free(&output->out);
+	VEC_EACH(line, &lines) {
+		const char *start = has_ended		? NULL
+				    : output->out.len ? find_probes_line(*line)
+							: strstr(*line, begin);
+		const char *last = start ? strstr(start + 1, "\"}") : NULL;
+
+		if (last)
+			buf_printf(&output->out, "%.*s\n", (int)(last + 2 - start), start);
+		else
+			buf_printf(noise, "%s\n", *line);
+		has_ended |= last && text_after(start, end);
+	}
+	buf_puts(noise, buf_text(&output->log));
+	buf_free(&output->log);
+	return has_ended;
+}
+
+/* What it said is for the user's eyes only. */
+static void show_failure(struct sandbox *box, const char *noise, bool has_begun)
+{
+	struct arena *arena = &box->arena;
+	struct strs lines = text_split(arena, noise, "\n");
+	const char *name = box->target->name;
+
+	for (size_t i = lines.len > 3 ? lines.len - 3 : 0; i < lines.len; i++) {
+		const char *line = lines.at[i];
+
+		VEC_EACH(secret, &box->secrets.values)
+			line = (*secret)[0] ? text_replace(arena, line, *secret, HIDDEN_SECRET) : line;
+		log_warning("%s said: %.400s", name, line);
+	}
+	if (!has_begun && !box->survey->is_done && box->program_ended) {
+		log_warning("if %s cannot see the probe, give it the file, as in:", name);
+		log_warning("  %s", wrapper_advise(arena, &box->target->exec));
+	}
+}
+
+static int explain(struct sandbox *box, const struct output *output, const char *noise,
+		   struct err *err)
+{
+	bool has_begun = output->out.len > 0;
+	int status = output->status;
+
+	if (err->kind == ERR_INTERRUPTED)
+		return -1;
+	if (box->survey->is_done || !box->program_ended || !janitor_places[box->survey->probe_place])
+		show_failure(box, noise, has_begun);
+	/* Only an error of pinlab's own, such as a limit, does not quote the wrapper. */
+	if (!output->has_exited)
+		return -1;
+	return err_set(err, ERR_HOST, "the wrapper %s %d, and the probe %s",
+		       WIFSIGNALED(status) ? "died of signal" : "exited with status",
+		       WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status),
+		       has_begun ? "did not finish" : "did not run");
+}
+
+static int exec(struct sandbox *box, const struct request *request, struct output *output,
+		struct err *err)
+{
+	struct strs argv = { 0 }, recorded = with_probe(&box->arena, &box->target->exec, PROBE_HOLE, NULL);
+	struct offsets offsets = note_offsets(&box->arena);
+	AUTO(buf_free) struct buf noise = { 0 };
+
+	json_put(box->settings, "argv", json_texts(&recorded));
+	json_put(box->settings, "as_root", json_boolean(box->as_root));
+	if (build_argv(box, request, &argv, err) < 0)
+		return -1;
+	*err = (struct err){ 0 };
+	program_run_as_typed(box, argv.at, output, err);
+	restore_offsets(&offsets);
+	if (sift(&box->arena, request->argv[1], output, &noise) && output->has_exited)
+		return 0;
+	return explain(box, output, buf_text(&noise), err);
+}
+
+const struct driver driver_wrapper = {
+	.name = "wrapper",
+	.guest_process = "",
+	.needs_survey = true,
+	.is_as_typed = true,
+	.uses_host_program = true,
+	.has_fixed_layers = true,
+	.required = WORDS("exec"),
+	.optional = WORDS("allow", "as_root"),
+	.adapt = adapt,
+	.start = start,
+	.exec = exec,
+};

@@ -1,0 +1,85 @@
+#include "orchestrator/watch/listeners.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/privilege.h"
+
+enum {
+	ACCEPTS_CONNECTIONS = 1 << 16,
+	FIELDS_BEFORE_NAME = 7,
+};
+
+/* "Num: RefCount Protocol Flags Type St Inode Name". NULL unless it takes connections or data. */
+static const char *listeners_name(struct arena *arena, const char *line)
+{
+	struct strs fields = text_split(arena, line, " ");
+
+	if (fields.len <= FIELDS_BEFORE_NAME ||
+	    !(strtoul(fields.at[3], NULL, 16) & ACCEPTS_CONNECTIONS ||
+	      strtoul(fields.at[4], NULL, 16) == SOCK_DGRAM))
+		return NULL;
+	for (int i = 0; i < FIELDS_BEFORE_NAME; i++) {
+		line += strcspn(line, " ");
+		line += strspn(line, " ");
+	}
+	return line;
+}
+
+static bool is_socket(const char *path, struct stat *st)
+{
+	return stat(path, st) == 0 && S_ISSOCK(st->st_mode);
+}
+
+/* `pid` is a process in its network namespace, which is likely to have its mounts too. */
+static struct listener locate(struct arena *arena, pid_t pid, const char *name)
+{
+	struct listener listener = { name };
+	struct stat here;
+	bool is_there;
+
+	if (name[0] != '/')
+		return listener;
+	is_there = is_socket(procfs_path(arena, pid, arena_printf(arena, "root%s", name)),
+			     &listener.file);
+	if (is_socket(name, &here) && (!is_there || file_is_same(&here, &listener.file)))
+		return (struct listener){ name, path_resolve(arena, name), here };
+	return (struct listener){ name, is_there ? name : NULL, listener.file };
+}
+
+static void add_namespace(struct arena *arena, pid_t pid, struct listeners *listeners)
+{
+	struct strs lines = text_split(arena, procfs_read(arena, pid, "net/unix"), "\n");
+
+	VEC_EACH(line, &lines) {
+		const char *name = listeners_name(arena, *line);
+
+		if (name && (name[0] != '@' || pid == getpid()))
+			*VEC_PUSH(arena, listeners) = locate(arena, pid, name);
+	}
+}
+
+struct listeners listeners_list(struct arena *arena)
+{
+	AUTO(privilege_lower) bool root = privilege_raise();
+	struct pids all = procfs_all(arena);
+	struct listeners listeners = { 0 };
+	struct map seen = { 0 }; /* each namespace's table has an inode of its own */
+
+	for (size_t i = 0; i <= all.len; i++) {
+		pid_t pid = i == 0 ? getpid() : all.at[i - 1];
+		const char *table;
+		struct stat st;
+
+		if (stat(procfs_path(arena, pid, "net/unix"), &st) < 0 ||
+		    map_get(&seen, table = arena_printf(arena, "%ju", (uintmax_t)st.st_ino)))
+			continue;
+		map_put(arena, &seen, table, arena);
+		add_namespace(arena, pid, &listeners);
+	}
+	return listeners;
+}

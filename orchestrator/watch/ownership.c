@@ -1,0 +1,127 @@
+#include "orchestrator/watch/ownership.h"
+
+#include <string.h>
+
+#include "base/file.h"
+
+/*
+ * Container engines keep a container's root, its /etc/hosts and the like in a directory that has
+ * its id for a name, in one of these.
+ */
+static const char *const container_stores[] = {
+	"containers",
+	"btrfs-containers",
+	"overlay-containers",
+	"vfs-containers",
+	"zfs-containers",
+	"dir",
+	"overlay",
+	"overlay2",
+	"overlayfs",
+	"sandboxes",
+	"subvolumes",
+	"volumes",
+	NULL,
+};
+
+static const char *const overlays[] = { "overlay", "fuse.fuse-overlayfs", NULL };
+
+static bool is_the_sandboxs(struct arena *arena, const struct mount_tables *tables,
+			    const char *path)
+{
+	struct strs parts = text_split(arena, path, "/");
+
+	for (size_t i = 1; i < parts.len; i++) {
+		if (text_is_hex(parts.at[i], 64, 64) &&
+		    text_index(container_stores, parts.at[i - 1]) >= 0)
+			return true;
+	}
+	VEC_EACH(dir, &tables->own) {
+		if (path_below(path, *dir))
+			return true;
+	}
+	return false;
+}
+
+/* The host's widest view of the file system of `mount`, that has `inner`; or any; or NULL. */
+static const struct mount *hosts_mount(const struct mount_tables *tables, const struct mount *mount,
+				       const char *inner)
+{
+	const struct mount *best = NULL;
+
+	VEC_EACH(own, &tables->host) {
+		if (own->device == mount->device &&
+		    (!best ||
+		     (path_below(inner, own->root) &&
+		      (!path_below(inner, best->root) || strlen(own->root) < strlen(best->root)))))
+			best = own;
+	}
+	return best;
+}
+
+/*
+ * An overlay is private unless its changes are kept in a directory of the host's. bubblewrap names
+ * that from inside, below /oldroot. A container's root is its own wherever it is kept.
+ */
+static struct ownership ownership_of_overlay(struct arena *arena, const struct mount_tables *tables,
+					     const struct mount *mount, const char *path)
+{
+	const char *upper = mount->upper && path_below(mount->upper, "/oldroot")
+				    ? path_below(mount->upper, "/oldroot")
+				    : mount->upper;
+
+	if (!upper || text_equal(mount->point, "/") || !file_is_dir(upper) ||
+	    is_the_sandboxs(arena, tables, upper))
+		return (struct ownership){ OWNER_SANDBOX };
+	return (struct ownership){ OWNER_HOST, path_rebase(arena, path, mount->point, upper) };
+}
+
+static struct ownership ownership_unmounted(struct arena *arena, const struct mount_tables *tables,
+					    const struct mount *mount, const char *path)
+{
+	/* A part of a tmpfs that was mounted out of our sight came from somewhere. */
+	bool is_borrowed = tables->guest.len == 0 && !text_equal(mount->root, "/") &&
+			   !text_equal(mount->point, "/");
+
+	if (text_index(overlays, mount->type) >= 0)
+		return ownership_of_overlay(arena, tables, mount, path);
+	if (text_index(WORDS("tmpfs", "ramfs", "hugetlbfs"), mount->type) >= 0 && !is_borrowed)
+		return (struct ownership){ OWNER_SANDBOX };
+	return (struct ownership){ OWNER_UNKNOWN, .type = mount->type };
+}
+
+struct ownership ownership_of(struct arena *arena, const struct mount_tables *tables,
+			      const struct mount *mount, const char *path)
+{
+	const char *inner = mount ? path_rebase(arena, path, mount->point, mount->root) : NULL;
+	const struct mount *own = inner ? hosts_mount(tables, mount, inner) : NULL;
+	struct ownership whose;
+
+	if (!inner)
+		return (struct ownership){ OWNER_UNKNOWN };
+	if (!own)
+		return ownership_unmounted(arena, tables, mount, path);
+	whose = (struct ownership){ OWNER_HOST, path_rebase(arena, inner, own->root, own->point),
+				    own->type };
+	/* A daemon mounts a container's root where the host sees it too. */
+	if ((text_index(overlays, mount->type) >= 0 && text_equal(mount->point, "/") &&
+	     text_equal(mount->root, "/") && !text_equal(own->point, "/")) ||
+	    (whose.path && is_the_sandboxs(arena, tables, whose.path)))
+		whose.owner = OWNER_SANDBOX;
+	return whose;
+}
+
+const struct mount *ownership_mount(struct arena *arena, const struct mount_tables *tables,
+				    const char *path)
+{
+	VEC_EACH(mount, &tables->guest) {
+		struct ownership top = ownership_of(arena, tables, mount, mount->point);
+		const char *inside = top.owner == OWNER_HOST && top.path
+					     ? path_rebase(arena, path, top.path, mount->point)
+					     : NULL;
+
+		if (inside && mounts_find(&tables->guest, 0, inside) == mount)
+			return mount;
+	}
+	return NULL;
+}
