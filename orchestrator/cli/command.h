@@ -31,6 +31,8 @@ struct option {
 			"run a privileged target here, not in the lab VM"                        \
 	}
 
+#define SARIF_OPTION { "sarif", OPTION_VALUE, "FILE", "also write the problems as SARIF 2.1.0", .is_output = true }
+
 struct given {
 	const struct option *option;
 	const char *value;

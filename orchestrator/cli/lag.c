@@ -83,6 +83,7 @@ static int fail(const struct set *set, const struct gate *gate, struct err *err)
 
 static int check(struct call *call, struct err *err)
 {
+	const char *sarif = call_value(call, "sarif");
 	AUTO(set_free) struct set set = { 0 };
 	AUTO(gate_free) struct gate gate = { 0 };
 	struct measurement made;
@@ -99,6 +100,8 @@ static int check(struct call *call, struct err *err)
 		call_print_json(call, gate_json(&gate, made.run, plan.as_of));
 	else
 		gate_text(&gate, set.name, plan.as_of, &call->out);
+	if (sarif && gate_save_sarif(&gate, &set, made.run, sarif, err) < 0)
+		return -1;
 	return gate.findings + gate.unjudged > 0 ? fail(&set, &gate, err) : 0;
 }
 
@@ -136,6 +139,7 @@ static const struct option check_options[] = {
 	{ "as-of", OPTION_VALUE, "DAY", "judge this day, YYYY-MM-DD, and not today" },
 	UPDATE,
 	{ "strict", OPTION_FLAG, NULL, "fail on what cannot be judged, as is the default" },
+	SARIF_OPTION,
 	{ 0 },
 };
 

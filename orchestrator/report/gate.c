@@ -1,5 +1,6 @@
 #include "orchestrator/report/gate.h"
 
+#include "orchestrator/report/sarif.h"
 #include "orchestrator/report/table.h"
 
 static const char *result_of(const struct gate_problem *problem)
@@ -82,4 +83,54 @@ json_t *gate_json(const struct gate *gate, int64_t run, const char *as_of)
 				  "engine", json_text(pin->engine)));
 	return json_pack("{sI ss sb so so}", "run", (json_int_t)run, "as_of", as_of, "passed",
 			 gate->findings + gate->unjudged == 0, "problems", problems, "pins", pins);
+}
+
+static const char *title_of(struct arena *arena, const struct gate_problem *problem)
+{
+	static const char *const titles[][2] = {
+		{ "frozen", "The pin has not followed its engine's releases." },
+		{ "unknown", "The pin cannot be judged." },
+		{ "unread", "The engine's advisories were not read." },
+		{ "stale", "What is known of the engine or the product is out of date." },
+	};
+
+	ARRAY_EACH(title, titles) {
+		if (text_equal((*title)[0], problem->name))
+			return (*title)[1];
+	}
+	return arena_printf(arena, "The advisory %s on %s.", problem->name, problem->engine);
+}
+
+/* A problem that is in no file of the product's is marked where the set names the product. */
+static struct sarif_result sarif_result_of(struct arena *arena, const struct gate *gate,
+					   const struct set *set, const struct gate_problem *problem)
+{
+	const struct gate_pin *pin = problem->pin ? &gate->pins.at[problem->pin - 1] : NULL;
+	const struct node *entry = node_get(node_get(set->root, "products"), problem->product);
+	struct sarif_result result = {
+		.rule = problem->name,
+		.title = title_of(arena, problem),
+		.subject = problem->label,
+		.message = arena_printf(arena, "%s: %s (%s): %s.", problem->label, problem->name,
+					result_of(problem), problem->detail),
+		.path = pin && pin->path ? pin->path : entry->file,
+		.line = pin && pin->path ? pin->line : entry->line,
+		.is_finding = problem->kind == PROBLEM_FINDING,
+		.is_accepted = problem->is_waived,
+	};
+
+	if (pin && pin->advice && result.is_finding)
+		result.message = arena_printf(arena, "%s Fix: %s.", result.message, pin->advice);
+	return result;
+}
+
+int gate_save_sarif(const struct gate *gate, const struct set *set, int64_t run, const char *path,
+		    struct err *err)
+{
+	AUTO(arena_free) struct arena arena = { 0 };
+	struct sarif sarif = { .category = arena_printf(&arena, "check/%s", set->name), .run = run };
+
+	VEC_EACH(problem, &gate->problems)
+		*VEC_PUSH(&arena, &sarif.results) = sarif_result_of(&arena, gate, set, problem);
+	return sarif_save(&sarif, path, err);
 }

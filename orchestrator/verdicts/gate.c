@@ -20,6 +20,7 @@ struct gating {
 	/* The product in hand, and one of its engines. */
 	const struct product_lag *product_lag;
 	const struct engine_advisories *engine;
+	size_t pin; /* as in a problem */
 };
 
 /* Of several that apply, the one that lasts longest. */
@@ -63,7 +64,7 @@ static void add_problem(const struct gating *gating, enum problem_kind kind, con
 				       arena_strdup(gating->arena, name),
 				       arena_strdup(gating->arena, detail),
 				       kind,
-				       is_waived };
+				       is_waived, gating->pin };
 	if (!is_waived)
 		++*(kind == PROBLEM_FINDING ? &gate->findings : &gate->unjudged);
 }
@@ -351,9 +352,11 @@ int gate_judge(struct gate *gate, const struct lock *lock, const struct lag *lag
 			add_unknown(&gating, "unknown",
 				    "it has no pin on that day, so it cannot be judged");
 		VEC_EACH(status, &product_lag->pins) {
+			gating.pin = gate->pins.len + 1;
 			if (judge_pin(&gating, status, err) < 0)
 				return -1;
 		}
+		gating.pin = 0;
 		judge_advisory_sources(&gating);
 		judge_repositories(&gating);
 	}

@@ -16,6 +16,7 @@ struct gate_problem {
 	const char *name, *detail;
 	enum problem_kind kind;
 	bool is_waived;
+	size_t pin; /* the number, from 1, of the gate's pin that it is about; 0 for none */
 };
 
 /* A pin that was judged. */
