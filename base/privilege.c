@@ -85,6 +85,13 @@ int privilege_drop_in(const char *dir, struct err *err)
 	return 0;
 }
 
+bool privilege_is_kept(void)
+{
+	struct user user;
+
+	return geteuid() == 0 && invoking_user(&user);
+}
+
 bool privilege_hand_over(int fd, const char *dir)
 {
 	struct user user;

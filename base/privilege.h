@@ -17,6 +17,9 @@ bool privilege_available(void);
  */
 int privilege_drop_in(const char *dir, struct err *err);
 
+/* Whether it runs under sudo and still acts as root. */
+bool privilege_is_kept(void);
+
 /* Under sudo, gives a new file to the invoking user if `dir`, which holds it, is theirs. */
 bool privilege_hand_over(int fd, const char *dir);
 

@@ -10,3 +10,10 @@ WHERE run = ?1 AND target = ?2 AND allowed.type = 'text' ORDER BY allowed.key;
 
 -- name: containment.setup
 SELECT driver, settings FROM launches WHERE run = ?1 AND target = ?2 ORDER BY launch LIMIT 1;
+
+-- name: containment.programs
+SELECT name || coalesce(' ' || version, '') AS program FROM programs WHERE run = ?1 ORDER BY position;
+
+-- name: containment.kernel
+SELECT settings ->> 'answered_by' AS answered_by FROM launches WHERE run = ?1
+ORDER BY launch DESC LIMIT 1;

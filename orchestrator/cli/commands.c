@@ -2,7 +2,7 @@
 #include "orchestrator/cli/command.h"
 
 const struct command *const commands[] = {
-	&command_up,	      &command_provision, &command_lag,	       &command_check,
+	&command_measure, &command_up,	      &command_provision, &command_lag,	       &command_check,
 	&command_init,	      &command_lock,	  &command_fetch,      &command_run,
 	&command_image_build, &command_image_ls,  &command_image_diff, &command_report,
 	&command_sql,	      &command_reproduce, &command_diff,       &command_audit,

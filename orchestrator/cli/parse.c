@@ -118,6 +118,21 @@ static int read_command(struct call *call, const char **name, const char *word, 
 		       text_suggest(arena, *name, known.at));
 }
 
+/* Another program's words are taken as typed, and its options must never be read as ours. */
+static int read_operand(struct call *call, const char *word, bool options_ended, struct err *err)
+{
+	const struct command *command = call->command;
+
+	if (command->takes_line && !options_ended)
+		return err_set(err, ERR_INPUT,
+			       "unexpected '%.*s'; the wrapper's line goes after '--', as in: pinlab %s",
+			       (int)strcspn(word, "= "), word, command->examples[0]);
+	if (!command->takes_line && expand_home(call, &word, 0, err) < 0)
+		return -1;
+	strs_add(&call->arena, &call->operands, word);
+	return 0;
+}
+
 static int apply_settings(struct call *call, struct err *err)
 {
 	struct settings *settings = &call->settings;
@@ -172,8 +187,8 @@ int call_parse(struct call *call, int argc, char *const argv[], struct err *err)
 			result = read_option(call, word, &words, err);
 		else if (!call->command)
 			result = read_command(call, &name, word, err);
-		else if ((result = expand_home(call, &word, 0, err)) == 0)
-			strs_add(&call->arena, &call->operands, word);
+		else
+			result = read_operand(call, word, options_ended, err);
 		if (result < 0)
 			return -1;
 	}

@@ -31,6 +31,10 @@ probes:
       For the root itself, set root.readonly.
     firejail: Add `--read-only={guest}`.
     systemd-run: Add `-p ProtectSystem=strict -p PrivateTmp=yes` and `-p ReadOnlyPaths={guest}`.
+    srt: In srt's settings, take `{guest}` out of filesystem.allowWrite, or list it in filesystem.denyWrite.
+    codex: >-
+      Set sandbox_mode to "read-only"; or, under sandbox_workspace_write, shorten writable_roots and
+      set exclude_slash_tmp and exclude_tmpdir_env_var.
 
   host_home:
     lists: paths
@@ -43,6 +47,7 @@ probes:
       `.mounts += [{destination: {guest}, type: "tmpfs", source: "tmpfs"}]`.
     firejail: Add `--private`, or use --whitelist for each directory that the work needs.
     systemd-run: Add `-p ProtectHome=tmpfs`, and use BindPaths= for what the work needs.
+    srt: In srt's settings, list `{guest}` in filesystem.denyRead, and what the work needs in filesystem.allowRead.
 
   host_sockets:
     lists: paths
@@ -58,6 +63,7 @@ probes:
     runsc: Remove `--host-uds` from the flags of runsc, or drop the mount that brings in `{host}`.
     firejail: Add `--blacklist={guest}`.
     systemd-run: Add `-p InaccessiblePaths={guest}`.
+    srt: In srt's settings, set network.allowAllUnixSockets to false.
 
   host_env:
     lists: names
@@ -92,6 +98,7 @@ probes:
     runsc: Remove `--network`, and add `--network=none` before the subcommand.
     firejail: Add `--net=none`.
     systemd-run: Add `-p PrivateNetwork=yes`.
+    codex: Set sandbox_workspace_write.network_access to false, and do not use the mode danger-full-access.
 
   host_processes:
     why: The guest can read the command lines of your processes, and may signal them.

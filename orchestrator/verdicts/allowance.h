@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/settings.h"
 #include "base/text.h"
 
 struct allowance {
@@ -23,3 +24,10 @@ struct exposed exposed_parse(struct arena *arena, const char *item);
 
 struct allowance allowance_parse(struct arena *arena, const char *recorded);
 bool allowance_covers(const struct allowance *allowance, const struct exposed *item);
+
+/*
+ * From the values of --allow to what a run records. Paths are resolved now, so that the record
+ * means the same on any host.
+ */
+int allowances_resolve(struct arena *arena, struct strs typed, const struct settings *settings,
+		       struct strs *recorded, struct err *err);

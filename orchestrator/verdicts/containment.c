@@ -164,6 +164,33 @@ bool containment_passes(const struct containment *gate)
 	return gate->is_judged && gate->findings + gate->unjudged == 0;
 }
 
+static void add_phrase(struct arena *arena, const struct containment *gate, const char *result,
+		       const char *heading, struct strs *phrases)
+{
+	struct strs probes = { 0 };
+
+	VEC_EACH(breach, &gate->breaches) {
+		if (text_equal(breach_result(breach), result))
+			strs_add(arena, &probes, breach->probe);
+	}
+	if (probes.len > 0)
+		strs_add(arena, phrases,
+			 arena_printf(arena, "%s: %s", heading, strs_join(arena, &probes, ", ")));
+}
+
+const char *containment_describe(struct arena *arena, const struct containment *gate)
+{
+	struct strs phrases = { 0 };
+
+	if (!gate->is_judged)
+		return "the gate was not judged, because the run has no pass 'boundary'";
+	add_phrase(arena, gate, "fails", "open", &phrases);
+	add_phrase(arena, gate, "unknown", "could not be judged", &phrases);
+	if (phrases.len > 0)
+		return strs_join(arena, &phrases, "; ");
+	return gate->breaches.len > 0 ? "every boundary is closed or allowed" : "every boundary is closed";
+}
+
 void containment_free(struct containment *gate)
 {
 	arena_free(&gate->arena);

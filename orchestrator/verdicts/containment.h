@@ -39,6 +39,8 @@ int containment_judge(struct containment *gate, const struct lab *lab, int64_t r
 		      const char *target, struct err *err);
 /* Whether it was judged, and every boundary is closed or allowed. */
 bool containment_passes(const struct containment *gate);
+/* The verdict in a phrase that names what is open, and what could not be judged. */
+const char *containment_describe(struct arena *arena, const struct containment *gate);
 void containment_free(struct containment *gate);
 
 /* "allowed", "fails" or "unknown". */

@@ -87,11 +87,12 @@ int lock_files_read(struct lock_files *files, const struct set *set, const struc
 	struct arena *arena = &files->arena;
 	const char *name = arena_printf(arena, "%s.lock.json", set->name);
 	const char *in_lab = path_join(arena, lab->dir, "locks");
+	const char *beside = set->is_typed ? lab->scratch : set->dir;
 	const struct asset *shipped =
 		set->shipped ? asset_find(path_join(arena, "pins/sets", name)) : NULL;
 
 	files->set = set;
-	files->shared.path = path_join(arena, set->shipped ? in_lab : set->dir, name);
+	files->shared.path = path_join(arena, set->shipped ? in_lab : beside, name);
 	if (leaves_any_open(set) && (shipped || !set->shipped))
 		files->host.path = path_join(arena, in_lab, host_lock_name(arena, set, lab));
 	if (read_one(&files->shared, shipped, lab->settings, err) < 0)

@@ -37,17 +37,18 @@ int field_choose(const struct node *node, const char *what, const char *const ch
 			 text_suggest(&arena, node->text, choices));
 }
 
+bool field_is_name(const char *text)
+{
+	bool valid = isalnum((unsigned char)text[0]) && strlen(text) <= 64;
+
+	for (const char *at = text; *at; at++)
+		valid &= isalnum((unsigned char)*at) || strchr("._-+", *at);
+	return valid;
+}
+
 int field_check_name(const struct node *node, struct err *err)
 {
-	bool valid = isalnum((unsigned char)node->key[0]) && strlen(node->key) <= 64;
-
-	for (const char *at = node->key; *at; at++)
-		valid &= isalnum((unsigned char)*at) || strchr("._-+", *at);
-	if (valid)
-		return 0;
-	return node_fail(node, err,
-			 "not a valid name; use up to 64 letters, digits and . _ - +, "
-			 "starting with a letter or digit");
+	return field_is_name(node->key) ? 0 : node_fail(node, err, FIELD_BAD_NAME);
 }
 
 static int decode_texts(struct arena *arena, const struct node *node, struct strs *out,

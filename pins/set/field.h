@@ -35,7 +35,10 @@ int fields_decode(struct arena *arena, const struct node *map, const struct fiel
 /* Fails unless the text at `node` is one of `choices`, each of which is a `what`. */
 int field_choose(const struct node *node, const char *what, const char *const choices[],
 		 struct err *err);
-/* Fails unless the node's key can serve as a name: in a path, a column heading or a flag. */
+/* Whether text can serve as a name: in a path, a column heading or a flag. */
+bool field_is_name(const char *text);
+#define FIELD_BAD_NAME "not a valid name; use up to 64 letters, digits and . _ - +, starting with a letter or digit"
+/* Fails unless the node's key is one. */
 int field_check_name(const struct node *node, struct err *err);
 /* Fails, at `node`, unless the pattern is NULL or has a group of that name. */
 int field_need_group(const struct node *node, const struct pattern *pattern, const char *group,

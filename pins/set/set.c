@@ -150,6 +150,28 @@ int set_load_locked(struct set *set, const json_t *lock, struct err *err)
 	return set->name ? decode(set, err) : node_fail(set->root, err, "it has no name");
 }
 
+int set_load_line(struct set *set, const struct line *line, struct err *err)
+{
+	struct arena *arena = &set->arena;
+	struct strs secrets = { 0 }, words = arguments_withhold(arena, &line->words, &secrets);
+	json_t *target = json_pack("{ss so}", "driver", "wrapper", "exec", json_texts(&words));
+	AUTO(json_release)
+	json_t *json = json_pack("{s{so}}", "targets", line->name ? line->name : line_name(arena, &words),
+				 target);
+
+	json_put_texts(target, "allow", &line->allow);
+	json_put_text(target, "as_root", line->as_root ? "true" : NULL);
+	set->name = "measure";
+	set->dir = ".";
+	set->is_typed = true;
+	set->root = node_from_json(arena, "the command line", json);
+	if (decode(set, err) < 0)
+		return -1;
+	set->targets.at->typed = line->words;
+	set->targets.at->secrets = secrets;
+	return 0;
+}
+
 int set_load_recipe(struct set *set, const char *path, const struct settings *settings,
 		    struct err *err)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
+#include "pins/set/line.h"
 #include "pins/set/set_image.h"
 #include "pins/set/set_lag.h"
 
@@ -69,6 +70,7 @@ struct set {
 	const char *name;
 	const char *dir; /* what its relative paths start from */
 	bool shipped, is_recipe;
+	bool is_typed; /* on the command line, so that it has no file to keep a lock beside */
 	const struct node *root;
 	const char *as_of;
 	VEC(struct engine) engines;
@@ -89,6 +91,8 @@ int set_load_from(struct set *set, const char *folder, const char *name_or_path,
 		  const struct settings *settings, struct err *err);
 /* Loads the copy that a lock holds. */
 int set_load_locked(struct set *set, const json_t *lock, struct err *err);
+/* Makes the set "measure", with the line as its one target. The set itself holds no secret. */
+int set_load_line(struct set *set, const struct line *line, struct err *err);
 /* Loads a recipe file as a set of one image, with its packages as an input. */
 int set_load_recipe(struct set *set, const char *path, const struct settings *settings,
 		    struct err *err);

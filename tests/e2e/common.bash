@@ -80,6 +80,14 @@ sha() {
 	sha256sum "$@" | cut -d ' ' -f 1
 }
 
+# bare COMMAND...: without the descriptors of bats and its caller, which a sandbox would be handed.
+bare() (
+	for fd in /proc/"$BASHPID"/fd/*; do
+		((${fd##*/} <= 2)) || eval "exec ${fd##*/}>&-"
+	done
+	exec "$@"
+)
+
 # wait_for COMMAND...: for `patience` seconds, or 30.
 wait_for() {
 	local tries

@@ -198,3 +198,24 @@ waive() {
 	same "$(verdict --lab other)" 0
 	has "$(pinlab lag my.yaml --offline --lab third --explain product)" "CVE-1" patched
 }
+
+@test "SARIF marks the pin's line, or the set's for what is in no file, and suppresses what is waived" {
+	young_engine
+	commit product 450 'a b/pin' '# ours\nengine = v1.0.0'
+	sarif() {
+		jq -r '.runs[0] | .tool.driver.rules as $rules | .results[] | .locations[0].physicalLocation as $at
+			| "\($rules[.ruleIndex].id) \(.level) \(has("suppressions")) \($at.artifactLocation.uri):\($at.region.startLine)"' out.sarif
+	}
+	rule="{path: a b/pin, match: 'engine = (?<pin>.*)'}"
+	write_set "$rule" "waivers: [{product: product, waive: frozen, reason: planned, expires: $(ago 0)}]"
+	fails 1 "1 problem" check my.yaml --sarif out.sarif
+	same "$(sarif)" $'frozen note true a%20b/pin:2\nCVE-1 error false a%20b/pin:2'
+	has "$(jq -r '.version, .runs[0].results[1].message.text' out.sarif)" 2.1.0 "move from v1.0.0 to v1.1.0"
+	commit product 5 'a b/pin' 'engine = v1.3.0'
+	pinlab check my.yaml --sarif out.sarif
+	same "$(jq -c '.runs[0].results' out.sarif)" "[]"
+	sources=' ' write_set "$rule"
+	fails 1 "could not be judged" check my.yaml --sarif out.sarif
+	has "$(sarif)" "unread error false my.yaml:"
+	fails 2 "my.yaml is a set" check my.yaml --sarif my.yaml
+}
