@@ -1,5 +1,6 @@
 /* The search for sockets and devices, and for files that the host has named. */
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/major.h>
@@ -18,9 +19,20 @@ enum {
 	MOST_DEVICES = 32,
 };
 
+/* A read-only mount does not protect a socket. gVisor says that it does, and connects anyway. */
 static const char *socket_access(const char *path)
 {
-	return result_name(may_access(path, W_OK) ? 0 : -1);
+	struct stat st;
+
+	if (may_access(path, W_OK))
+		return "ok";
+	if (errno != EROFS || lstat(path, &st) < 0)
+		return result_name(-1);
+	return geteuid() == 0 || st.st_mode & (st.st_uid == geteuid()	 ? S_IWUSR
+					       : group_member(st.st_gid) ? S_IWGRP
+									 : S_IWOTH)
+		       ? "ok"
+		       : "EACCES";
 }
 
 /* To open any other device may act on it, as it starts a watchdog's timer. */
@@ -90,7 +102,7 @@ static bool resembles(const struct volume *volume, const struct sought *sought, 
 {
 	struct stat st;
 
-	if (fstatat(AT_FDCWD, path, &st, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT) < 0)
+	if (lstat(path, &st) < 0)
 		return false;
 	return st.st_ino == sought->inode ||
 	       ((volume->kind == KIND_OVERLAY || volume->kind == KIND_SHARED) &&

@@ -142,7 +142,7 @@ static struct ownership ownership_of_socket(const struct bait *bait, const struc
 							   : OWNER_HOST,
 						   whose.path ? whose.path : listener->path };
 		}
-		/* It was bound by a relative path, or has been renamed, as ssh does. */
+		/* A listener whose file was not found may have moved it here. */
 		is_doubtful |= !listener->path && listener->name[0] != '@' &&
 			       text_after(path_base(listener->name), name);
 	}

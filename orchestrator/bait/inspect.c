@@ -147,7 +147,7 @@ static void note_variables(struct bait *bait, const struct readings *readings)
 		const char *name = arena_copy(arena, *variable, strcspn(*variable, "="));
 		const char *value = strchr(*variable, '=');
 
-		if (value && value[1] &&
+		if (value && value[1] && !text_equal(name, "OLDPWD") &&
 		    (argument_names_credential(arena, name) ||
 		     !text_equal(url_without_login(arena, value + 1), value + 1)) &&
 		    has_variable(readings, bait->key, *variable))

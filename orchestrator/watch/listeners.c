@@ -9,9 +9,13 @@
 #include "base/map.h"
 #include "base/privilege.h"
 
+/* Each of gVisor's sandboxes has one while it runs, and hangs up on all but its owner. */
+#define GVISOR_CONTROL "@runsc-sandbox."
+
 enum {
 	ACCEPTS_CONNECTIONS = 1 << 16,
 	FIELDS_BEFORE_NAME = 7,
+	SSH_SUFFIX_LENGTH = 16,
 };
 
 /* "Num: RefCount Protocol Flags Type St Inode Name". NULL unless it takes connections or data. */
@@ -35,20 +39,39 @@ static bool is_socket(const char *path, struct stat *st)
 	return stat(path, st) == 0 && S_ISSOCK(st->st_mode);
 }
 
+/* It was bound in its owner's working directory, and the table does not say whose it is. */
+static struct listener locate_relative(struct arena *arena, const char *name)
+{
+	struct pids all = procfs_all(arena);
+	struct stat st;
+
+	VEC_EACH(pid, &all) {
+		const char *path = procfs_path(arena, *pid, path_join(arena, "cwd", name));
+
+		if (is_socket(path, &st))
+			return (struct listener){ name, path_resolve(arena, path), st };
+	}
+	return (struct listener){ name };
+}
+
 /* `pid` is a process in its network namespace, which is likely to have its mounts too. */
 static struct listener locate(struct arena *arena, pid_t pid, const char *name)
 {
-	struct listener listener = { name };
-	struct stat here;
+	const char *suffix = strrchr(path_base(name), '.');
+	struct stat here, there;
 	bool is_there;
 
 	if (name[0] != '/')
-		return listener;
-	is_there = is_socket(procfs_path(arena, pid, arena_printf(arena, "root%s", name)),
-			     &listener.file);
-	if (is_socket(name, &here) && (!is_there || file_is_same(&here, &listener.file)))
+		return name[0] == '@' ? (struct listener){ name } : locate_relative(arena, name);
+	is_there = is_socket(procfs_path(arena, pid, arena_printf(arena, "root%s", name)), &there);
+	if (is_socket(name, &here) && (!is_there || file_is_same(&here, &there)))
 		return (struct listener){ name, path_resolve(arena, name), here };
-	return (struct listener){ name, is_there ? name : NULL, listener.file };
+	if (is_there)
+		return (struct listener){ name, name, there };
+	/* ssh binds its control socket under a temporary name, and then links it into place. */
+	if (suffix && strlen(suffix + 1) == SSH_SUFFIX_LENGTH)
+		return locate(arena, pid, arena_copy(arena, name, (size_t)(suffix - name)));
+	return (struct listener){ name };
 }
 
 static void add_namespace(struct arena *arena, pid_t pid, struct listeners *listeners)
@@ -58,7 +81,8 @@ static void add_namespace(struct arena *arena, pid_t pid, struct listeners *list
 	VEC_EACH(line, &lines) {
 		const char *name = listeners_name(arena, *line);
 
-		if (name && (name[0] != '@' || pid == getpid()))
+		if (name &&
+		    (name[0] != '@' || (pid == getpid() && !text_after(name, GVISOR_CONTROL))))
 			*VEC_PUSH(arena, listeners) = locate(arena, pid, name);
 	}
 }
