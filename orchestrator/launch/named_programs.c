@@ -1,11 +1,12 @@
 #include "orchestrator/launch/named_programs.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/elf.h"
 #include "base/file.h"
-#include "orchestrator/launch/interpreter.h"
 #include "orchestrator/launch/known_programs.h"
 
 /* Where a daemon's programs are, though a user's PATH may lack it. */
@@ -82,7 +83,7 @@ static void read_shell_text(struct reading *reading, const char *text)
 	}
 }
 
-/* `is_for_shell` if that is known without a "#!" line. */
+/* A "#!" line overrides `is_for_shell`. */
 static void add_script(struct reading *reading, const char *path, bool is_for_shell)
 {
 	AUTO(buf_free) struct buf text = { 0 };
@@ -99,6 +100,7 @@ static void add_script(struct reading *reading, const char *path, bool is_for_sh
 			arena, arena_copy(arena, text.data + 2, strcspn(text.data + 2, "\n")),
 			" \t");
 
+		is_for_shell = false;
 		VEC_EACH(word, &words)
 			is_for_shell |= known_program_role(path_base(*word)) == ROLE_SHELL;
 		*VEC_PUSH(arena, &reading->commands) = words;
@@ -111,12 +113,12 @@ static void add_script(struct reading *reading, const char *path, bool is_for_sh
 static enum program_role add_program(struct reading *reading, const char *path)
 {
 	enum program_role role = known_program_role(path_base(path));
-	struct interpreter interpreter;
 	struct err ignored;
+	AUTO(close_fd) int fd = file_open(path, O_RDONLY, &ignored);
 
-	if (interpreter_of(reading->arena, path, &interpreter, &ignored) == 0 &&
-	    interpreter.is_script) {
-		add_script(reading, path, false);
+	/* A file that is no program, and has no "#!" either, is given to a shell. */
+	if (fd >= 0 && elf_file_bits(fd) == 0) {
+		add_script(reading, path, true);
 		return role == ROLE_ENGINE ? role : ROLE_UNKNOWN;
 	}
 	if (role != ROLE_LAUNCHER && role != ROLE_SHELL)
@@ -176,8 +178,12 @@ static void read_command(struct reading *reading, struct strs words)
 struct strs named_programs(struct arena *arena, const struct strs *words)
 {
 	struct reading reading = { arena };
+	struct strs *first = VEC_PUSH(arena, &reading.commands);
 
-	*VEC_PUSH(arena, &reading.commands) = *words;
+	strs_add_all(arena, first, words->at);
+	/* A wrapper may be a script in this directory. */
+	if (first->len > 0 && !named_program_find(arena, first->at[0]))
+		first->at[0] = path_join(arena, ".", first->at[0]);
 	for (size_t i = 0; i < reading.commands.len && i < MOST_COMMANDS; i++)
 		read_command(&reading, reading.commands.at[i]);
 	return reading.found;

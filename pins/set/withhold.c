@@ -228,8 +228,9 @@ struct strs arguments_withhold(struct arena *arena, const struct strs *words, st
 	struct command command = { arena };
 	struct strs stored = { 0 };
 
+	command.words.at = arena_alloc(arena, words->len * sizeof(struct word));
 	VEC_EACH(text, words)
-		*VEC_PUSH(arena, &command.words) =
+		command.words.at[command.words.len++] =
 			(struct word){ *text,
 				       arena_alloc(arena, (strlen(*text) + 1) * sizeof(bool)) };
 	hide_assignments(&command, words);
