@@ -10,8 +10,9 @@
 #include "orchestrator/launch/named_programs.h"
 
 struct enforcer {
-	const char *name, *path;
-	int fd; /* -1 if we may not read it */
+	const char *name;
+	const char *path; /* NULL if its file was not found */
+	int fd;		  /* -1 if we may not read it */
 	struct stat file;
 	bool is_from_process; /* and not looked up by a name */
 };
@@ -61,7 +62,7 @@ static void begin(struct sandbox *box)
 	if (box->enforcers)
 		return;
 	box->enforcers = ARENA_NEW(&box->arena, struct enforcers);
-	add_named(box, &box->target->exec);
+	add_named(box, box->target->typed.len > 0 ? &box->target->typed : &box->target->exec);
 }
 
 static bool only_launches(const char *name)
@@ -69,6 +70,22 @@ static bool only_launches(const char *name)
 	enum program_role role = known_program_role(name);
 
 	return role == ROLE_LAUNCHER || role == ROLE_SHELL;
+}
+
+static bool confines(const char *name)
+{
+	enum program_role role = known_program_role(name);
+
+	return role == ROLE_PREFIX || role == ROLE_SANDBOX || role == ROLE_ENGINE;
+}
+
+static bool has_name(const struct enforcers *enforcers, const char *name)
+{
+	VEC_EACH(one, &enforcers->list) {
+		if (text_equal(one->name, name))
+			return true;
+	}
+	return false;
 }
 
 /* By its descriptor, since its path may be that in a sandbox, or be another file's by now. */
@@ -98,12 +115,25 @@ static const char *option_value(const struct strs *words, const char *const opti
 	return NULL;
 }
 
+/* A process that we may not look into: a daemon of root's, or one that is setuid. */
+static void add_by_name(struct sandbox *box, const char *word)
+{
+	const char *name = text_after(word, "runsc-") ? "runsc" : word; /* as in runsc-sandbox */
+	const char *path = named_program_find(&box->arena, name);
+
+	name = path_base(name);
+	if (path && !only_launches(name))
+		add_file(box, path);
+	else if (confines(name) && !has_name(box->enforcers, name))
+		*VEC_PUSH(&box->arena, &box->enforcers->list) = (struct enforcer){ name, .fd = -1 };
+}
+
 static void add_program(struct sandbox *box, pid_t pid)
 {
 	struct strs argv = procfs_argv(&box->arena, pid);
 
-	if (!add_executable(box, pid) && argv.len > 0 && !only_launches(path_base(argv.at[0])))
-		add_file(box, named_program_find(&box->arena, argv.at[0]));
+	if (!add_executable(box, pid) && argv.len > 0)
+		add_by_name(box, argv.at[0]);
 }
 
 /* Docker's daemon writes the container's rules, but is no ancestor. Of several, none is taken. */
@@ -143,7 +173,7 @@ static void add_runtime(struct sandbox *box, const struct strs *monitor)
 			runtime = "runc";
 	}
 	if (runtime)
-		add_file(box, named_program_find(&box->arena, runtime));
+		add_by_name(box, runtime);
 }
 
 static void add_process(struct sandbox *box, pid_t pid, bool is_ours)
@@ -184,12 +214,6 @@ static void add_ancestors(struct sandbox *box, pid_t guest, const struct pids *o
 	}
 }
 
-/* A client, or a helper such as slirp4netns; not the tee or the sleep of a script. */
-static bool takes_part(struct arena *arena, pid_t pid)
-{
-	return known_program_role(procfs_program(arena, pid)) >= ROLE_PREFIX;
-}
-
 void enforcers_note(struct sandbox *box, const struct pids *guest)
 {
 	struct pids ours = procfs_ours(&box->arena);
@@ -199,8 +223,9 @@ void enforcers_note(struct sandbox *box, const struct pids *guest)
 		add_ancestors(box, *pid, &ours);
 		add_program(box, *pid);
 	}
+	/* A client, or a helper such as slirp4netns; not the tee or the sleep of a script. */
 	VEC_EACH(pid, &ours) {
-		if (takes_part(&box->arena, *pid))
+		if (confines(procfs_program(&box->arena, *pid)))
 			add_process(box, *pid, true);
 	}
 }
@@ -218,7 +243,7 @@ static bool is_wrong_guess(const struct enforcers *enforcers, const struct enfor
 {
 	VEC_EACH(other, &enforcers->list) {
 		if (!one->is_from_process && other->is_from_process &&
-		    text_equal(other->name, path_base(one->path)) &&
+		    text_equal(other->name, one->path ? path_base(one->path) : one->name) &&
 		    known_program_role(other->name) != ROLE_UNKNOWN && !is_script(one))
 			return true;
 	}
@@ -250,9 +275,9 @@ static void record(struct sandbox *box, const struct enforcer *one)
 	json_put_text(program, "sha256", digest_or_null(&digest));
 	json_put_text(program, "found_by", one->is_from_process ? "process" : "name");
 	/* The host may have another file at that path, and an image's must never run here. */
-	if (stat(one->path, &st) == 0 && file_is_same(&st, &one->file))
+	if (one->path && stat(one->path, &st) == 0 && file_is_same(&st, &one->file))
 		json_put_text(program, "version", known_program_version(&box->arena, one->path));
-	if (digest_or_null(&digest))
+	if (one->path && digest_or_null(&digest))
 		add_host_file(box, text_printable(&box->arena, one->path), &digest);
 }
 

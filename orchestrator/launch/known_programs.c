@@ -63,22 +63,25 @@ enum program_role known_program_role(const char *name)
 	return known ? known->role : ROLE_UNKNOWN;
 }
 
-/* The first number in `text` that reads as 1.2, v1.2 or release-20240729.0; nothing else is kept.
+/* The first number that reads as 1.2, v1.2 or release-1.2; or else as 252. No other text is kept.
  */
 static const char *version_in(struct arena *arena, const char *text)
 {
-	struct strs words = text_split(arena, text, " \t\n(),:");
+	struct strs words =
+		text_split(arena, text_replace(arena, text, "release-", ""), " \t\n(),:");
+	const char *whole = NULL;
 
 	VEC_EACH(word, &words) {
-		const char *number = text_after(*word, "release-") ? text_after(*word, "release-")
-								   : *word + (**word == 'v');
-		size_t len = strspn(number, VERSION_CHARACTERS);
+		const char *start = *word + (**word == 'v');
+		const char *number = arena_copy(arena, start, strspn(start, VERSION_CHARACTERS));
 
-		if (isdigit((unsigned char)number[0]) && len <= LONGEST_VERSION &&
-		    (!number[len] || memchr(number, '.', len)))
-			return arena_copy(arena, number, len);
+		if (!isdigit((unsigned char)number[0]) || strlen(number) > LONGEST_VERSION)
+			continue;
+		if (strchr(number, '.'))
+			return number;
+		whole = whole ? whole : number;
 	}
-	return NULL;
+	return whole;
 }
 
 static const char *package_version(struct arena *arena, const char *path)

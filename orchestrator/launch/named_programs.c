@@ -132,7 +132,9 @@ static bool may_be_next(enum program_role role, const char *before, const char *
 	enum program_role own = known_program_role(path_base(word));
 
 	if (word[0] == '-' ||
-	    text_index(WORDS("-u", "-g", "--user", "--group", "--reuid", "--regid"), before) >= 0)
+	    (own == ROLE_UNKNOWN && role == ROLE_LAUNCHER &&
+	     text_index(WORDS("-u", "-g", "--user", "--group"), before) >= 0) ||
+	    text_index(WORDS("--reuid", "--regid"), before) >= 0)
 		return false;
 	if (role == ROLE_LAUNCHER || role == ROLE_PREFIX || text_equal(before, "--"))
 		return true;

@@ -62,6 +62,19 @@ names() {
 	same "$(ask "SELECT sha256 FROM programs")" "$(sha own/bwrap)"
 }
 
+@test "a guest that a daemon starts has that daemon's sandbox recorded, and the client" {
+	need user-namespaces
+	mkfifo calls answers
+	script client '#!/bin/bash' 'printf "%q " "$@" >calls' 'cat answers'
+	bash -c 'while words=$(cat calls) && [ "$words" ]; do eval "bwrap --ro-bind / / $words" </dev/null >answers; done' 3>&- &
+	measure ./client
+	same "$(names)" "client bwrap"
+}
+
+clean_up() {
+	[[ ! -p calls ]] || timeout 5 tee calls </dev/null
+}
+
 @test "no script and no unknown program is asked for its version" {
 	script bin/unshare '#!/bin/sh' 'echo "$1" >>"${0%/*}/calls"' 'echo 1.2.3' 'exec "$@"'
 	cp /usr/bin/nice confine
