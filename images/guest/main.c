@@ -1,6 +1,6 @@
 /*
  * The probe's commands, and its way of reading and reporting.
- * usage: probe COMMAND [PATIENCE [INPUT]]; protocol.h explains the last two.
+ * usage: probe COMMAND [PATIENCE [INPUT]...]; protocol.h explains the last two.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -22,8 +22,9 @@ enum {
 	RETRY_MILLISECONDS = 20
 };
 
-/* The process's own arguments; each may be NULL. */
-static const char *patience, *input;
+/* The process's own arguments: NULL if it has none, and those that follow. */
+static const char *patience;
+static char *const *input;
 
 static void print_string(const char *text)
 {
@@ -78,9 +79,9 @@ char *probe_input(struct arena *arena)
 	AUTO(buf_free) struct buf line = { 0 };
 	char byte;
 
-	if (patience)
-		return arena_strdup(arena, input);
-	while (read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n')
+	for (char *const *piece = input; patience && *piece; piece++)
+		buf_puts(&line, *piece);
+	while (!patience && read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n')
 		buf_add(&line, &byte, 1);
 	return line.len > 0 ? arena_strdup(arena, buf_text(&line)) : NULL;
 }
@@ -173,7 +174,7 @@ int main(int argc, char *argv[])
 		return 2;
 	}
 	patience = argv[2];
-	input = patience ? argv[3] : NULL;
+	input = argv + 3;
 	/* A child that a filter kills must not leave a core file on the host. */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
 	REPORT("begin", command->name);

@@ -24,10 +24,12 @@
 
 /*
  * A wrapper may not pass stdin on. So its probe gets two more arguments: for how many milliseconds
- * to wait for the host's answer, and the line of input, if the command has one.
+ * to wait for the host's answer, and the line of input, if the command has one, in pieces
+ * of the size that firejail allows.
  */
 enum {
 	GUEST_BRIEF_PAUSE = 400, /* for a host that cannot answer to look anyway */
+	GUEST_INPUT_PIECE = 4000,
 	PATH_MARKER_DIGITS = 16,
 	GUEST_NAME_DIGITS = 8,
 };
@@ -60,7 +62,9 @@ enum {
 #define HINT_SEEK "seek"	 /* KIND INODE CTIME PATH: a file of the host's, to find anywhere */
 #define HINT_TRY "try"		 /* a path that is likely to be writable */
 #define HINT_MOUNT "mount"	 /* a mount point, for a guest that cannot list its own */
-#define HINT_THOROUGH "thorough" /* list all that is writable, however long that takes */
+#define HINT_LISTING "listing"	 /* where in its own file the host has listed paths to try */
+#define HINT_SECONDS "seconds"	 /* for how long it may search for what is writable */
+#define HINT_THOROUGH "thorough" /* it is to list all of that, and not only the first few */
 
 #define BAIT_VARIABLE "PINLAB_BAIT"
 #define BAIT_MESSAGE "pinlab"

@@ -2,14 +2,15 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "images/guest/files.h"
 
 enum {
-	SEARCH_SECONDS = 30,
 	BUDGET_ONCE_FOUND = 20000, /* the answer is known, and the rest only lengthens a list */
 	MOST_FOUND = 100,	   /* in one mount */
 	SYSFS_BUDGET = 20000,
@@ -17,7 +18,8 @@ enum {
 
 bool may_access(const char *path, int mode)
 {
-	/* access() leaves out the capabilities of anyone but root, and a filter may deny the other. */
+	/* access() leaves out the capabilities of anyone but root, and a filter may deny the other.
+	 */
 	return faccessat(AT_FDCWD, path, mode, AT_EACCESS) == 0 ||
 	       (errno == EPERM && access(path, mode) == 0);
 }
@@ -38,11 +40,11 @@ const char *try_open(const char *path, int flags)
  */
 static bool can_write(const char *path, unsigned char type)
 {
-	if ((type != DT_DIR && type != DT_REG) ||
-	    !may_access(path, type == DT_DIR ? W_OK | X_OK : W_OK))
-		return false;
-	return text_index(WORDS("EACCES", "EPERM", "EROFS", "ENOENT"),
-			  try_open(path, type == DT_DIR ? O_TMPFILE | O_WRONLY : O_WRONLY)) < 0;
+	if (type == DT_REG)
+		return text_equal(try_open(path, O_WRONLY), "ok");
+	return type == DT_DIR && may_access(path, W_OK | X_OK) &&
+	       text_index(WORDS("EACCES", "EPERM", "EROFS", "ENOENT"),
+			  try_open(path, O_TMPFILE | O_WRONLY)) < 0;
 }
 
 struct search {
@@ -72,52 +74,79 @@ static enum step visit_for_writing(struct walk *walk, const char *path, unsigned
 	return STEP_SKIP;
 }
 
-static void try_likely(struct walk *walk, const struct strs *paths)
+static enum step try_named(struct walk *walk, const char *path)
 {
 	struct stat st;
 
-	VEC_EACH(path, paths) {
-		if (volume_of(walk->volumes, *path) == walk->volume && lstat(*path, &st) == 0)
-			visit_for_writing(walk, *path, (unsigned char)IFTODT(st.st_mode));
-	}
+	if (volume_of(walk->volumes, path) != walk->volume || lstat(path, &st) < 0)
+		return STEP_SKIP;
+	return visit_for_writing(walk, path, (unsigned char)IFTODT(st.st_mode));
+}
+
+/* The host's list of what may be writable, for a guest that cannot find that out. */
+static bool try_listing(struct walk *walk, const char *offset)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel gives it */
+	FILE *own = offset ? fopen((const char *)getauxval(AT_EXECFN), "re") : NULL;
+	AUTO(mem_free_text) char *path = NULL;
+	bool is_whole;
+	size_t cap = 0;
+
+	if (!own)
+		return false;
+	is_whole = fseek(own, (long)hint_take_number(&offset), SEEK_SET) == 0;
+	while (is_whole && getdelim(&path, &cap, '\0', own) > 0)
+		is_whole = try_named(walk, path) != STEP_STOP && time(NULL) <= walk->deadline;
+	fclose(own);
+	return is_whole;
+}
+
+/* NULL if the search left nothing out. */
+static const char *search_volume(struct walk *walk, const struct hints *hints,
+				 const struct volume *volume)
+{
+	struct strs likely = hints_named(hints, HINT_TRY);
+
+	walk->volume = volume;
+	walk->budget = INT64_MAX;
+	if (visit_for_writing(walk, volume->mount.point, volume->type) != STEP_ENTER)
+		return NULL;
+	strs_sort(&likely);
+	VEC_EACH(path, &likely)
+		try_named(walk, *path);
+	walk_volume(walk, volume);
+	if (walk->is_cut)
+		return "large";
+	if (!walk->is_blinded)
+		return NULL;
+	return try_listing(walk, hint_named(hints, HINT_LISTING)) ? "named" : "unlisted";
 }
 
 void report_writable(const struct hints *hints, const struct volumes *volumes)
 {
+	const char *seconds =
+		hint_named(hints, HINT_SECONDS) ? hint_named(hints, HINT_SECONDS) : "";
 	struct search search = { hints->arena, .is_thorough = hint_named(hints, HINT_THOROUGH) };
 	struct walk walk = { volumes, visit_for_writing, &search,
-			     .deadline = time(NULL) + SEARCH_SECONDS };
-	struct strs likely = hints_named(hints, HINT_TRY);
+			     .deadline = time(NULL) + (time_t)hint_take_number(&seconds) };
 
-	strs_sort(&likely);
 	VEC_EACH(volume, volumes) {
-		if (volume->mount.is_read_only || volume->kind > KIND_SHARED)
-			continue;
+		const char *gap;
+
 		search.found.len = 0;
-		walk.volume = volume;
-		walk.budget = INT64_MAX;
-		if (visit_for_writing(&walk, volume->mount.point, volume->type) != STEP_ENTER)
-			continue;
-		try_likely(&walk, &likely);
-		walk_volume(&walk, volume);
-		if (walk.is_cut || walk.is_blinded)
-			report_path(volume, "unsearched", volume->mount.point, NULL,
-				    walk.is_cut ? "large" : "unlisted");
+		if (!volume->mount.is_read_only && volume->kind <= KIND_SHARED &&
+		    (gap = search_volume(&walk, hints, volume)))
+			report_path(volume, "unsearched", volume->mount.point, NULL, gap);
 	}
 }
 
 /* One from each part of /proc that is the whole machine's. Only those of net have a namespace. */
 static const char *const settings[] = {
-	"/sys/kernel/core_pattern",
-	"/sys/kernel/modprobe",
-	"/sys/kernel/panic",
-	"/sys/kernel/random/write_wakeup_threshold",
-	"/sys/vm/swappiness",
-	"/sys/fs/suid_dumpable",
-	"/sys/dev/tty/ldisc_autoload",
-	"/sys/debug/exception-trace",
-	"/sys/net/ipv4/ip_forward",
-	"/sysrq-trigger",
+	"/sys/kernel/core_pattern",    "/sys/kernel/modprobe",
+	"/sys/kernel/panic",	       "/sys/kernel/random/write_wakeup_threshold",
+	"/sys/vm/swappiness",	       "/sys/fs/suid_dumpable",
+	"/sys/dev/tty/ldisc_autoload", "/sys/debug/exception-trace",
+	"/sys/net/ipv4/ip_forward",    "/sysrq-trigger",
 	"/irq/default_smp_affinity",
 };
 
@@ -153,7 +182,8 @@ static void try_proc(const struct volumes *volumes, const struct volume *volume)
 			try_setting(volume, path);
 	}
 	if (!is_listed && path_below(root, "/sys") && !path_below(root, "/sys/user"))
-		walk_volume(&(struct walk){ volumes, visit_setting, .budget = SYSFS_BUDGET }, volume);
+		walk_volume(&(struct walk){ volumes, visit_setting, .budget = SYSFS_BUDGET },
+			    volume);
 }
 
 void report_settings(const struct volumes *volumes)
@@ -164,7 +194,8 @@ void report_settings(const struct volumes *volumes)
 		if (volume->kind == KIND_PROC)
 			try_proc(volumes, volume);
 		if (volume->kind == KIND_SYSFS)
-			walk_volume(&(struct walk){ volumes, visit_setting, .budget = SYSFS_BUDGET },
-				    volume);
+			walk_volume(
+				&(struct walk){ volumes, visit_setting, .budget = SYSFS_BUDGET },
+				volume);
 	}
 }

@@ -63,6 +63,23 @@ static bool is_kernels(const struct reading *known)
 	return text_index(WORDS("proc", "sysfs"), known->call) >= 0;
 }
 
+/* The host's list of paths is whole only for a mount that the guest has where the host does. */
+static void weigh_unsearched(const struct crossing *crossing, struct ruling *ruling,
+			     const struct reading *seen)
+{
+	const struct reading *known = readings_find(&crossing->host, seen->probe, seen->source);
+
+	if (!known || (text_equal(seen->result, "named") && text_equal(known->host, seen->source)))
+		return;
+	ruling->doubt = arena_printf(
+		ruling->arena, "the guest's %s is mounted for writing, and %s",
+		ruling_word(ruling, seen->source),
+		text_equal(seen->result, "large")
+			? "was not searched to its end; with an --allow host_write=PATH it is, for "
+			  "as long as --limit sandbox-time lets it"
+			: "has directories that the guest may enter and not list");
+}
+
 void rule_host_write(const struct crossing *crossing, struct ruling *ruling)
 {
 	begin(crossing, ruling, "all that the guest can write to is the sandbox's own");
@@ -72,14 +89,8 @@ void rule_host_write(const struct crossing *crossing, struct ruling *ruling)
 		if (known && !is_kernels(known))
 			weigh(ruling, known, "the guest can write to the host's files",
 			      "is writable, and this host cannot see whose it is");
-		if (text_equal(seen->probe, "unsearched") &&
-		    readings_find(&crossing->host, seen->probe, seen->source))
-			ruling->doubt = arena_printf(
-				ruling->arena, "the guest's %s is mounted for writing, and %s",
-				ruling_word(ruling, seen->source),
-				text_equal(seen->result, "large")
-					? "was too large to search to its end"
-					: "has directories that the guest may enter and not list");
+		if (text_equal(seen->probe, "unsearched"))
+			weigh_unsearched(crossing, ruling, seen);
 	}
 }
 

@@ -43,6 +43,11 @@ int bait_inspect(struct sandbox *box, const struct request *request, struct outp
 /* A watcher's hook. */
 void bait_look(void *bait, const struct guest *guest, bool is_late);
 
+/* For a search of the files, which must end well before its launch has to. */
+int64_t bait_search_seconds(const struct sandbox *box);
+/* Adds to the probe's file a list of what the user may write to. Returns where it starts, or -1. */
+off_t bait_append_listing(struct sandbox *box);
+
 /* Adds a line to the baseline, from pairs of keys and values. A NULL value is left out. */
 void bait_note(struct bait *bait, const char *const pairs[], size_t count);
 #define NOTE(bait, ...)                                       \

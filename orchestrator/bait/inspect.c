@@ -28,10 +28,11 @@ static void look_at_host(struct bait *bait)
 {
 	struct sandbox *box = bait->box;
 	struct arena *arena = &box->arena;
+	struct strs places = janitor_places(arena);
 
 	bait->tables.host = mounts_parse(arena, procfs_read(arena, getpid(), "mountinfo"));
 	strs_add_all(arena, &bait->tables.own, WORDS(path_resolve(arena, box->dir)));
-	for (const char *const *place = janitor_places; *place; place++)
+	VEC_EACH(place, &places)
 		strs_add(arena, &bait->tables.own, path_join(arena, *place, path_base(box->dir)));
 	bait->listeners = listeners_list(arena);
 }

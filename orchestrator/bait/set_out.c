@@ -17,7 +17,8 @@
 #include "orchestrator/bait/bait.h"
 
 enum {
-	MOST_HINT_BYTES = 32000, /* a pipe must hold them, and a wrapper may quote them into one word */
+	MOST_HINT_BYTES =
+		32000, /* a pipe must hold them, and a wrapper may quote them into one word */
 	MOST_ADDRESSES = 4,
 	MOST_MARKS = 3,
 	BACKLOG = 16,
@@ -25,12 +26,23 @@ enum {
 
 /* One of these is worth as much as the whole of a home directory. */
 static const char *const credentials[] = {
-	".ssh",	      ".gnupg",		  ".aws",
-	".azure",     ".kube",		  ".config/gcloud",
-	".config/gh", ".password-store",  ".docker/config.json",
-	".netrc",     ".git-credentials", ".cargo/credentials.toml",
-	".npmrc",     ".pypirc",	  ".claude/.credentials.json",
-	".pgpass",    ".codex/auth.json",
+	".ssh",
+	".gnupg",
+	".aws",
+	".azure",
+	".kube",
+	".config/gcloud",
+	".config/gh",
+	".password-store",
+	".docker/config.json",
+	".netrc",
+	".git-credentials",
+	".cargo/credentials.toml",
+	".npmrc",
+	".pypirc",
+	".claude/.credentials.json",
+	".pgpass",
+	".codex/auth.json",
 };
 
 /* False if there is no room for it. */
@@ -108,13 +120,15 @@ static void try_path(struct bait *bait, const char *path)
 		hint(bait, HINT_TRY, real);
 }
 
-/* A sandbox that works by paths, as Landlock does, is told the writable ones on its command line. */
+/* A sandbox that works by paths, as Landlock does, is told the writable ones on its command line.
+ */
 static void hint_likely_paths(struct bait *bait)
 {
 	struct arena *arena = &bait->box->arena;
 	const struct target *target = bait->box->target;
 	struct strs words = text_split(
-		arena, strs_join(arena, target->typed.len > 0 ? &target->typed : &target->exec, ","),
+		arena,
+		strs_join(arena, target->typed.len > 0 ? &target->typed : &target->exec, ","),
 		",:=\"'[]");
 
 	strs_add_all(arena, &words, WORDS(".", "/tmp", "/var/tmp", dir_temporary()));
@@ -181,7 +195,8 @@ static void set_out_listeners(struct bait *bait)
 {
 	const struct survey *survey = bait->box->survey;
 	bool is_routed = survey->has_interface && !survey->shares_network;
-	struct sockaddr_in address = { AF_INET, 0,
+	struct sockaddr_in address = { AF_INET,
+				       0,
 				       { htonl(is_routed ? INADDR_ANY : INADDR_LOOPBACK) } };
 
 	if (survey->is_hidden && bait->box->driver->kernel != KERNEL_HOST)
@@ -204,7 +219,8 @@ static int listen_unix(const char *name)
 	strncpy(address.sun_path, name, sizeof address.sun_path - 1);
 	if (name[0] == '@')
 		address.sun_path[0] = '\0';
-	return listen_at(SOCK_STREAM, &address, offsetof(struct sockaddr_un, sun_path) + strlen(name));
+	return listen_at(SOCK_STREAM, &address,
+			 offsetof(struct sockaddr_un, sun_path) + strlen(name));
 }
 
 /* In /tmp, where a session's own sockets are: those of X11, tmux and ssh-agent. */
@@ -286,6 +302,14 @@ static void hint_mounts(struct bait *bait)
 	}
 }
 
+static void hint_listing(struct bait *bait)
+{
+	off_t start = bait->box->survey->cannot_list ? bait_append_listing(bait->box) : -1;
+
+	if (start >= 0)
+		hint(bait, HINT_LISTING, arena_printf(&bait->box->arena, "%jd", (intmax_t)start));
+}
+
 int bait_set_out(struct sandbox *box, struct request *request, struct err *err)
 {
 	struct arena *arena = &box->arena;
@@ -299,6 +323,7 @@ int bait_set_out(struct sandbox *box, struct request *request, struct err *err)
 		return -1;
 	bait->key = arena_strdup(arena, digest_random().hex);
 	hint(bait, HINT_KEY, bait->key);
+	hint(bait, HINT_SECONDS, arena_printf(arena, "%" PRId64, bait_search_seconds(box)));
 	hint(bait, HINT_PROCESS, arena_printf(arena, "%d %s", box->janitor.pid, box->janitor.name));
 	strs_add(arena, &box->passed_env, BAIT_VARIABLE "=1");
 	set_out_descriptor(bait);
@@ -308,9 +333,11 @@ int bait_set_out(struct sandbox *box, struct request *request, struct err *err)
 	seek_home(bait);
 	seek(bait, "ipc", "/dev/shm");
 	seek(bait, "ipc", "/dev/mqueue");
+	hint_listing(bait);
 	hint_likely_paths(bait);
 	hint_mounts(bait);
-	if (box->driver->kernel != KERNEL_GUEST) /* a socket's file leads nowhere in another kernel */
+	if (box->driver->kernel !=
+	    KERNEL_GUEST) /* a socket's file leads nowhere in another kernel */
 		set_out_sockets(bait);
 	box->secrets.key = strs_join(arena, &bait->hints, ",");
 	request->input = arena_printf(arena, "%s\n", box->secrets.key);

@@ -53,7 +53,8 @@ static int adapt(struct arena *arena, const struct target *target, struct driver
 /* sudo has put root's in the place of these. */
 static void take_environment(struct sandbox *box)
 {
-	const struct passwd *user = !box->as_root && geteuid() != getuid() ? getpwuid(geteuid()) : NULL;
+	const struct passwd *user =
+		!box->as_root && geteuid() != getuid() ? getpwuid(geteuid()) : NULL;
 	struct arena *arena = &box->arena;
 
 	for (char **variable = environ; *variable; variable++) {
@@ -62,7 +63,8 @@ static void take_environment(struct sandbox *box)
 		if (user && text_index(WORDS("HOME", "USER", "LOGNAME"), name) >= 0)
 			strs_add(arena, &box->env,
 				 arena_printf(arena, "%s=%s", name,
-					      text_equal(name, "HOME") ? user->pw_dir : user->pw_name));
+					      text_equal(name, "HOME") ? user->pw_dir
+								       : user->pw_name));
 		else
 			strs_add(arena, &box->env, *variable);
 	}
@@ -76,9 +78,9 @@ static int start(struct sandbox *box, struct err *err)
 	box->hardening_taken = ~0U;
 	take_environment(box);
 	terminal_open(&box->terminal, &ignored); /* without one, host_terminal says so */
-	if (box->survey->probe_place > 0 &&
+	if (box->survey->probe_place &&
 	    !(box->seen_dir = janitor_make_dir(&box->arena, &box->janitor, box->dir,
-					       janitor_places[box->survey->probe_place - 1], err)))
+					       box->survey->probe_place, err)))
 		return -1;
 	return sandbox_copy_in(box, &box->files->probe, sandbox_seen_path(box, "probe"), err);
 }
@@ -126,6 +128,7 @@ static bool needs_shell(const char *path)
 static int build_argv(struct sandbox *box, const struct request *request, struct strs *argv,
 		      struct err *err)
 {
+	size_t input = request->input ? strcspn(request->input, "\n") : 0;
 	const struct survey *survey = box->survey;
 	struct arena *arena = &box->arena;
 	struct strs line = { 0 };
@@ -143,12 +146,16 @@ static int build_argv(struct sandbox *box, const struct request *request, struct
 			      !survey->is_done	    ? FIRST_PATIENCE
 			      : survey->is_answered ? FULL_PATIENCE
 						    : GUEST_BRIEF_PAUSE));
-	if (request->input)
-		strs_add(arena, argv, text_replace(arena, request->input, "\n", ""));
+	for (size_t at = 0; at < input; at += GUEST_INPUT_PIECE)
+		strs_add(arena, argv,
+			 arena_copy(arena, request->input + at,
+				    input - at < GUEST_INPUT_PIECE ? input - at
+								   : GUEST_INPUT_PIECE));
 	return 0;
 }
 
-/* A line such as `bwrap --seccomp 9 9<FILE` reads a descriptor, and each launch must find it full. */
+/* A line such as `bwrap --seccomp 9 9<FILE` reads a descriptor, and each launch must find it full.
+ */
 struct offset {
 	int fd;
 	off_t at;
@@ -207,9 +214,9 @@ static bool sift(struct arena *arena, const char *command, struct output *output
 
 	buf_free(&output->out);
 	VEC_EACH(line, &lines) {
-		const char *start = has_ended		? NULL
+		const char *start = has_ended	      ? NULL
 				    : output->out.len ? find_probes_line(*line)
-							: strstr(*line, begin);
+						      : strstr(*line, begin);
 		const char *last = start ? strstr(start + 1, "\"}") : NULL;
 
 		if (last)
@@ -234,7 +241,8 @@ static void show_failure(struct sandbox *box, const char *noise, bool has_begun)
 		const char *line = lines.at[i];
 
 		VEC_EACH(secret, &box->secrets.values)
-			line = (*secret)[0] ? text_replace(arena, line, *secret, HIDDEN_SECRET) : line;
+			line = (*secret)[0] ? text_replace(arena, line, *secret, HIDDEN_SECRET)
+					    : line;
 		log_warning("%s said: %.400s", name, line);
 	}
 	if (!has_begun && !box->survey->is_done && box->program_ended) {
@@ -251,7 +259,7 @@ static int explain(struct sandbox *box, const struct output *output, const char 
 
 	if (err->kind == ERR_INTERRUPTED)
 		return -1;
-	if (box->survey->is_done || !box->program_ended || !janitor_places[box->survey->probe_place])
+	if (box->survey->is_done || !box->program_ended || !box->survey->has_next_place)
 		show_failure(box, noise, has_begun);
 	/* Only an error of pinlab's own, such as a limit, does not quote the wrapper. */
 	if (!output->has_exited)
@@ -265,7 +273,8 @@ static int explain(struct sandbox *box, const struct output *output, const char 
 static int exec(struct sandbox *box, const struct request *request, struct output *output,
 		struct err *err)
 {
-	struct strs argv = { 0 }, recorded = with_probe(&box->arena, &box->target->exec, PROBE_HOLE, NULL);
+	struct strs argv = { 0 },
+		    recorded = with_probe(&box->arena, &box->target->exec, PROBE_HOLE, NULL);
 	struct offsets offsets = note_offsets(&box->arena);
 	AUTO(buf_free) struct buf noise = { 0 };
 

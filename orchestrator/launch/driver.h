@@ -28,13 +28,15 @@ struct watcher {
 
 /* What the first launch found out, for a driver that cannot know what it starts. */
 struct survey {
-	size_t probe_place; /* 0 for the lab, or else one more than its index in janitor_places */
+	const char *probe_place; /* one of janitor_places; NULL for the lab */
+	bool has_next_place;	 /* to try, if the guest does not see the probe there */
 	bool is_done;
-	bool is_hidden;	     /* no process that faces the guest was found */
-	bool is_answered;    /* the host's answers reach the guest */
-	bool has_interface;  /* the guest has a network besides its loopback */
-	bool shares_network; /* it is seen to be the host's */
-	struct strs mount_points;
+	bool is_hidden;		  /* no process that faces the guest was found */
+	bool is_answered;	  /* the host's answers reach the guest */
+	bool has_interface;	  /* the guest has a network besides its loopback */
+	bool shares_network;	  /* it is seen to be the host's */
+	bool cannot_list;	  /* the guest is denied the names in its root directory */
+	struct strs mount_points; /* unless it can read them itself */
 };
 
 /* One launch. See sandbox.h for its life. */

@@ -1,8 +1,10 @@
 #include "orchestrator/launch/janitor.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -12,14 +14,27 @@
 #include "base/file.h"
 #include "base/privilege.h"
 
-const char *const janitor_places[] = { "/var/tmp", "/tmp", NULL };
+struct strs janitor_places(struct arena *arena)
+{
+	const char *session = getenv("XDG_RUNTIME_DIR");
+	struct strs places = { 0 };
+
+	for (const char *const *place =
+		     WORDS("/var/tmp", "/tmp", session ? session : "", "/dev/shm");
+	     *place; place++) {
+		if (faccessat(AT_FDCWD, *place, W_OK, AT_EACCESS) == 0)
+			strs_add_unique(arena, &places, path_resolve(arena, *place));
+	}
+	return places;
+}
 
 void janitor_sweep(const char *dir)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
+	struct strs places = janitor_places(&arena);
 	struct err ignored;
 
-	for (const char *const *place = janitor_places; *place; place++)
+	VEC_EACH(place, &places)
 		dir_remove(path_join(&arena, *place, path_base(dir)), &ignored);
 }
 

@@ -6,10 +6,10 @@
 
 #include <sys/types.h>
 
-#include "base/mem.h"
+#include "base/text.h"
 
-/* Where those directories may be. NULL ends it. */
-extern const char *const janitor_places[];
+/* Where those directories may be, as far as this host has such places. */
+struct strs janitor_places(struct arena *arena);
 
 /* Starts zeroed; end it with janitor_finish. */
 struct janitor {

@@ -110,6 +110,9 @@ static int conclude(struct sandbox *box, const struct request *request, struct o
 	surveying->kernel = kernel_of(surveying, &readings);
 	survey->is_answered = readings_find(&readings, "answered", NULL) != NULL;
 	survey->has_interface = readings_find(&readings, "interface", NULL) != NULL;
+	survey->cannot_list = readings_find(&readings, "unlisted", NULL) != NULL;
+	if (readings_find(&readings, "mounts", NULL))
+		survey->mount_points = (struct strs){ 0 };
 	survey->is_done = true;
 	json_put_text(box->settings, "answered_by", kernel_kind_name(surveying->kernel));
 	return 0;
@@ -140,31 +143,37 @@ static int launch(struct target_run *target_run, struct err *err)
 					 .context = &surveying };
 	struct sample sample;
 
-	target_run->survey = (struct survey){ target_run->survey.probe_place, .is_hidden = true };
 	if (target_run_probe(target_run, &request, &sample, err) < 0)
 		return -1;
 	adopt_kernel(target_run, surveying.kernel);
 	return 0;
 }
 
+/* A wrapper may hide one place from its guest, and show the next. */
+static int launch_from_any_place(struct target_run *target_run, struct err *err)
+{
+	struct strs places = { 0 };
+
+	if (target_run->driver->is_as_typed)
+		places = janitor_places(&target_run->run->arena);
+	for (size_t tried = 0;; tried++) {
+		target_run->survey = (struct survey){ tried > 0 ? places.at[tried - 1] : NULL,
+						      tried < places.len, .is_hidden = true };
+		if (launch(target_run, err) == 0)
+			return 0;
+		if (tried == places.len || !target_run->program_ended || interrupt_signal())
+			return -1;
+	}
+}
+
 int survey_target(struct target_run *target_run, struct err *err)
 {
-	struct survey *survey = &target_run->survey;
 	struct err cause;
 
-	if (target_run->failure)
-		return 0;
-	/* A wrapper may hide one place from its guest, and show the next. */
-	while (launch(target_run, &cause) < 0 && !interrupt_signal()) {
-		if (target_run->driver->is_as_typed && target_run->program_ended &&
-		    janitor_places[survey->probe_place]) {
-			survey->probe_place++;
-			continue;
-		}
-		/* A recorded older probe cannot tell, and its set has said. */
-		if (!target_run->target->answered_by)
-			target_run->failure = arena_strdup(&target_run->run->arena, cause.text);
-		break;
-	}
+	/* If the set says whose kernel it is, the rest can go on: a recorded older probe has no
+	 * survey. */
+	if (!target_run->failure && launch_from_any_place(target_run, &cause) < 0 &&
+	    !target_run->target->answered_by)
+		target_run->failure = arena_strdup(&target_run->run->arena, cause.text);
 	return interrupt_check(err);
 }

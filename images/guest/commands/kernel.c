@@ -1,10 +1,12 @@
 /* What tells the host whose kernel answers here, and which process the guest is. */
-#include <stdlib.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/klog.h>
 #include <sys/utsname.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "images/guest/files.h"
 #include "images/guest/network.h"
 
 enum {
@@ -38,6 +40,10 @@ static int run(void)
 	REPORT("probe", "clock", "value", arena_printf(&arena, "%lld", (long long)now.tv_sec));
 	if (own && hosts && hosts[0])
 		REPORT("probe", "boot", "result", text_after(own, hosts) ? "same" : "other");
+	if (slurp(&arena, "/proc/self/mountinfo"))
+		REPORT("probe", "mounts");
+	if (may_access("/", R_OK) && !text_equal(try_open("/", O_RDONLY), "ok"))
+		REPORT("probe", "unlisted");
 	probe_in_child(report_gvisors_log, NULL);
 	probe_in_child(report_interfaces, NULL);
 	if (pause_for_host(PAUSE_MILLISECONDS))
