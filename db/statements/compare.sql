@@ -1,6 +1,7 @@
 -- Two runs, ?1 and ?2. Column names become JSON keys, so they are public.
 
 -- name: compare.differences
+-- The target ?4 of the second run is compared as ?3, its name in the first. Both may be NULL.
 WITH two AS (SELECT * FROM run WHERE run IN (?1, ?2)),
 -- Across versions, what pinlab makes itself differs as a matter of course.
 versions AS (
@@ -87,11 +88,19 @@ facts (run, kind, about, subject, item, value) AS (
 	SELECT run, 'context', 'setting', target, setting.key, setting.value
 	FROM two JOIN launch USING (entry), json_each(iif(json_valid(settings), settings, '{}')) AS setting
 	WHERE launch = (SELECT min(launch) FROM launch AS first WHERE entry = two.entry AND target = launch.target)
-	  AND setting.key IN ('accel', 'as_lab_owner', 'as_root', 'cpus', 'layers')
+	  AND setting.key IN ('accel', 'allow', 'answered_by', 'as_lab_owner', 'as_root', 'cpus', 'layers')
+),
+paired AS (
+	SELECT run, kind, about, item, value,
+	       iif(run = ?2 AND subject = ?4 AND about NOT IN ('lock', 'pinned', 'substitution', 'pinlab', 'run', 'host'),
+	           ?3, subject) AS subject
+	FROM facts
+	UNION ALL
+	SELECT run, 'context', 'setup', 'name', iif(run = ?1, ?3, ?4), ?3 FROM two
 )
 SELECT about, subject, item, max(iif(run = ?1, value, NULL)) AS a, max(iif(run = ?2, value, NULL)) AS b,
        kind
-FROM facts GROUP BY kind, about, subject, item HAVING a IS NOT b
+FROM paired GROUP BY kind, about, subject, item HAVING a IS NOT b
 ORDER BY about <> 'lock', about = 'launched', subject, about, item;
 
 -- name: compare.gaps
@@ -104,3 +113,31 @@ GROUP BY run, target, reason
 UNION ALL
 SELECT run, 'some targets', 'any axis', 'the run was interrupted' FROM run
 WHERE run IN (?1, ?2) AND status <> 'complete';
+
+-- name: compare.pairs
+-- The targets that both launched. Two runs of one wrapper each are a pair whatever the names.
+WITH launched AS (
+	SELECT run, target, min(driver) AS driver, min(launch) AS first, count(*) OVER (PARTITION BY run) AS targets
+	FROM launches WHERE run IN (?1, ?2) GROUP BY run, target
+)
+SELECT a.target AS a, b.target AS b, b.driver IN ('wrapper', 'command') AS is_users_line
+FROM launched AS a, launched AS b
+WHERE a.run = ?1 AND b.run = ?2
+  AND (a.target = b.target OR (a.targets, b.targets, a.driver, b.driver) = (1, 1, 'wrapper', 'wrapper'))
+ORDER BY a.first;
+
+-- name: compare.boundaries
+-- ?3 and ?4 are a target's names in the two runs, here and below.
+SELECT probe, a.outcome AS a, b.outcome AS b, a.value AS value_a, b.value AS value_b, b.reason
+FROM findings AS a JOIN findings AS b USING (axis, probe)
+WHERE (a.run, a.target, b.run, b.target) = (?1, ?3, ?2, ?4) AND axis = 'boundary' ORDER BY probe;
+
+-- name: compare.programs
+WITH builds AS (
+	SELECT DISTINCT run, name,
+	       coalesce(version, 'an unknown version') || coalesce(' (' || substr(sha256, 1, 12) || ')', '') AS build
+	FROM programs WHERE run IN (?1, ?2) AND target = iif(run = ?1, ?3, ?4) ORDER BY build
+)
+SELECT name, group_concat(build, ', ') FILTER (WHERE run = ?1) AS a,
+       group_concat(build, ', ') FILTER (WHERE run = ?2) AS b
+FROM builds GROUP BY name HAVING a IS NOT b ORDER BY name;

@@ -76,3 +76,7 @@ FROM pin_status WHERE run = ?1 ORDER BY open_advisories DESC, label;
 SELECT target, driver, settings, min(launch) FROM launches
 WHERE run = ?1 AND target IN (SELECT target FROM subjects WHERE run = ?1 AND kind <> 'control')
 GROUP BY target ORDER BY min(launch);
+
+-- name: report.programs
+SELECT target, name AS program, coalesce(version, 'not known') AS version, path, sha256
+FROM programs WHERE run = ?1 ORDER BY target, position;

@@ -160,8 +160,10 @@ const struct command command_diff = {
 	.operands = "RUN RUN",
 	.least = 2,
 	.most = 2,
-	.summary = "compare two runs, pins first",
-	.description = "Lists the pins and results that differ, then what else changed, then the "
+	.summary = "compare two runs",
+	.description = "Says which boundaries were opened or closed, and by what change of the "
+		       "command line.\n"
+		       "Then it lists the pins and results that differ, what else changed, and the "
 		       "volatile\n"
 		       "figures. It exits 1 unless the runs are identical.",
 	.examples = WORDS("diff 1 latest", "diff 1 2 --json"),

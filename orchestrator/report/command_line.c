@@ -2,12 +2,22 @@
 
 #include "base/json.h"
 
+/* Unlike text_quote, it leaves bare such words as -v {probe}:/probe and --network=none. */
+static const char *quote(struct arena *arena, const char *word)
+{
+	const char *tamed = text_replace(arena, word, "{probe}", "_");
+
+	for (const char *const *sign = WORDS("=", ":", ",", "+", "@"); *sign; sign++)
+		tamed = text_replace(arena, tamed, *sign, "_");
+	return text_quote(arena, tamed) == tamed ? word : text_quote(arena, word);
+}
+
 const char *command_line_text(struct arena *arena, const struct strs *words)
 {
 	struct strs quoted = { 0 };
 
 	VEC_EACH(word, words)
-		strs_add(arena, &quoted, text_quote(arena, *word));
+		strs_add(arena, &quoted, quote(arena, *word));
 	return strs_join(arena, &quoted, " ");
 }
 

@@ -20,6 +20,11 @@ static const struct section setups[] = {
 	{ 0 },
 };
 
+static const struct section programs[] = {
+	{ "Programs", "report.programs", "Those that were seen to enforce each sandbox." },
+	{ 0 },
+};
+
 static const struct section products[] = {
 	{ "Pins", "report.pins", "Ages are in days.", true },
 	{ "Exposure", "report.exposure",
@@ -143,7 +148,9 @@ static int add_results(struct lineup *lineup, const struct rows *verdicts, struc
 	add_grid(page, "Qualification",
 		 "Separate questions; there is no overall score. Each cell leads to its reasons.",
 		 "question", findings_matrix(lineup, verdicts));
-	if (add_sections(lineup, setups, page, err) < 0 || add_command_lines(lineup, page, err) < 0)
+	if (add_sections(lineup, setups, page, err) < 0 ||
+	    add_command_lines(lineup, page, err) < 0 ||
+	    add_sections(lineup, programs, page, err) < 0)
 		return -1;
 	if (boundary)
 		add_axis(lineup, boundary, page);

@@ -6,6 +6,7 @@
 #include "orchestrator/axes/axes.h"
 #include "orchestrator/plan/rules.h"
 #include "orchestrator/report/table.h"
+#include "orchestrator/verify/changes_show.h"
 
 enum {
 	SHORT_HASH = 12
@@ -35,7 +36,11 @@ int compare_runs(struct arena *arena, const struct lab *lab, int64_t a, int64_t 
 	*comparison = (struct comparison){ a, b };
 	if (rules_add_notice(arena, lab, a, &comparison->notices, err) < 0 ||
 	    (b != a && rules_add_notice(arena, lab, b, &comparison->notices, err) < 0) ||
-	    db_select(lab->db, arena, "compare.differences", runs, &all, err) < 0)
+	    changes_find(arena, lab, a, b, &comparison->changes, err) < 0 ||
+	    db_select(lab->db, arena, "compare.differences",
+		      PARAMS(runs.at[0], runs.at[1], value_text(comparison->changes.name_a),
+			     value_text(comparison->changes.name_b)),
+		      &all, err) < 0)
 		return -1;
 	/* The last column says which list a row is for. */
 	ARRAY_EACH(list, lists) {
@@ -86,13 +91,28 @@ static void add_list(const struct comparison *comparison, const char *title,
 	buf_puts(out, "\n");
 }
 
+/* Less the boundaries, which changes_text puts in words. */
+static struct rows other_results(struct arena *arena, const struct rows *results)
+{
+	struct rows rest = { results->columns };
+
+	VEC_EACH(row, results) {
+		if (!text_equal(rows_text(results, row, "about"), "boundary") ||
+		    !rows_text(results, row, "a") || !rows_text(results, row, "b"))
+			*VEC_PUSH(arena, &rest) = *row;
+	}
+	return rest;
+}
+
 void comparison_text(const struct comparison *comparison, struct buf *out)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	const struct rows *gaps = &comparison->gaps;
+	struct rows results = other_results(&arena, &comparison->results);
 
+	changes_text(&comparison->changes, out);
 	add_list(comparison, "Pins", &comparison->pins, out);
-	add_list(comparison, "Results", &comparison->results, out);
+	add_list(comparison, "Results", &results, out);
 	add_list(comparison, "Not measured by both", &comparison->unshared, out);
 	add_list(comparison, "Changed alongside", &comparison->context, out);
 	add_list(comparison, "Volatile, not judged", &comparison->volatiles, out);
@@ -113,7 +133,7 @@ void comparison_text(const struct comparison *comparison, struct buf *out)
 
 json_t *comparison_json(const struct comparison *comparison)
 {
-	return json_pack(
+	json_t *object = json_pack(
 		"{ss sI sI so so so so so so so}", "verdict", comparison_verdict(comparison), "a",
 		(json_int_t)comparison->a, "b", (json_int_t)comparison->b, "pins",
 		table_json(&comparison->pins), "results", table_json(&comparison->results),
@@ -121,4 +141,7 @@ json_t *comparison_json(const struct comparison *comparison)
 		table_json(&comparison->volatiles), "incomplete", table_json(&comparison->gaps),
 		"not_compared", table_json(&comparison->unshared), "notes",
 		json_texts(&comparison->notices));
+
+	changes_put_json(&comparison->changes, object);
+	return object;
 }

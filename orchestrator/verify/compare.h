@@ -2,12 +2,13 @@
 #pragma once
 
 #include "base/json.h"
-#include "ledger/lab.h"
+#include "orchestrator/verify/changes.h"
 
 /* Each list has the columns about, subject, item, a and b. */
 struct comparison {
 	int64_t a, b;
-	struct strs notices; /* of a run whose rules or probes are not today's */
+	struct changes changes; /* the gist; it decides nothing that the lists do not */
+	struct strs notices;	/* of a run whose rules or probes are not today's */
 	struct rows pins, results;
 	struct rows volatiles; /* declared to vary, so they decide nothing */
 	struct rows context;   /* what else changed, which may explain the rest */
