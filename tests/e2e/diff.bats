@@ -12,7 +12,7 @@ gist() {
 }
 
 @test "it first says what a change of flags opened and closed, whatever the targets are called" {
-	need bwrap
+	need user-namespaces
 	mkdir work
 	box before -- --bind "$PWD/work" /work
 	box after -- --share-net
@@ -34,7 +34,7 @@ true'
 }
 
 @test "where a boundary stays open, it says which paths came and went, as text" {
-	need bwrap
+	need user-namespaces
 	mkdir kept old $'new, \033[2J'
 	box mine -- --bind "$PWD/kept" /kept --bind "$PWD/old" /old
 	box mine -- --bind "$PWD/kept" /kept --bind "$PWD/"$'new, \033[2J' /new
@@ -44,7 +44,7 @@ true'
 }
 
 @test "flags that change no boundary are said to, and the same line is identical" {
-	need bwrap
+	need user-namespaces
 	box mine --
 	box mine -- --hostname other
 	box mine --
@@ -54,7 +54,7 @@ true'
 }
 
 @test "a boundary that was not measured is not said to have closed" {
-	need bwrap
+	need user-namespaces
 	box mine -- --share-net
 	run pinlab measure --name mine --pass boundary -- false
 	fails 1 incomplete diff 1 2
@@ -63,7 +63,7 @@ true'
 }
 
 @test "a program that changed under the same line is shown" {
-	need bwrap
+	need user-namespaces
 	mkdir bin
 	cp "$(command -v bwrap)" bin
 	PATH=$PWD/bin:$PATH box mine --

@@ -79,7 +79,7 @@ reads_well() {
 }
 
 @test "a report on a wrapper gives its line, its version, and each open boundary with its fix" {
-	need bwrap
+	need user-namespaces
 	mkdir work spare
 	box mine --allow "host_write=$PWD/work" -- --bind "$PWD/work" /work --bind "$PWD/spare" /spare --share-net
 	has "$(opening)" "# pinlab: mine" "mine is not contained: its guest can change the host's files and reach the host's network" \
@@ -94,7 +94,7 @@ reads_well() {
 }
 
 @test "only boundaries that were measured and are closed get an all-clear" {
-	need bwrap
+	need user-namespaces
 	box tight --
 	has "$(opening)" "Every boundary is closed for tight"
 	box lenient --allow host_network -- --share-net
@@ -105,7 +105,7 @@ reads_well() {
 }
 
 @test "several runs stand side by side, and namesakes are told apart" {
-	need bwrap
+	need user-namespaces
 	box mine --
 	box mine -- --share-net
 	box other --
@@ -140,7 +140,7 @@ reads_well() {
 }
 
 @test "hostile paths and command lines stay text" {
-	need bwrap
+	need user-namespaces
 	# shellcheck disable=SC2016 # a name, not a command
 	evil='<img src=x onerror=alert(1)>[a](b)|`c'$'\033'
 	mkdir "$evil"
