@@ -1,7 +1,7 @@
 -- The sections of a report. ?1 is the run.
 
 -- name: report.setups
-SELECT target, measures AS measured, place || iif(rootless, ', rootless', '') AS "on",
+SELECT target, measures AS "measured as", place || iif(rootless, ', rootless', '') AS "on",
        setups.engine AS "engine and version", guest,
        kernel || coalesce(': ' || kernel_release, '') AS "guest kernel"
 FROM setups JOIN subjects USING (run, target)
@@ -78,5 +78,9 @@ WHERE run = ?1 AND target IN (SELECT target FROM subjects WHERE run = ?1 AND kin
 GROUP BY target ORDER BY min(launch);
 
 -- name: report.programs
-SELECT target, name AS program, coalesce(version, 'not known') AS version, path, sha256
+SELECT target, name AS program, coalesce(version, 'not known') AS version, path, sha256,
+       iif(found_by = 'name', 'found by its name, not seen running', NULL) AS note
 FROM programs WHERE run = ?1 ORDER BY target, position;
+
+-- name: report.rootless
+SELECT target FROM setups JOIN subjects USING (run, target) WHERE run = ?1 AND rootless ORDER BY position;

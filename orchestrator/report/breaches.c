@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "orchestrator/axes/boundary.h"
 #include "orchestrator/report/prose.h"
 
 #define AXIS "boundary"
@@ -9,7 +10,8 @@
 /* What the opening has room for. */
 enum {
 	MOST_TARGETS = 5,
-	MOST_FIXES = 12
+	MOST_FIXES = 12,
+	MOST_ITEMS = 3
 };
 
 /* A target's breaches in plain words, by what is to be made of them. */
@@ -32,6 +34,39 @@ static struct page_item fix_of(const char *name, const struct breach *breach)
 				   .has_code = !breach->value || !strchr(breach->value, '`') };
 }
 
+/* An item of a finding's value, for a reader who does not know its signs. */
+static const char *spell_out(struct arena *arena, const char *item)
+{
+	const char *rest = text_after(item, "? -> ");
+
+	if (text_equal(item, BOUNDARY_MORE))
+		return "perhaps more";
+	if (text_equal(item, "*"))
+		return "the whole environment";
+	if (rest)
+		return arena_printf(arena, "what the guest has at %s", rest);
+	return text_replace(arena, item, " -> ", " as ");
+}
+
+/* The first `most` of them. */
+static const char *list_items(struct arena *arena, const struct strs *items, size_t most)
+{
+	struct strs words = { 0 };
+
+	for (size_t i = 0; i < items->len && i < most; i++)
+		strs_add(arena, &words, spell_out(arena, items->at[i]));
+	if (items->len > most)
+		strs_add(arena, &words, "and more");
+	return strs_join(arena, &words, ", ");
+}
+
+static const char *with_items(struct arena *arena, const char *text, const struct strs *items)
+{
+	return items->len
+		       ? arena_printf(arena, "%s (%s)", text, list_items(arena, items, MOST_ITEMS))
+		       : text;
+}
+
 static struct sorting sort_breaches(struct lineup *lineup, const struct subject *subject)
 {
 	struct arena *arena = &lineup->arena;
@@ -43,9 +78,12 @@ static struct sorting sort_breaches(struct lineup *lineup, const struct subject 
 		if (!breach->is_open) {
 			strs_add(arena, &sorting.unjudged, breach->probe);
 		} else if (breach->is_allowed) {
-			strs_add(arena, &sorting.allowed, ability_of(lineup, breach->probe));
+			strs_add(arena, &sorting.allowed,
+				 with_items(arena, ability_of(lineup, breach->probe),
+					    &breach->accepted));
 		} else {
 			strs_add(arena, &sorting.refused, ability_of(lineup, breach->probe));
+			fix.detail = list_items(arena, &breach->refused, MOST_ITEMS);
 			fix.link = lineup_place(lineup, subject, AXIS, breach->probe);
 			*VEC_PUSH(arena, &sorting.fixes) = fix;
 		}
@@ -70,7 +108,7 @@ static const char *describe(struct arena *arena, const struct subject *subject,
 
 	if (sorting->refused.len > 0)
 		strs_add(arena, &sentences,
-			 arena_printf(arena, "%s is not contained: its guest can %s.",
+			 arena_printf(arena, "The sandbox %s is not contained: its guest can %s.",
 				      subject->label, prose_whole_list(arena, &sorting->refused)));
 	if (sorting->allowed.len > 0)
 		strs_add(arena, &sentences,
@@ -109,9 +147,7 @@ static void sum_up(struct lineup *lineup, const struct subject *subject, size_t 
 	} else if (sorting.fixes.len == 0) {
 		page_lead(page, sorting.unjudged.len ? "unknown" : "mixed", text, NULL);
 	} else if (sorting.fixes.len > *room) {
-		page_lead(page, "bad",
-			  arena_printf(arena, "%s How to close the rest is said below.", text),
-			  NULL);
+		page_lead(page, "bad", arena_printf(arena, "%s See What to close.", text), NULL);
 	} else {
 		page_lead(page, "bad", arena_printf(arena, "%s To close what is open:", text),
 			  &sorting.fixes);
@@ -176,8 +212,8 @@ static void explain(struct lineup *lineup, const struct subject *subject,
 							   : "not allowed";
 
 	add_item(arena, &items, breach->is_open ? "What is open" : "What is in doubt",
-		 strs_join(arena, &breach->refused, ", "));
-	add_item(arena, &items, "What is allowed", strs_join(arena, &breach->accepted, ", "));
+		 list_items(arena, &breach->refused, SIZE_MAX));
+	add_item(arena, &items, "What is allowed", list_items(arena, &breach->accepted, SIZE_MAX));
 	add_item(arena, &items, breach->is_open ? "What was seen" : "Why it was not judged",
 		 breach->reason);
 	add_item(arena, &items, "Why it matters", breach->why);

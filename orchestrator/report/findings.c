@@ -95,6 +95,16 @@ static bool applies(const struct axis *axis, const struct subject *subject)
 	return false;
 }
 
+static const char *with_allowance(struct arena *arena, const struct subject *subject,
+				  const char *probe, const char *text)
+{
+	VEC_EACH(breach, &subject->containment.breaches) {
+		if (breach->is_allowed && text_equal(breach->probe, probe))
+			return arena_printf(arena, "%s, allowed", text);
+	}
+	return text;
+}
+
 static void add_column(struct lineup *lineup, const struct axis *axis, const struct strs *probes,
 		       const struct subject *subject, struct page_cells *cells)
 {
@@ -106,7 +116,8 @@ static void add_column(struct lineup *lineup, const struct axis *axis, const str
 					*probe,
 					subject->label,
 					finding->outcome,
-					cell_text(&lineup->arena, axis, finding),
+					with_allowance(&lineup->arena, subject, *probe,
+						       cell_text(&lineup->arena, axis, finding)),
 					lineup_place(lineup, subject, finding->axis,
 						     finding->probe),
 					glossary_probe(&lineup->glossary, axis->name, *probe)

@@ -55,19 +55,32 @@ static bool has_word(const char *text, const char *word)
 	return false;
 }
 
+/* So that "pin set" is no use of "pin". */
+static const char *without_longer_terms(struct arena *arena, const struct node *terms,
+					const char *text)
+{
+	VEC_EACH(term, &terms->items) {
+		if (strchr(term->node->key, ' ') && !strchr(term->node->key, ','))
+			text = text_replace(arena, text, term->node->key, "\n");
+	}
+	return text;
+}
+
 struct page_items glossary_terms(const struct glossary *glossary, const struct page *page)
 {
+	const struct node *terms = node_get(glossary->root, "terms");
 	struct arena *arena = page->arena;
 	struct strs phrases = map_keys(arena, &page->phrases);
 	const char *text = strs_join(arena, &phrases, "\n");
+	const char *rest = without_longer_terms(arena, terms, text);
 	struct page_items items = { 0 };
 
-	VEC_EACH(term, &node_get(glossary->root, "terms")->items) {
+	VEC_EACH(term, &terms->items) {
 		struct strs forms = text_split(arena, term->node->key, ",");
 		bool is_used = false;
 
 		VEC_EACH(form, &forms)
-			is_used = is_used || has_word(text, *form);
+			is_used = is_used || has_word(strchr(*form, ' ') ? text : rest, *form);
 		if (is_used)
 			*VEC_PUSH(arena, &items) =
 				(struct page_item){ forms.at[0], term->node->text };

@@ -31,7 +31,7 @@ probes:
     host_ipc: reach the host's IPC objects
     host_settings: change the host kernel's settings
     host_devices: open the host's disks or memory
-    host_terminal: control the user's terminal
+    host_terminal: take over the user's terminal
     host_root: act as the host's root
   leakage:
     kernel.release: the kernel's version
@@ -100,8 +100,9 @@ probes:
 terms:
   absent: The feature does not exist in the guest, or a filter makes it seem so.
   advisory, advisories: A published report of a vulnerability, such as a CVE.
-  allowed: Of a boundary, that whoever made the run accepted it with --allow. Of a system call, that a filter lets it through.
+  allowed: Of a boundary, that whoever made the run accepted it with --allow; it still counts against containment. Of a system call, that a filter lets it through.
   axis, axes: One kind of thing that pinlab measures. Axes are never added up.
+  bait: Something harmless that pinlab sets out on the host, to see whether the guest can get at it.
   behind: The engine has releases with a higher version than the pin. As a number, how many.
   boundary, boundaries: One of twelve things of the host's that a sandbox can keep from its guest or hand to it.
   breaks: The engine fails when this layer is added.
@@ -162,3 +163,4 @@ terms:
   unmeasured: It could not be tested. It is no pass.
   upstream: The engine's own project.
   version age: Days since the product moved to this release of its engine.
+  wrapper: A command that runs another in a sandbox, such as bwrap or docker run.

@@ -238,23 +238,40 @@ static void note_open_questions(struct lineup *lineup, struct strs *sentences)
 				      prose_list(arena, &rest)));
 }
 
-static const char *with_runs(struct arena *arena, const struct rows *notices, const struct row *row)
+static int note_rootless(struct lineup *lineup, struct strs *sentences, struct err *err)
 {
-	const char *runs = rows_text(notices, row, "run"),
-		   *notice = rows_text(notices, row, "notice");
+	struct arena *arena = &lineup->arena;
+	struct strs labels = { 0 };
 
-	return runs ? arena_printf(arena, "%s That is in run %s.", notice, runs) : notice;
+	VEC_EACH(run, &lineup->runs) {
+		struct rows rows;
+
+		if (lineup_select_run(lineup, run, "report.rootless", &rows, err) < 0)
+			return -1;
+		VEC_EACH(row, &rows) {
+			const struct subject *subject =
+				map_get(&run->subjects, rows_text(&rows, row, "target"));
+
+			strs_add(arena, &labels, subject->label);
+		}
+	}
+	if (labels.len > 0)
+		strs_add(arena, sentences,
+			 arena_printf(arena,
+				      "Rootless: %s ran without root, which changes some findings "
+				      "and leaves others unmeasured.",
+				      prose_list(arena, &labels)));
+	return 0;
 }
 
 static int add_limits(struct lineup *lineup, struct page *page, struct err *err)
 {
 	struct arena *arena = &lineup->arena;
 	struct strs sentences = { 0 };
-	struct rows rootless, caveats;
+	struct rows caveats;
 	size_t unmeasured = 0;
 
-	if (lineup_select(lineup, "show.rootless", &rootless, err) < 0 ||
-	    lineup_select(lineup, "report.caveats", &caveats, err) < 0)
+	if (lineup_select(lineup, "report.caveats", &caveats, err) < 0)
 		return -1;
 	VEC_EACH(subject, &lineup->subjects) {
 		VEC_EACH(finding, subject->findings)
@@ -265,8 +282,8 @@ static int add_limits(struct lineup *lineup, struct page *page, struct err *err)
 			arena, &sentences,
 			arena_printf(arena, "%s unmeasured; the table Not measured says why.",
 				     prose_count(arena, unmeasured, "finding is", "findings are")));
-	VEC_EACH(row, &rootless)
-		strs_add(arena, &sentences, with_runs(arena, &rootless, row));
+	if (note_rootless(lineup, &sentences, err) < 0)
+		return -1;
 	if (caveats.len > 0)
 		strs_add(arena, &sentences,
 			 "Releases or advisories may be missing; see What the lock may lack.");

@@ -101,7 +101,10 @@ void page_list(struct page *page, const struct page_items *items)
 	VEC_EACH(item, items) {
 		buf_puts(page->out, page->is_markdown ? "- **" : "<li><b>");
 		add_link(page, item->name, item->link);
-		buf_puts(page->out, page->is_markdown ? "**: " : "</b>: ");
+		buf_puts(page->out, page->is_markdown ? "**" : "</b>");
+		if (item->detail && *item->detail)
+			wrap(page, " (", item->detail, ")");
+		buf_puts(page->out, ": ");
 		if (item->has_code)
 			add_with_code(page, item->text);
 		else
@@ -235,10 +238,11 @@ void page_table(struct page *page, const struct rows *rows)
 		if (longest == 0)
 			continue;
 		strs_add(&arena, &names, name);
-		*VEC_PUSH(&arena, &columns) =
-			(struct column){ i, style_of(name, longest),
-					 text_index(WORDS("outcome", "verdict", "state", "impact"),
-						    name) >= 0 };
+		*VEC_PUSH(&arena, &columns) = (struct column){
+			i, style_of(name, longest),
+			text_index(WORDS("outcome", "verdict", "state", "impact", "measured as"),
+				   name) >= 0
+		};
 	}
 	add_head(page, names.at, names.len);
 	VEC_EACH(row, rows) {

@@ -26,8 +26,9 @@ struct page_cells {
 /* A named line under a lead. */
 struct page_item {
 	const char *name, *text;
-	const char *link; /* optional, for the name */
-	bool has_code;	  /* what stands between backticks in the text is to be typed */
+	const char *link;   /* optional, for the name */
+	const char *detail; /* optional, in brackets after the name */
+	bool has_code;	    /* what stands between backticks in the text is to be typed */
 };
 
 struct page_items {

@@ -1,5 +1,7 @@
 #include "orchestrator/report/report.h"
 
+#include <string.h>
+
 #include "orchestrator/report/breaches.h"
 #include "orchestrator/report/chart.h"
 #include "orchestrator/report/command_line.h"
@@ -21,7 +23,7 @@ static const struct section setups[] = {
 };
 
 static const struct section programs[] = {
-	{ "Programs", "report.programs", "Those that were seen to enforce each sandbox." },
+	{ "Programs", "report.programs", "Those that enforce each wrapper's sandbox." },
 	{ 0 },
 };
 
@@ -46,7 +48,11 @@ static const struct section after_axes[] = {
 	{ 0 },
 };
 
-static const struct section hosts[] = { { "Host", "report.host" }, { 0 } };
+static const struct section hosts[] = {
+	{ "Host", "report.host",
+	  "The machine that made the run, beside that of the study where they differ." },
+	{ 0 }
+};
 
 static void add_heading(struct page *page, const char *title, const char *introduction)
 {
@@ -109,6 +115,34 @@ static void add_command_line(struct arena *arena, const char *label,
 					      : NULL));
 }
 
+/* Explains those stand-ins that the lines have. */
+static const char *introduce_command_lines(struct arena *arena, const struct rows *rows)
+{
+	static const struct {
+		const char *sign, *meaning;
+	} stand_ins[] = {
+		{ "{probe}", "{probe} is the path of pinlab's probe." },
+		{ "{env:", "{env:NAME} is the value of that variable, which is not kept." },
+		{ "{withheld}", "{withheld} is a word that may be a secret, and is not kept." },
+		{ "$WORK", "$WORK is the launch's own directory." },
+		{ "$ID", "$ID is its random name." },
+		{ "$RUNTIME", "$RUNTIME holds the engine's unpacked files." },
+		{ "$LAB", "$LAB is the lab." },
+	};
+	struct strs lines = { 0 }, sentences = { 0 };
+	const char *all;
+
+	VEC_EACH(row, rows)
+		strs_add(arena, &lines, rows_text(rows, row, "command line"));
+	all = strs_join(arena, &lines, " ");
+	strs_add(arena, &sentences, "Each target's first launch.");
+	ARRAY_EACH(stand_in, stand_ins) {
+		if (strstr(all, stand_in->sign))
+			strs_add(arena, &sentences, stand_in->meaning);
+	}
+	return strs_join(arena, &sentences, " ");
+}
+
 static int add_command_lines(struct lineup *lineup, struct page *page, struct err *err)
 {
 	struct arena *arena = &lineup->arena;
@@ -126,12 +160,7 @@ static int add_command_lines(struct lineup *lineup, struct page *page, struct er
 			add_command_line(arena, subject->label, line, &rows);
 		}
 	}
-	add_table(
-		page, "Command lines",
-		"Each target's first launch. A word in capitals after $ stands for a path or name "
-		"of that "
-		"launch's own, and one in braces for the probe or for a secret, which is not kept.",
-		rows);
+	add_table(page, "Command lines", introduce_command_lines(arena, &rows), rows);
 	return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "orchestrator/axes/boundary.h"
 #include "orchestrator/report/command_line.h"
 
 enum {
@@ -39,9 +40,9 @@ static void add_items(struct arena *arena, char sign, const struct strs *items, 
 
 		add_line(out, "",
 			 arena_printf(arena, "%c %s%s", sign, item,
-				      text_equal(item, "...") ? " (that list is not whole)"
-				      : text_equal(item, "*") ? " (the whole environment)"
-							      : ""));
+				      text_equal(item, BOUNDARY_MORE) ? " (that list is not whole)"
+				      : text_equal(item, "*")	      ? " (the whole environment)"
+								      : ""));
 	}
 	if (items->len > MOST_ITEMS)
 		add_line(out, "",

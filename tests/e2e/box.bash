@@ -1,15 +1,19 @@
 # shellcheck shell=bash
 # What the tests of reports and comparisons share.
 
+# alone COMMAND...: without the descriptors and variables of bats, which a sandbox would inherit.
+alone() {
+	# shellcheck disable=SC2016 # for the inner shell
+	env -i PATH="$PATH" HOME="$HOME" ASAN_OPTIONS="${ASAN_OPTIONS:-}" bash -c \
+		'for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd < 3)) || exec {fd}>&-; done; exec "$@"' bash "$@"
+}
+
 # box NAME [OPTION]... -- [FLAG]...: measures a bwrap line that is tight but for those flags.
 box() {
 	local options=(--name "$1" --pass boundary)
 	while shift && [[ $1 != -- ]]; do
 		options+=("$1")
 	done
-	pinlab measure "${options[@]}" -- bwrap --unshare-all --new-session --clearenv --as-pid-1 --cap-drop ALL \
-		--ro-bind '{probe}' '{probe}' "${@:2}" '{probe}' >box.log 2>&1 3>&- 4>&- || (($? == 1)) || {
-		cat box.log >&2
-		return 1
-	}
+	alone pinlab measure "${options[@]}" -- bwrap --unshare-all --new-session --clearenv --as-pid-1 \
+		--cap-drop ALL --ro-bind '{probe}' '{probe}' "${@:2}" '{probe}' || (($? == 1))
 }

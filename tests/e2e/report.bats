@@ -88,7 +88,7 @@ reads_well() {
 	has "$(<report.md)" "--bind $PWD/spare /spare --share-net {probe}" "| $(bwrap --version | cut -d ' ' -f 2) |" \
 		"host_write is open, and only partly allowed" "**What is allowed**: $PWD/work" \
 		"**What is open**: $PWD/spare" "**Why it matters**" "- **boundary**: "
-	run -1 grep -E '^## (Pins|Fuzzing)|\*\*frozen\*\*' report.md
+	run -1 grep -E '^## (Pins|Fuzzing)|\*\*(frozen|pin)\*\*' report.md
 	pinlab report -o report.html
 	reads_well
 }
