@@ -189,7 +189,7 @@ bool breaches_sum_up(struct lineup *lineup, struct page *page)
 	if (caveats.len > 0)
 		page_lead(page, "mixed",
 			  arena_printf(arena,
-				       "A closed boundary of %s has a caveat; read it below.",
+				       "A closed boundary of %s has a caveat; see What to close.",
 				       prose_list(arena, &caveats)),
 			  NULL);
 	return told + tight.len > 0;

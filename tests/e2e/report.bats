@@ -98,7 +98,7 @@ reads_well() {
 	box tight --
 	has "$(opening)" "Every boundary is closed for tight"
 	box lenient --allow host_network -- --share-net
-	has "$(opening)" "can reach the host's network, which was allowed"
+	has "$(opening)" "can reach the host's network (the host's loopback), which was allowed"
 	run pinlab measure -- false
 	has "$(opening)" "No boundary of false could be measured"
 	[[ $(opening 2 3) != *"Every boundary"* ]]
