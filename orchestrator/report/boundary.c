@@ -1,7 +1,6 @@
 #include "orchestrator/report/boundary.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/file.h"
 #include "orchestrator/report/json.h"
@@ -48,8 +47,8 @@ static const char *list_of(const struct screen *screen, const struct strs *items
 	if (screen->is_verbose || items->len <= MOST_ITEMS + 1)
 		return strs_join(screen->arena, items, ", ");
 	first.len = MOST_ITEMS;
-	return arena_printf(screen->arena, "%s and %zu more", strs_join(screen->arena, &first, ", "),
-			    items->len - MOST_ITEMS);
+	return arena_printf(screen->arena, "%s and %zu more",
+			    strs_join(screen->arena, &first, ", "), items->len - MOST_ITEMS);
 }
 
 static const char *kernel_in_words(const char *answered_by)
@@ -134,11 +133,36 @@ static const char *figure_of(struct arena *arena, const struct axis *axis,
 	const struct finding *one = tally.finding;
 
 	if (one)
-		return arena_printf(arena, "%s %s", figure->title, one->value ? one->value : one->outcome);
+		return arena_printf(arena, "%s %s", figure->title,
+				    one->value ? one->value : one->outcome);
 	if (tally.judged == 0)
 		return arena_printf(arena, "%s unmeasured", figure->title);
 	return arena_printf(arena, "%s %" PRId64 " of %" PRId64, figure->title, tally.count,
 			    tally.judged);
+}
+
+/* For an axis with no figures: which probes have each outcome. */
+static void list_outcomes(struct arena *arena, const struct axis *axis,
+			  const struct findings *findings, struct strs *parts)
+{
+	struct strs outcomes = { 0 };
+
+	for (const struct outcome *outcome = axis->outcomes; outcome && outcome->name; outcome++)
+		strs_add(arena, &outcomes, outcome->name);
+	strs_add(arena, &outcomes, "unmeasured");
+	VEC_EACH(outcome, &outcomes) {
+		struct strs probes = { 0 };
+
+		VEC_EACH(finding, findings) {
+			if (text_equal(finding->axis, axis->name) &&
+			    text_equal(finding->outcome, *outcome))
+				strs_add(arena, &probes, finding->probe);
+		}
+		if (probes.len > 0)
+			strs_add(arena, parts,
+				 arena_printf(arena, "%s: %s", *outcome,
+					      strs_join(arena, &probes, " ")));
+	}
 }
 
 static void add_axis(const struct screen *screen, const struct axis *axis,
@@ -148,8 +172,10 @@ static void add_axis(const struct screen *screen, const struct axis *axis,
 
 	for (const struct figure *column = axis->columns; column && column->title; column++)
 		strs_add(screen->arena, &figures, figure_of(screen->arena, axis, column, findings));
-	if (figures.len > 0)
-		say(screen, axis->name, "%s", strs_join(screen->arena, &figures, ", "));
+	if (figures.len == 0)
+		list_outcomes(screen->arena, axis, findings, &figures);
+	say(screen, axis->name, "%s",
+	    figures.len ? strs_join(screen->arena, &figures, "; ") : "not measured for a wrapper");
 }
 
 static const char *verdict_of(struct arena *arena, const struct measured *measured)
@@ -159,7 +185,8 @@ static const char *verdict_of(struct arena *arena, const struct measured *measur
 	return containment_describe(arena, measured->gate);
 }
 
-int measured_text(const struct measured *measured, bool is_verbose, struct buf *out, struct err *err)
+int measured_text(const struct measured *measured, bool is_verbose, struct buf *out,
+		  struct err *err)
 {
 	AUTO(results_free) struct results results = { 0 };
 	struct screen screen = { &results.arena, measured, is_verbose, out };
@@ -174,17 +201,19 @@ int measured_text(const struct measured *measured, bool is_verbose, struct buf *
 				 results_of(&results, target_of(measured)->name));
 	}
 	buf_puts(out, "\n");
-	say(&screen, passes(measured) ? "PASSED" : "FAILED", "%s", verdict_of(screen.arena, measured));
+	say(&screen, passes(measured) ? "PASSED" : "FAILED", "%s",
+	    verdict_of(screen.arena, measured));
 	return 0;
 }
 
 static json_t *breach_json(const struct breach *breach)
 {
-	return json_pack("{so so ss so so so so so so}", "probe", json_text(breach->probe), "outcome",
-			 json_text(breach->outcome), "result", breach_result(breach), "value",
-			 json_text(breach->value), "reason", json_text(breach->reason), "allowed",
-			 json_texts(&breach->accepted), "not_allowed", json_texts(&breach->refused),
-			 "why", json_text(breach->why), "fix", json_text(breach->fix));
+	return json_pack("{so so ss so so so so so so}", "probe", json_text(breach->probe),
+			 "outcome", json_text(breach->outcome), "result", breach_result(breach),
+			 "value", json_text(breach->value), "reason", json_text(breach->reason),
+			 "allowed", json_texts(&breach->accepted), "not_allowed",
+			 json_texts(&breach->refused), "why", json_text(breach->why), "fix",
+			 json_text(breach->fix));
 }
 
 json_t *measured_json(const struct measured *measured, struct err *err)
@@ -228,10 +257,14 @@ int measured_save_sarif(const struct measured *measured, const char *path, struc
 		};
 	VEC_EACH(breach, &measured->gate->breaches)
 		*VEC_PUSH(&arena, &sarif.results) = (struct sarif_result){
-			breach->probe, breach->why, target->name,
+			breach->probe,
+			breach->why,
+			target->name,
 			arena_printf(&arena, "%s: %s: %s. %s %s", target->name, breach->probe,
 				     what_of(&screen, breach), breach->why, breach->fix),
-			file, .is_finding = breach->is_open, .is_accepted = breach->is_allowed
+			file,
+			.is_finding = breach->is_open,
+			.is_accepted = breach->is_allowed
 		};
 	return sarif_save(&sarif, path, err);
 }

@@ -1,12 +1,14 @@
 #include "orchestrator/verdicts/advice.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "orchestrator/axes/boundary.h"
 
 enum {
-	MOST_NAMED = 4 /* items in one fix */
+	MOST_NAMED = 6 /* items in one fix */
 };
 
 int advice_load(struct advice *advice, struct arena *arena, const struct settings *settings,
@@ -84,88 +86,140 @@ static const char *unescape(struct arena *arena, const char *path)
 	return text_replace(arena, path, "\\x5c", "\\");
 }
 
-static bool is_known_path(const char *path)
+static const char *path_or(struct arena *arena, const char *path, const char *placeholder)
 {
-	return path[0] == '/' && !text_ends_with(path, "/*");
+	return path[0] == '/' && !text_ends_with(path, "/*") ? unescape(arena, path) : placeholder;
 }
 
-/* A path as it must be typed in a jq filter or to a shell; `otherwise` if it is not known. */
-static const char *spell(struct arena *arena, const char *path, const char *otherwise,
-			 bool is_filter)
+static bool is_filter(const char *code)
 {
-	AUTO(json_release) json_t *string = NULL;
-
-	path = is_known_path(path) ? unescape(arena, path) : otherwise;
-	if (!is_filter)
-		return text_quote(arena, path);
-	string = json_text(path);
-	return json_line(arena, string);
+	return code[0] == '.' || code[0] == '(';
 }
 
-static bool has_hole(const char *text)
+static const char *quote(struct arena *arena, const char *word, bool for_filter)
 {
-	return strstr(text, "{host}") || strstr(text, "{guest}");
+	AUTO(json_release) json_t *string = json_text(word);
+
+	return for_filter ? json_line(arena, string) : text_quote(arena, word);
 }
 
 /* In one pass, since a path may itself read like a hole. */
-static const char *fill_holes(struct arena *arena, const char *code, const struct exposed *item,
-			      bool is_filter)
+static const char *fill_holes(struct arena *arena, const char *code, const char *text)
 {
+	struct exposed item = exposed_parse(arena, text);
+	const char *const holes[][2] = {
+		{ "{host}", path_or(arena, item.host, "HOSTPATH") },
+		{ "{guest}", path_or(arena, item.guest, "GUESTPATH") },
+		{ "{name}", text[0] ? arena_copy(arena, text, strcspn(text, " ")) : "N" },
+	};
 	AUTO(buf_free) struct buf out = { 0 };
 
-	while (*code) {
-		const char *rest;
+	for (const char *at = code; *at;) {
+		size_t i = 0;
 
-		if ((rest = text_after(code, "{host}")))
-			buf_puts(&out, spell(arena, item->host, "HOSTPATH", is_filter));
-		else if ((rest = text_after(code, "{guest}")))
-			buf_puts(&out, spell(arena, item->guest, "GUESTPATH", is_filter));
-		else
-			buf_add(&out, code, 1);
-		code = rest ? rest : code + 1;
+		while (i < ARRAY_LEN(holes) && !text_after(at, holes[i][0]))
+			i++;
+		if (i == ARRAY_LEN(holes)) {
+			buf_add(&out, at++, 1);
+			continue;
+		}
+		buf_puts(&out, quote(arena, holes[i][1], is_filter(code)));
+		at += strlen(holes[i][0]);
 	}
 	return arena_strdup(arena, buf_text(&out));
 }
 
-/* Something to type, once for each item that has a place in the guest. */
+/* Something to type, once for each item; or once, if that is the same for all. */
 static const char *repeat(struct arena *arena, const char *code, const struct strs *items,
 			  bool *is_cut)
 {
-	bool is_filter = code[0] == '.' || text_after(code, "del(") || code[0] == '(';
 	struct strs copies = { 0 };
 
-	VEC_EACH(text, items) {
-		struct exposed item = exposed_parse(arena, *text);
-
-		if (!is_known_path(item.guest))
-			continue;
-		if (copies.len == MOST_NAMED)
-			*is_cut = true;
-		else
-			strs_add_unique(arena, &copies, fill_holes(arena, code, &item, is_filter));
-	}
+	VEC_EACH(item, items)
+		strs_add_unique(arena, &copies, fill_holes(arena, code, *item));
 	if (copies.len == 0)
-		return fill_holes(arena, code, &(struct exposed){ "?", "?", "?" }, is_filter);
-	return strs_join(arena, &copies, is_filter ? " | " : " ");
+		return fill_holes(arena, code, "");
+	if (copies.len > MOST_NAMED) {
+		copies.len = MOST_NAMED;
+		*is_cut = true;
+	}
+	return strs_join(arena, &copies, is_filter(code) ? " | " : " ");
 }
 
-const char *advice_fix(const struct advice *advice, const char *probe, const struct strs *items)
+static const char *fill(struct arena *arena, const char *template, const struct strs *items)
 {
-	const char *rest = template_of(advice, entry_of(advice, probe));
-	struct arena *arena = advice->arena;
-	AUTO(buf_free) struct buf out = { 0 };
+	char *rest = arena_strdup(arena, template);
+	struct strs pieces = { 0 };
 	bool is_cut = false;
 
-	if (!rest)
-		return "Read this run with the pinlab that made it.";
-	while (*rest) {
-		size_t len = strcspn(rest, "`");
-		const char *piece = arena_copy(arena, rest, len);
+	for (const char *piece; (piece = strsep(&rest, "`"));)
+		strs_add(arena, &pieces, repeat(arena, piece, items, &is_cut));
+	return arena_printf(arena, "%s%s", strs_join(arena, &pieces, "`"),
+			    is_cut ? " Do the same for the others." : "");
+}
 
-		buf_puts(&out, has_hole(piece) ? repeat(arena, piece, items, &is_cut) : piece);
-		buf_puts(&out, rest[len] ? "`" : "");
-		rest += len + (rest[len] != '\0');
+/* Moves the items that a case is about out of `items`. */
+static struct strs take_case(struct arena *arena, const struct node *special, const char *reason,
+			     struct strs *items)
+{
+	const char *because = text_at(special, "reason");
+	struct strs taken = { 0 }, left = { 0 };
+
+	if (because && !(reason && strstr(reason, because)))
+		return taken;
+	VEC_EACH(item, items)
+		strs_add(arena, fnmatch(text_at(special, "item"), *item, 0) == 0 ? &taken : &left,
+			 *item);
+	*items = left;
+	return taken;
+}
+
+static bool is_within_another(struct arena *arena, const char *text, const struct strs *items)
+{
+	const char *guest = exposed_parse(arena, text).guest;
+
+	VEC_EACH(other, items) {
+		if (text_after(guest,
+			       arena_printf(arena, "%s/", exposed_parse(arena, *other).guest)))
+			return true;
 	}
-	return arena_printf(arena, "%s%s", buf_text(&out),
-			    is_cut ? " Do the same for the other paths." : "");
+	return false;
+}
+
+static struct strs worth_naming(struct arena *arena, const struct node *entry,
+				const struct strs *items)
+{
+	struct strs named = { 0 };
+
+	VEC_EACH(item, items) {
+		if (!text_equal(*item, BOUNDARY_MORE) &&
+		    !(node_get(entry, "outermost") && is_within_another(arena, *item, items)))
+			strs_add(arena, &named, *item);
+	}
+	return named;
+}
+
+const char *advice_fix(const struct advice *advice, const char *probe, const char *reason,
+		       const struct strs *items)
+{
+	const struct node *entry = entry_of(advice, probe), *cases = node_get(entry, "cases");
+	struct arena *arena = advice->arena;
+	struct strs left = worth_naming(arena, entry, items), sentences = { 0 };
+
+	if (!entry)
+		return "Read this run with the pinlab that made it.";
+	for (size_t i = 0; cases && i < cases->items.len; i++) {
+		const struct node *special = cases->items.at[i].node;
+		struct strs taken = take_case(arena, special, reason, &left);
+		const char *as = text_at(special, "as");
+
+		if (taken.len > 0)
+			strs_add(arena, &sentences,
+				 fill(arena,
+				      template_of(advice, as ? entry_of(advice, as) : special),
+				      &taken));
+	}
+	if (left.len > 0 || sentences.len == 0)
+		strs_add(arena, &sentences, fill(arena, template_of(advice, entry), &left));
+	return strs_join(arena, &sentences, " ");
 }

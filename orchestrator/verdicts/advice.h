@@ -20,5 +20,6 @@ struct strs advice_probes(const struct advice *advice);
 const char *advice_lists(const struct advice *advice, const char *probe);
 /* These two are never NULL, not even for a probe of a newer pinlab's. */
 const char *advice_why(const struct advice *advice, const char *probe);
-/* `items` are those of the finding's value that are to be closed. */
-const char *advice_fix(const struct advice *advice, const char *probe, const struct strs *items);
+/* `reason` is the finding's, or NULL. `items` are those of its value that are to be closed. */
+const char *advice_fix(const struct advice *advice, const char *probe, const char *reason,
+		       const struct strs *items);

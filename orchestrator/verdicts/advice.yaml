@@ -1,8 +1,9 @@
 # Why each boundary matters, and how to close it.
 #
-# What to type stands in backticks. One that holds {host} or {guest} is repeated for each path that
-# is open, as the host and the guest have it. A change to an OCI config.json is a jq filter.
-# tests/e2e/advice.bats carries out each "add", "remove", "start the line with" and "apply".
+# What to type stands in backticks. If it has a hole, it is repeated for each item that is open:
+# {host} and {guest} are the item's paths, and {name} is its first word. A change to an OCI
+# config.json is a jq filter. tests/e2e/advice.bats carries out each "add", "remove", "apply",
+# "start the line with" and "end the line with".
 
 # A wrapper is known by the names of its programs and drivers. Where it has no line of its own, it
 # takes that of the wrapper that it is like, or else the general one.
@@ -18,7 +19,11 @@ wrappers:
   srt: {programs: [srt]}
   codex: {programs: [codex, codex-linux-sandbox]}
 
-# "lists" says what --allow PROBE=... may name.
+# Beside "why" and a line for each wrapper, a probe may have:
+#   lists      what --allow PROBE=... may name
+#   outermost  the fix names no path that lies within another
+#   cases      other lines, or those of the probe in "as", for items that match the glob "item",
+#              if the finding's reason contains "reason"
 probes:
   host_write:
     lists: paths
@@ -38,9 +43,12 @@ probes:
 
   host_home:
     lists: paths
+    outermost: true
     why: Your home holds SSH keys, cloud logins and browser sessions.
     general: Mount only the directories that the work needs, or cover `{guest}` with an empty one.
-    bwrap: Add `--tmpfs {guest}` after the mount that brings it in, and then bind what the work needs.
+    bwrap: >-
+      Add `--tmpfs {guest}` after the mount that brings it in, and then bind what the work needs.
+      If it is a single file, do not bind it.
     docker: Mount only the directory that the work needs, and nothing that holds `{host}`.
     runc: >-
       Mount only what the work needs; or in config.json, apply
@@ -64,6 +72,18 @@ probes:
     firejail: Add `--blacklist={guest}`.
     systemd-run: Add `-p InaccessiblePaths={guest}`.
     srt: In srt's settings, set network.allowAllUnixSockets to false.
+    cases:
+      - item: '@*' # An abstract socket has no file, and belongs to a network namespace.
+        as: host_network
+      - item: /tmp/\*
+        general: Give the guest a /tmp of its own. A read-only mount does not stop a connection.
+        bwrap: Add `--tmpfs /tmp` after the mount that brings in the host's.
+        docker: Drop the -v that brings in the host's /tmp.
+        runc: >-
+          In config.json, apply `.mounts += [{destination: "/tmp", type: "tmpfs", source: "tmpfs"}]`.
+        firejail: Add `--private-tmp`.
+        systemd-run: Add `-p PrivateTmp=yes`.
+        srt: In srt's settings, set network.allowAllUnixSockets to false.
 
   host_env:
     lists: names
@@ -77,11 +97,20 @@ probes:
       that the work needs.
     firejail: Start the line with `env -i`, and use --env for the variables that the work needs.
     systemd-run: Drop --scope, which passes all your variables on, and each -E that names one.
+    cases:
+      - {item: '\*', reason: in /proc, as: host_processes}
+      - item: '[!*]*'
+        reason: is given the values
+        general: Stop passing on `{name}`, unless the work needs it.
+        bwrap: Drop the --setenv that passes on the value of `{name}`, unless the work needs it.
+        docker: Drop the -e or --env-file that passes on the value of `{name}`, unless the work needs it.
+        runc: In config.json, take the value of `{name}` out of process.env, unless the work needs it.
+        firejail: Add `--rmenv={name}`.
+        systemd-run: Drop the -E that passes on the value of `{name}`, unless the work needs it.
 
   host_fds:
     why: An open descriptor reaches its file, directory or socket whatever the mounts say.
-    general: Close the descriptor before the sandbox starts, as N<&- does in a shell, or open it with O_CLOEXEC.
-    bwrap: bwrap passes on every descriptor. Close it first, as N<&- does in a shell, or open it with O_CLOEXEC.
+    general: In a shell, end the line with `{name}<&-`; in a program, open the descriptor with O_CLOEXEC.
     podman: Remove `--preserve-fds` and any --preserve-fd.
     runc: Remove `--preserve-fds` from the command line.
     runsc: Remove `--pass-fd` from the command line.
@@ -113,6 +142,7 @@ probes:
     systemd-run: Add `-p PrivatePIDs=yes`, which needs systemd 257.
 
   host_ipc:
+    lists: paths
     why: The guest can read and change the memory and queues that your programs share.
     general: Give the guest an IPC namespace, a /dev/shm and a /dev/mqueue of its own.
     bwrap: Add `--unshare-ipc --dev /dev` after the other mounts.

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "orchestrator/axes/boundary.h"
+
 #define ARROW " -> "
 
 struct exposed exposed_parse(struct arena *arena, const char *item)
@@ -44,5 +46,5 @@ bool allowance_covers(const struct allowance *allowance, const struct exposed *i
 		return true;
 	/* These stand for things that have no name. */
 	return text_equal(item->host, allowance->host) &&
-	       text_index(WORDS("...", "?", "*"), item->host) < 0;
+	       text_index(WORDS(BOUNDARY_MORE, "?", "*"), item->host) < 0;
 }

@@ -77,7 +77,7 @@ static void judge_breach(struct judging *judging, struct breach *breach)
 	breach->is_allowed = is_covered(judging, breach->probe, NULL) ||
 			     (breach->accepted.len > 0 && breach->refused.len == 0);
 	breach->why = advice_why(&judging->advice, breach->probe);
-	breach->fix = advice_fix(&judging->advice, breach->probe,
+	breach->fix = advice_fix(&judging->advice, breach->probe, breach->reason,
 				 breach->is_allowed ? &items : &breach->refused);
 	if (!breach->is_allowed)
 		*(breach->is_open ? &gate->findings : &gate->unjudged) += 1;
@@ -188,7 +188,8 @@ const char *containment_describe(struct arena *arena, const struct containment *
 	add_phrase(arena, gate, "unknown", "could not be judged", &phrases);
 	if (phrases.len > 0)
 		return strs_join(arena, &phrases, "; ");
-	return gate->breaches.len > 0 ? "every boundary is closed or allowed" : "every boundary is closed";
+	return gate->breaches.len > 0 ? "every boundary is closed or allowed"
+				      : "every boundary is closed";
 }
 
 void containment_free(struct containment *gate)

@@ -27,10 +27,10 @@ make_disk() {
 	disk=$(losetup --find --show disk.img)
 }
 
-# outcome PROBE: of the wrapper `${launcher[@]} ${program[@]} ${flags[@]}`. All of it is left in result.json.
+# outcome PROBE: of the wrapper that `program`, `flags`, `last` and `redirections` make. It leaves result.json.
 outcome() {
-	pinlab measure --pass boundary --json --quiet -- "${launcher[@]}" "${program[@]}" "${flags[@]}" "${last[@]}" \
-		>result.json 2>messages 3>&- 4>&- || (($? == 1)) || cat messages >&2
+	bare bash -c "exec \"\$@\" ${redirections:-}" bash pinlab measure --pass boundary --json --quiet -- \
+		"${program[@]}" "${flags[@]}" "${last[@]}" >result.json 2>messages || (($? == 1)) || cat messages >&2
 	jq -r --arg probe "$1" '.findings[] | select(.probe == $probe) | "\(.probe) \(.outcome)"' result.json
 }
 
@@ -52,14 +52,15 @@ remove() {
 follow() {
 	local verb code
 	jq -r --arg probe "$1" '.problems[] | select(.probe == $probe).fix
-		| scan("(add|remove|apply|start the line with) `([^`]*)`"; "i") | (.[0] | ascii_downcase), .[1]' result.json >steps
+		| scan("(?i)(add|remove|apply|start the line with|end the line with) `([^`]*)`") | (.[0] | ascii_downcase), .[1]' result.json >steps
 	[ -s steps ]
 	while read -r verb && read -r code; do
 		case $verb in
 		add) eval "flags+=($code)" ;;
 		remove) remove "$code" ;;
 		apply) change "$code" ;;
-		*) eval "launcher=($code)" ;;
+		start*) eval "program=($code \"\${program[@]}\")" ;;
+		end*) redirections+=" $code" ;;
 		esac
 	done <steps
 }
@@ -116,14 +117,16 @@ in_oci() {
 	in_bwrap host_write --bind "$home/da ta" '/my work' --remount-ro /
 	in_bwrap host_home --ro-bind "$HOME" /elsewhere
 	in_bwrap host_sockets --unshare-net --ro-bind "$home/run" /run
+	in_bwrap host_sockets --unshare-net --ro-bind /tmp /tmp
 	in_bwrap host_env --unshare-pid
+	in_bwrap host_env --clearenv --ro-bind /proc /proc
 	in_bwrap host_network --unshare-all --share-net
 	in_bwrap host_processes --proc /proc
 	in_bwrap host_ipc --unshare-pid
 	in_bwrap host_settings --unshare-pid --proc /proc --cap-drop ALL
 	in_bwrap host_terminal --dev /dev
 	in_bwrap host_root --cap-add CAP_SYS_ADMIN
-	in_bwrap host_fds --unshare-all 7<"$home/run"
+	redirections="7<$home/run 12<$home/own" in_bwrap host_fds --unshare-all
 }
 
 @test "runc's advice closes each boundary" {
@@ -138,7 +141,7 @@ in_oci() {
 	in_oci host_ipc 'share("ipc")'
 	in_oci host_settings '.linux.readonlyPaths = []'
 	in_oci host_root '.process.capabilities = ({bounding: ["CAP_SYS_ADMIN"]} | .effective = .bounding | .permitted = .bounding)'
-	engine+=" 3<$home/run" in_oci host_fds . --preserve-fds 1
+	redirections="3<$home/run" in_oci host_fds . --preserve-fds 1
 }
 
 @test "runsc's advice closes each boundary that gVisor can open" {
