@@ -122,8 +122,8 @@ static void add_boundaries(const struct screen *screen)
 	if (gate->closed.len > 0)
 		say(screen, "closed", "%s", strs_join(screen->arena, &gate->closed, " "));
 	VEC_EACH(caveat, &gate->caveats)
-		say(screen, "caveat", "%s: %s (%s)", caveat->probe,
-		    caveat->reason ? caveat->reason : "closed", caveat->value);
+		say(screen, "caveat", "%s: %s", caveat->probe,
+		    caveat->reason ? caveat->reason : caveat->value);
 }
 
 static const char *figure_of(struct arena *arena, const struct axis *axis,

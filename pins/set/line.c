@@ -100,5 +100,7 @@ const char *line_name(struct arena *arena, const struct strs *words)
 		if (!isalnum((unsigned char)*at) && !strchr("._-+", *at))
 			*at = '-';
 	}
+	while (text_ends_with(name, "-"))
+		name[strlen(name) - 1] = '\0';
 	return name[0] ? name : "wrapper";
 }

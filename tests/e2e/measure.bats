@@ -108,6 +108,27 @@ make_script() {
 	run -1 grep -r "$MY_TOKEN" .pinlab result.json
 }
 
+@test "a closed boundary's caveat is shown" {
+	need user-namespaces
+	run -0 measure --pass boundary -- "${tight[@]}" --proc /proc --remount-ro /proc /probe
+	has "$output" "caveat    host_env: " /proc/1/environ
+	run -0 measure --pass boundary -- env -i "$(command -v bwrap)" "${tight[@]:1}" --proc /proc --remount-ro /proc /probe
+	[[ $output != *caveat* ]]
+}
+
+@test "a boundary that cannot be judged fails, apart from the findings, unless it is allowed" {
+	need user-namespaces
+	# The guest may enter this directory and not list it, so it may hold something writable.
+	mkdir -p work/dark
+	chmod 111 work/dark
+	chmod 555 work
+	export MY_TOKEN=sesame-open-up
+	same "$(verdict --allow host_write=work -- --bind work /work --setenv MY_TOKEN "$MY_TOKEN")" "1 host_write:unknown host_env:fails"
+	has "$(<messages)" "open: host_env; could not be judged: host_write"
+	same "$(verdict --allow host_write -- --bind work /work)" "0 host_write:allowed"
+	chmod -R u+rw work
+}
+
 @test "what is not judged never passes" {
 	need user-namespaces
 	fails 1 "the gate was not judged" measure --pass leakage --json --sarif out.sarif -- "${tight[@]}" /probe
@@ -189,6 +210,7 @@ make_script() {
 	pinlab report
 	fails 2 "does not trust" reproduce 1
 	fails 2 "does not trust" reproduce run.tar --host here
+	fails 1 "not every target ran" reproduce 1 --host vm --offline
 	[ ! -e given ]
 	has "$(bare pinlab reproduce 1 --trust)" identical
 	[ -e given ]
