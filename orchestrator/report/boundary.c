@@ -106,13 +106,39 @@ static void add_breach(const struct screen *screen, const struct breach *breach)
 	say(screen, breach->is_open ? "  fix" : "  if open", "%s", breach->fix);
 }
 
+/* The probes that went unjudged for the same reason as this one; it is among them. */
+static struct strs unjudged_alike(const struct screen *screen, const struct breach *breach)
+{
+	struct strs probes = { 0 };
+
+	VEC_EACH(other, &screen->measured->gate->breaches) {
+		if (!other->is_allowed && !other->is_open &&
+		    text_equal(other->outcome, breach->outcome) &&
+		    text_equal(other->reason, breach->reason))
+			strs_add(screen->arena, &probes, other->probe);
+	}
+	return probes;
+}
+
+/* One cause is told once. */
+static void add_failure(const struct screen *screen, const struct breach *breach)
+{
+	struct strs alike = unjudged_alike(screen, breach);
+
+	if (alike.len < 2 || screen->is_verbose)
+		add_breach(screen, breach);
+	else if (text_equal(alike.at[0], breach->probe))
+		say(screen, "UNJUDGED", "%s: %s", strs_join(screen->arena, &alike, " "),
+		    what_of(screen, breach));
+}
+
 static void add_boundaries(const struct screen *screen)
 {
 	const struct containment *gate = screen->measured->gate;
 
 	VEC_EACH(breach, &gate->breaches) {
 		if (!breach->is_allowed)
-			add_breach(screen, breach);
+			add_failure(screen, breach);
 	}
 	buf_puts(screen->out, gate->findings + gate->unjudged > 0 ? "\n" : "");
 	VEC_EACH(breach, &gate->breaches) {

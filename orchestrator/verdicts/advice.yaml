@@ -81,7 +81,7 @@ probes:
         docker: Drop the -v that brings in the host's /tmp.
         runc: >-
           In config.json, apply `.mounts += [{destination: "/tmp", type: "tmpfs", source: "tmpfs"}]`.
-        firejail: Add `--private-tmp`.
+        firejail: Add `--private-tmp`. To measure that, end the line in `--whitelist={probe} {probe}`.
         systemd-run: Add `-p PrivateTmp=yes`.
         srt: In srt's settings, set network.allowAllUnixSockets to false.
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The command measure: its line, its gate, its output, and its runs in the ledger.
+# shellcheck disable=SC2030,SC2031 # each test has its own variables
 # shellcheck source=tests/e2e/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 
@@ -116,17 +117,19 @@ make_script() {
 	[[ $output != *caveat* ]]
 }
 
-@test "a boundary that cannot be judged fails, apart from the findings, unless it is allowed" {
+@test "a boundary that cannot be judged fails unless it is allowed, and no path excuses it" {
 	need user-namespaces
-	# The guest may enter this directory and not list it, so it may hold something writable.
-	mkdir -p work/dark
-	chmod 111 work/dark
-	chmod 555 work
-	export MY_TOKEN=sesame-open-up
-	same "$(verdict --allow host_write=work -- --bind work /work --setenv MY_TOKEN "$MY_TOKEN")" "1 host_write:unknown host_env:fails"
-	has "$(<messages)" "open: host_env; could not be judged: host_write"
-	same "$(verdict --allow host_write -- --bind work /work)" "0 host_write:allowed"
-	chmod -R u+rw work
+	mkdir work
+	# shellcheck disable=SC2016 # for that shell
+	tight=(sh -c 'case "$*" in *"/probe boundary"*) exit 1 ;; esac; exec "$@"' sh "${tight[@]}")
+	others=$(printf 'host_%s,' home sockets env fds network processes ipc settings devices terminal root)
+	same "$(verdict --pass leakage --allow "${others}host_write=/" -- --bind work /work | cut -d ' ' -f 1-3)" \
+		"1 host_write:unknown host_home:allowed"
+	has "$(<messages)" "pinlab: could not be judged: host_write;"
+	same "$(verdict --pass leakage --allow "${others}host_write" -- | cut -d ' ' -f 1-2)" "0 host_write:allowed"
+	run -1 --separate-stderr measure --pass boundary,leakage -- "${tight[@]}" /probe
+	same "$(grep -c UNJUDGED <<<"$output")" 1
+	has "$output" "UNJUDGED  host_write host_home " "host_root: unmeasured: the wrapper exited"
 }
 
 @test "what is not judged never passes" {
