@@ -54,5 +54,5 @@ int main(int argc, char *argv[])
 	    syscall(SYS_landlock_restrict_self, rules, 0) == 0 && seccomp_load(filter) == 0)
 		execv(argv[optind], argv + optind);
 	perror("landlock");
-	_exit(127);
+	_exit(1);
 }
