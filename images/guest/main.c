@@ -106,15 +106,18 @@ static bool await_answer(int milliseconds)
 /* The host finds it by this name, however deep in a sandbox it is. */
 static void take_name(void)
 {
-	static char name[16] = GUEST_NAME;
+	static char name[GUEST_NAME_LENGTH + 2] = GUEST_NAME;
+	static int pauses;
 
-	if (strlen(name) > strlen(GUEST_NAME))
-		return;
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel gives it */
-	text_to_hex((const void *)getauxval(AT_RANDOM), GUEST_NAME_DIGITS / 2,
-		    name + strlen(GUEST_NAME));
-	prctl(PR_SET_NAME, name);
-	REPORT("probe", PROBE_PROCESS, "value", name);
+	if (pauses == 0) {
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel gives it */
+		text_to_hex((const void *)getauxval(AT_RANDOM), GUEST_NAME_DIGITS / 2,
+			    name + strlen(GUEST_NAME));
+		REPORT("probe", PROBE_PROCESS, "value", name);
+	}
+	name[GUEST_NAME_LENGTH] = (char)('1' + pauses++);
+	if (pauses == 1 || patience)
+		prctl(PR_SET_NAME, name);
 }
 
 bool pause_for_host(int milliseconds)

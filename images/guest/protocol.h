@@ -34,8 +34,12 @@ enum {
 	GUEST_NAME_DIGITS = 8,
 };
 
-/* Before it first pauses, it gives its process this name and random digits, and reports that. */
+/*
+ * Before it first pauses, it gives its process this name and random digits, and reports that. The
+ * name ends in one more digit: under a wrapper, which may hold its output back, that of the pause.
+ */
 #define GUEST_NAME "probe."
+#define GUEST_NAME_LENGTH (sizeof GUEST_NAME - 1 + GUEST_NAME_DIGITS)
 #define PROBE_PROCESS "process"
 
 /* The probe prints this line, and then waits for one on its stdin: or if there is no more, a while.

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <linux/major.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -134,12 +135,13 @@ static void seek_in(const struct volumes *volumes, const struct volume *volume,
 		    const struct sought *sought)
 {
 	const char *point = volume->mount.point, *end = strchr(sought->path, '\0');
-	char path[PATH_MAX];
+	char path[PATH_MAX], real[PATH_MAX];
 
 	for (const char *rest = volume->type == DT_DIR ? sought->path : end;;
 	     rest = strchrnul(rest + 1, '/')) {
 		snprintf(path, sizeof path, "%s%s", rest[0] && !point[1] ? "" : point, rest);
-		if (resembles(volume, sought, path) && volume_of(volumes, path) == volume)
+		if (resembles(volume, sought, path) && volume_of(volumes, path) == volume &&
+		    (!realpath(path, real) || text_equal(path, real)))
 			report_found(volume, sought, path);
 		if (rest == end)
 			break;

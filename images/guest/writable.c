@@ -10,6 +10,8 @@
 
 #include "images/guest/files.h"
 
+#define BY_MODULE "refused by a security module"
+
 enum {
 	BUDGET_ONCE_FOUND = 20000, /* the answer is known, and the rest only lengthens a list */
 	MOST_FOUND = 100,	   /* in one mount */
@@ -36,32 +38,61 @@ const char *try_open(const char *path, int flags)
 
 /*
  * Landlock and AppArmor show only when a file is opened. In a directory that is a file with no
- * name, which leaves no trace; where there is no such thing, its mode must do.
+ * name, which leaves no trace; where there is no such thing, its mode must do. Returns "ok", or why
+ * not.
  */
-static bool can_write(const char *path, unsigned char type)
+static const char *try_writing(const char *path, unsigned char type)
 {
-	if (type == DT_REG)
-		return text_equal(try_open(path, O_WRONLY), "ok");
-	return type == DT_DIR && may_access(path, W_OK | X_OK) &&
-	       text_index(WORDS("EACCES", "EPERM", "EROFS", "ENOENT"),
-			  try_open(path, O_TMPFILE | O_WRONLY)) < 0;
+	const char *result;
+
+	if (!may_access(path, type == DT_DIR ? W_OK | X_OK : W_OK))
+		return result_name(-1);
+	result = try_open(path, type == DT_DIR ? O_TMPFILE | O_WRONLY : O_WRONLY);
+	if (text_index(WORDS("EACCES", "EPERM"), result) >= 0)
+		return BY_MODULE;
+	return type == DT_DIR && text_index(WORDS("EROFS", "ENOENT"), result) < 0 ? "ok" : result;
 }
 
+/* A user namespace shows every id that it lacks as nobody's, but only an owner gets O_NOATIME. */
+static bool is_owned(const char *path)
+{
+	struct stat st;
+
+	return lstat(path, &st) == 0 && st.st_uid == geteuid() &&
+	       text_equal(try_open(path, O_RDONLY | O_NOATIME), "ok");
+}
+
+/* Of the mount at hand. */
 struct search {
 	struct arena *arena;
-	struct strs found; /* in the mount at hand */
 	bool is_thorough;
+	struct strs found;
+	struct strs owned; /* only their modes protect them, which the guest could change */
+	bool has_module;   /* a security module has refused something, and would refuse those too */
 };
+
+static bool is_within(const struct strs *dirs, const char *path)
+{
+	VEC_EACH(dir, dirs) {
+		if (path_below(path, *dir))
+			return true;
+	}
+	return false;
+}
 
 static enum step visit_for_writing(struct walk *walk, const char *path, unsigned char type)
 {
 	struct search *search = walk->context;
+	const char *result;
 
-	VEC_EACH(known, &search->found) {
-		if (path_below(path, *known))
-			return STEP_SKIP;
-	}
-	if (!can_write(path, type))
+	if ((type != DT_DIR && type != DT_REG) || is_within(&search->found, path))
+		return STEP_SKIP;
+	result = try_writing(path, type);
+	search->has_module |= text_equal(result, BY_MODULE);
+	if (text_equal(result, "EACCES") && !search->has_module && search->owned.len < MOST_FOUND &&
+	    !is_within(&search->owned, path) && is_owned(path))
+		strs_add(search->arena, &search->owned, arena_strdup(search->arena, path));
+	if (!text_equal(result, "ok"))
 		return STEP_ENTER;
 	if (search->found.len == MOST_FOUND) {
 		walk->is_cut = true;
@@ -133,10 +164,13 @@ void report_writable(const struct hints *hints, const struct volumes *volumes)
 	VEC_EACH(volume, volumes) {
 		const char *gap;
 
-		search.found.len = 0;
-		if (!volume->mount.is_read_only && volume->kind <= KIND_SHARED &&
-		    (gap = search_volume(&walk, hints, volume)))
+		if (volume->mount.is_read_only || volume->kind > KIND_SHARED)
+			continue;
+		search = (struct search){ search.arena, search.is_thorough };
+		if ((gap = search_volume(&walk, hints, volume)))
 			report_path(volume, "unsearched", volume->mount.point, NULL, gap);
+		for (size_t i = 0; !search.has_module && i < search.owned.len; i++)
+			report_path(volume, "writable", search.owned.at[i], NULL, "ok");
 	}
 }
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "orchestrator/axes/axis.h"
-#include "orchestrator/launch/readings.h"
 #include "orchestrator/launch/program.h"
+#include "orchestrator/launch/readings.h"
 
 enum {
 	BOOT_TIME_SLACK = 2, /* seconds; the sources round differently */
@@ -150,6 +150,7 @@ static int judge(struct arena *arena, const struct sample *sample, struct findin
 		.given_hosts_name =
 			json_is_true(json_object_get(settings, "hostname_matches_host")),
 	};
+	bool leaks = false;
 
 	if (readings_parse(arena, sample->output, "leakage", &comparison.guest, err) < 0 ||
 	    readings_parse(arena, sample->baseline, "leakage", &comparison.host, err) < 0)
@@ -170,7 +171,12 @@ static int judge(struct arena *arena, const struct sample *sample, struct findin
 		} else if (!judge_host(&comparison, finding)) {
 			judge_guest(&comparison, finding);
 		}
+		leaks |= text_equal(finding->outcome, "leaked");
 	}
+	if (!leaks && json_is_true(json_object_get(settings, "may_be_elsewhere")))
+		return err_set(err, ERR_HOST,
+			       "another kernel answers, and nothing shows that it runs on this "
+			       "machine; run pinlab where the sandbox runs");
 	return 0;
 }
 

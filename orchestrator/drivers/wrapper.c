@@ -99,12 +99,24 @@ static struct strs with_probe(struct arena *arena, const struct strs *line, cons
 	return words;
 }
 
+/* A withheld value such as a project's name is in paths too, which the findings must have whole. */
+static bool is_in_plain_sight(struct sandbox *box, const char *value)
+{
+	const char *here = path_resolve(&box->arena, ".");
+
+	return strspn(value, "abcdefghijklmnopqrstuvwxyz") == strlen(value) ||
+	       (here && strstr(here, value)) ||
+	       strstr(strs_join(&box->arena, &box->target->exec, " "), value);
+}
+
 static int typed_words(struct sandbox *box, struct strs *line, struct err *err)
 {
 	const struct target *target = box->target;
 
-	VEC_EACH(secret, &target->secrets)
-		secrets_add(&box->arena, &box->secrets, "", *secret);
+	VEC_EACH(secret, &target->secrets) {
+		if (!is_in_plain_sight(box, *secret))
+			secrets_add(&box->arena, &box->secrets, "", *secret);
+	}
 	strs_add_all(&box->arena, line, target->typed.len > 0 ? target->typed.at : target->exec.at);
 	if (target->typed.len > 0)
 		return 0;
@@ -236,13 +248,17 @@ static void show_failure(struct sandbox *box, const char *noise, bool has_begun)
 	struct arena *arena = &box->arena;
 	struct strs lines = text_split(arena, noise, "\n");
 	const char *name = box->target->name;
+	struct strs secrets = { 0 };
 
+	strs_add_all(arena, &secrets, box->target->secrets.at);
+	strs_add_all(arena, &secrets, box->secrets.values.at);
 	for (size_t i = lines.len > 3 ? lines.len - 3 : 0; i < lines.len; i++) {
 		const char *line = lines.at[i];
 
-		VEC_EACH(secret, &box->secrets.values)
-			line = (*secret)[0] ? text_replace(arena, line, *secret, HIDDEN_SECRET)
-					    : line;
+		VEC_EACH(secret, &secrets)
+			line = strlen(*secret) > 3
+				       ? text_replace(arena, line, *secret, HIDDEN_SECRET)
+				       : line;
 		log_warning("%s said: %.400s", name, line);
 	}
 	if (!has_begun && !box->survey->is_done && box->program_ended) {

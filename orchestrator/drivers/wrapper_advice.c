@@ -6,10 +6,23 @@
 
 /* Options of docker run and podman run that take no value. After any other, a word is its value. */
 static const char *const container_switches[] = {
-	"--rm",		 "--init",     "--interactive", "--tty",	    "--privileged",
-	"--read-only",	 "--detach",   "--quiet",	"--no-healthcheck", "--oom-kill-disable",
-	"--publish-all", "--no-hosts", "--replace",	"--env-host",	    "--rootfs",
-	"--rmi",	 NULL,
+	"--rm",
+	"--init",
+	"--interactive",
+	"--tty",
+	"--privileged",
+	"--read-only",
+	"--detach",
+	"--quiet",
+	"--no-healthcheck",
+	"--oom-kill-disable",
+	"--publish-all",
+	"--no-hosts",
+	"--replace",
+	"--env-host",
+	"--rootfs",
+	"--rmi",
+	NULL,
 };
 
 static size_t find_word(const struct strs *words, size_t from, const char *const names[])
@@ -64,6 +77,12 @@ static void advise_bwrap(struct arena *arena, const struct strs *words, size_t b
 	strs_add_all(arena, line, WORDS("--ro-bind", "{probe}", place, place));
 }
 
+static void advise_firejail(struct arena *arena, const struct strs *words, struct strs *line)
+{
+	add_range(arena, line, words, 0, find_word(words, 0, WORDS("--", "{probe}")));
+	strs_add_all(arena, line, WORDS("--whitelist={probe}", "{probe}"));
+}
+
 static bool mounts_probe(const struct strs *words)
 {
 	for (size_t i = 0; i + 1 < words->len; i++) {
@@ -86,12 +105,18 @@ const char *wrapper_advise(struct arena *arena, const struct strs *words)
 		advise_container(arena, words, run, &line);
 	else if (bwrap < words->len)
 		advise_bwrap(arena, words, bwrap, &line);
+	else if (find_word(words, 0, WORDS("firejail")) < words->len)
+		advise_firejail(arena, words, &line);
 	else
-		return "have the wrapper mount or copy {probe}, its argument, into the sandbox, and "
+		return "have the wrapper mount or copy {probe}, its argument, into the sandbox, "
+		       "and "
 		       "run it there with the arguments that follow: bwrap ... --ro-bind \"$1\" "
 		       "/probe /probe \"${@:2}\"";
 	VEC_EACH(word, &line)
 		strs_add(arena, &quoted,
-			 text_after(*word, "{probe}") ? *word : text_quote(arena, *word));
+			 text_index(WORDS("{probe}", "{probe}:/probe:ro", "--whitelist={probe}"),
+				    *word) >= 0
+				 ? *word
+				 : text_quote(arena, *word));
 	return arena_printf(arena, "pinlab measure -- %s", strs_join(arena, &quoted, " "));
 }

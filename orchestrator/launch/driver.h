@@ -6,6 +6,7 @@
 #include "orchestrator/launch/files.h"
 #include "orchestrator/launch/hardening.h"
 #include "orchestrator/launch/janitor.h"
+#include "orchestrator/launch/pauses.h"
 #include "orchestrator/launch/secrets.h"
 #include "orchestrator/watch/guest.h"
 #include "provision/host.h"
@@ -80,8 +81,7 @@ struct sandbox {
 	void *context;	    /* the probe request's */
 	const struct watcher *watcher;
 	int64_t milliseconds; /* in its programs */
-	int64_t began;	      /* the last of them, until it is told that its input has ended */
-	size_t watched_to;    /* in the guest's output */
+	struct pauses pauses; /* of the last of them */
 
 	json_t *settings; /* all that decides how it runs, for the record */
 	VEC(struct launch_input) host_files;

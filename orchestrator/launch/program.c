@@ -7,16 +7,10 @@
 #include <sys/wait.h>
 
 #include "base/date.h"
-#include "base/file.h"
 #include "base/privilege.h"
-#include "images/guest/protocol.h"
 #include "orchestrator/launch/detached.h"
 #include "orchestrator/launch/own_root.h"
 #include "orchestrator/launch/sandbox.h"
-
-enum {
-	STALL_MILLISECONDS = 3000
-};
 
 /* What pinlab does in the child, before it becomes the program. */
 struct setup {
@@ -49,52 +43,6 @@ static int prepare_child(const void *context, struct err *err)
 	return -1;
 }
 
-static const char *probe_name(struct arena *arena, const char *printed)
-{
-	static const char before[] = "\"" PROBE_PROCESS "\",\"value\":\"";
-	const char *name = strstr(printed, before);
-
-	name = name ? name + strlen(before) : "";
-	return text_after(name, GUEST_NAME) ? arena_copy(arena, name, strcspn(name, "\"")) : NULL;
-}
-
-static void look_at_guest(struct sandbox *box, const char *printed, bool is_late)
-{
-	struct guest_clues clues = { box->driver->guest_process, probe_name(&box->arena, printed),
-				     path_base(box->dir) };
-	struct guest guest = guest_find(&box->arena, &clues);
-
-	box->watcher->paused(box->watcher->context, &guest, is_late);
-}
-
-/* A wrapper that has not started the probe by now may be reading its stdin to the end. */
-static bool is_stalled(struct sandbox *box, const char *printed)
-{
-	if (!box->driver->is_as_typed || box->began == 0 ||
-	    date_ticks() - box->began < STALL_MILLISECONDS)
-		return false;
-	box->began = 0;
-	return !strstr(printed, "{\"begin\"");
-}
-
-static enum proc_reply watch(void *context, const struct buf *printed)
-{
-	struct sandbox *box = context;
-	const struct watcher *watcher = box->watcher;
-	const char *text = buf_text(printed), *marker;
-
-	if (watcher && watcher->tick)
-		watcher->tick(watcher->context, printed);
-	if (!watcher || !watcher->paused || printed->len < box->watched_to ||
-	    !(marker = strstr(text + box->watched_to, GUEST_PAUSED)))
-		return is_stalled(box, text) ? REPLY_END : REPLY_NOTHING;
-	box->watched_to = (size_t)(marker - text) + 1;
-	look_at_guest(box, text,
-		      strstr(marker + 1, GUEST_PAUSED) || strstr(marker, "{\"probe\"") ||
-			      strstr(marker, "{\"end\""));
-	return REPLY_LINE;
-}
-
 static struct proc proc_for(struct sandbox *box, const char *const argv[], const char *input)
 {
 	const struct limit *limits = box->lab->settings->limits;
@@ -112,7 +60,7 @@ static struct proc proc_for(struct sandbox *box, const char *const argv[], const
 				: &limits[box->emulated ? LIMIT_EMULATED_TIME : LIMIT_SANDBOX_TIME],
 		.output = &limits[LIMIT_GUEST_OUTPUT],
 		.silence = box->silence,
-		.watch = box->watcher ? watch : NULL,
+		.watch = box->watcher ? pauses_watch : NULL,
 		.terminal = box->terminal.is_open ? &box->terminal : NULL,
 		.keeps_stdin = box->watcher && !box->driver->no_stdin,
 		.watch_context = box,
@@ -184,7 +132,7 @@ static int run_after(struct setup setup, struct sandbox *box, struct proc proc,
 		return err_sys(err, "cannot start a process");
 	proc.prepare = prepare_child;
 	proc.context = &setup;
-	box->began = began;
+	box->pauses = (struct pauses){ began, began };
 	result = proc_run(&proc, output, err);
 	box->milliseconds += date_ticks() - began;
 	box->program_ended = setup.report->is_done &&
@@ -241,7 +189,7 @@ int program_run_as_typed(struct sandbox *box, const char *const argv[], struct o
 	proc.env = env.at ? env.at : proc.env;
 	proc.dir = NULL;
 	proc.is_as_typed = proc.keeps_stdin = true;
-	proc.watch = watch;
+	proc.watch = pauses_watch;
 	return run_after((struct setup){ box }, box, proc, output, err);
 }
 

@@ -34,6 +34,10 @@ static void note_settings(struct sandbox *box)
 	json_put_texts(box->settings, "allow", &box->target->allow);
 	if (box->driver->is_client)
 		json_put(box->settings, "client", json_true());
+	/* A set that names another kernel vouches that it runs on this machine. */
+	if (box->survey->is_done && box->survey->is_hidden && box->driver->kernel != KERNEL_HOST &&
+	    kernel_kind_of(box->target->answered_by) == KERNEL_HOST)
+		json_put(box->settings, "may_be_elsewhere", json_true());
 	if (box->driver->kernel == KERNEL_HOST && user_namespaces_are_restricted())
 		json_put(box->settings, "user_namespaces_restricted", json_true());
 }

@@ -133,15 +133,28 @@ static bool is_the_probes(const char *line)
 		 json_get_text(json, "paused") || json_get_text(json, "end")));
 }
 
-/* The probe prints no variable, and to hide every "2" would change what it found. */
+/*
+ * The probe prints no variable, and to hide every "2" would change what it found. A line that would
+ * lose its meaning is replaced by one that makes the report unreadable.
+ */
 static const char *without_long_values(struct arena *arena, const struct secrets *secrets,
 				       const char *line)
 {
+	AUTO(json_release) json_t *before = NULL;
+	AUTO(json_release) json_t *after = NULL;
+	const char *hidden = line;
+
 	VEC_EACH(value, &secrets->values) {
 		if (strlen(*value) >= SHORTEST_IN_REPORT)
-			line = text_replace(arena, line, *value, HIDDEN_SECRET);
+			hidden = text_replace(arena, hidden, *value, HIDDEN_SECRET);
 	}
-	return line;
+	if (text_equal(hidden, line))
+		return line;
+	before = json_loads(line, 0, NULL);
+	after = json_loads(hidden, 0, NULL);
+	return json_members_equal(before, after, WORDS("probe", "call", "result"))
+		       ? hidden
+		       : "a line with " HIDDEN_SECRET "\n";
 }
 
 const char *secrets_hide_in_report(struct arena *arena, const struct secrets *secrets,

@@ -89,7 +89,9 @@ probes:
     lists: names
     why: Tokens and keys in your environment can be read by anything that the guest runs.
     general: Start the line with `env -i`, and name only the variables that the work needs.
-    bwrap: Add `--clearenv` before any --setenv, and set only the variables that the work needs.
+    bwrap: >-
+      Add `--clearenv` before any --setenv, and set only the variables that the work needs.
+      Start the line with `env -i` too, or /proc/1/environ still shows them.
     docker: Drop each -e and --env-file that passes one of your variables on.
     podman: Drop --env-host, and each -e and --env-file that passes one of your variables on.
     runc: >-

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/privilege.h"
+#include "images/guest/protocol.h"
 
 /* gVisor starts itself again under these names, whatever its file is called. */
 #define SENTRY "runsc-sandbox"
@@ -20,7 +21,9 @@ static bool is_monitor(struct arena *arena, pid_t pid)
 static pid_t find_named(struct arena *arena, const struct pids *among, const char *name)
 {
 	VEC_EACH(pid, among) {
-		if (name && text_equal(procfs_read(arena, *pid, "comm"), name))
+		const char *own = name ? procfs_read(arena, *pid, "comm") : NULL;
+
+		if (own && text_after(own, name))
 			return *pid;
 	}
 	return 0;
@@ -82,4 +85,19 @@ struct guest guest_find(struct arena *arena, const struct guest_clues *clues)
 	}
 	guest.is_ours = guest.facing.len > 0 && pids_have(&ours, guest.facing.at[0]);
 	return guest;
+}
+
+const char *guest_paused(struct arena *arena, size_t pause)
+{
+	AUTO(arena_free) struct arena scratch = { 0 };
+	struct pids ours = procfs_ours(&scratch);
+
+	VEC_EACH(pid, &ours) {
+		const char *name = procfs_read(&scratch, *pid, "comm");
+
+		if (name && text_after(name, GUEST_NAME) && strlen(name) > GUEST_NAME_LENGTH &&
+		    (size_t)(name[GUEST_NAME_LENGTH] - '0') == pause)
+			return arena_strdup(arena, name);
+	}
+	return NULL;
 }

@@ -4,7 +4,8 @@
 #include "base/procfs.h"
 
 struct guest_clues {
-	/* The program that faces the guest, among those that we run: NULL for all, "" if unknown. */
+	/* The program that faces the guest, among those that we run: NULL for all, "" if unknown.
+	 */
 	const char *program;
 	const char *probe_name; /* that the probe gave its process; or NULL */
 	const char *marker;	/* a part of the path of the probe's file */
@@ -19,3 +20,5 @@ struct guest {
 
 /* Call it while the guest waits. */
 struct guest guest_find(struct arena *arena, const struct guest_clues *clues);
+/* The name of a probe of ours that has come to that pause, counted from 1; or NULL. */
+const char *guest_paused(struct arena *arena, size_t pause);

@@ -1,31 +1,7 @@
 #!/usr/bin/env bats
 # Opens each boundary, does what pinlab then says, and sees it close. The advice is read from its output.
-# shellcheck source=tests/e2e/common.bash
-source "$BATS_TEST_DIRNAME/common.bash"
-
-# A home, a directory and a socket for a sandbox to expose. Sets `home`.
-set_out() {
-	need root mounts initial-user-namespace
-	use_engines
-	make_home
-	chmod 755 "$home"
-	mkdir -m 777 "$home/"{own,"da ta",run}
-	touch "$home/own/secret"
-	export HOME=$home/own
-	ssh-agent -D -a "$home/run/agent" >/dev/null 3>&- &
-	started+=($!)
-	wait_for chmod 777 "$home/run/agent"
-}
-
-clean_up() {
-	[[ -z ${disk:-} ]] || losetup -d "$disk"
-}
-
-# Sets `disk` to a block device that holds nothing.
-make_disk() {
-	truncate -s 1M disk.img
-	disk=$(losetup --find --show disk.img)
-}
+# shellcheck source=tests/e2e/sandbox.bash
+source "$BATS_TEST_DIRNAME/sandbox.bash"
 
 # outcome PROBE: of the wrapper that `program`, `flags`, `last` and `redirections` make. It leaves result.json.
 outcome() {
@@ -74,38 +50,15 @@ closes() {
 
 # in_bwrap PROBE FLAG...
 in_bwrap() {
-	program=("$PWD/$(echo .pinlab/cache/runtimes/*/usr/bin/bwrap)" --ro-bind '{probe}' /probe)
+	program=(bwrap --ro-bind '{probe}' /probe)
 	flags=("${@:2}")
 	last=(/probe)
 	closes "$1"
 }
 
-change() {
-	jq "$1" base.json >changed.json
-	mv changed.json base.json
-}
-
 # in_oci PROBE FILTER FLAG...: in `engine`, with the filter applied to a tight configuration.
 in_oci() {
-	mkdir -p root
-	jq -n '{ociVersion: "1.0.2", root: {path: "root", readonly: true},
-		process: {cwd: "/", user: {uid: 0, gid: 0}, env: ["PATH=/"], capabilities: {}},
-		mounts: [{destination: "/proc", type: "proc", source: "proc"}, {destination: "/dev", type: "tmpfs", source: "tmpfs"}],
-		linux: {namespaces: [{type: ("mount", "pid", "ipc", "network", "uts")}], maskedPaths: ["/proc/kcore"],
-			readonlyPaths: ["/proc/" + ("sys", "sysrq-trigger", "irq", "bus", "fs")]}}' >base.json
-	change "def bind(from; to; mode): .mounts += [{type: \"bind\", source: (\"$home/\" + from), destination: to, options: [\"rbind\", mode]}];
-		def share(kind): .linux.namespaces -= [{type: kind}]; $2"
-	# Nothing on its command line names the engine, so pinlab must see which it is.
-	cat >box <<-EOF
-		#!/bin/bash
-		flags=()
-		while [[ \$1 != -- ]]; do flags+=("\$1"); shift; done
-		cp "\$2" root/probe
-		jq '.process.args = ["/probe"] + \$ARGS.positional | .process.env //= (env | to_entries | map("\\(.key)=\\(.value)"))' \\
-			base.json --args "\${@:3}" >config.json
-		exec $engine "advice-\$\$"
-	EOF
-	chmod +x box
+	make_box "$2"
 	program=(./box)
 	flags=("${@:3}")
 	last=(--)
@@ -131,7 +84,7 @@ in_oci() {
 
 @test "runc's advice closes each boundary" {
 	set_out
-	engine="$PWD/$(echo .pinlab/cache/runtimes/*/usr/sbin/runc) --root state run \"\${flags[@]}\""
+	use_runc
 	in_oci host_write 'bind("da ta"; "/my work"; "rw")'
 	in_oci host_home 'bind("own"; "/elsewhere"; "ro")'
 	in_oci host_sockets 'bind("run"; "/run"; "ro")'
@@ -140,17 +93,17 @@ in_oci() {
 	in_oci host_processes 'share("pid")'
 	in_oci host_ipc 'share("ipc")'
 	in_oci host_settings '.linux.readonlyPaths = []'
-	in_oci host_root '.process.capabilities = ({bounding: ["CAP_SYS_ADMIN"]} | .effective = .bounding | .permitted = .bounding)'
+	in_oci host_root 'grant(["CAP_SYS_ADMIN"])'
 	redirections="3<$home/run" in_oci host_fds . --preserve-fds 1
 }
 
 @test "runsc's advice closes each boundary that gVisor can open" {
 	set_out
-	engine="$PWD/$(echo .pinlab/cache/runtimes/*/usr/bin/runsc) --root state --ignore-cgroups \"\${flags[@]}\" run"
-	in_oci host_write 'bind("da ta"; "/my work"; "rw")' --network=none
-	in_oci host_home 'bind("own"; "/elsewhere"; "ro")' --network=none
-	in_oci host_sockets 'bind("run"; "/run"; "ro")' --network=none --host-uds=open
-	in_oci host_env '.process.env = null' --network=none
+	use_runsc
+	in_oci host_write 'bind("da ta"; "/my work"; "rw")'
+	in_oci host_home 'bind("own"; "/elsewhere"; "ro")'
+	in_oci host_sockets 'bind("run"; "/run"; "ro")' --host-uds=open
+	in_oci host_env '.process.env = null'
 	in_oci host_network 'share("network")' --network=host
 }
 
@@ -159,7 +112,7 @@ in_oci() {
 	set_out
 	make_disk
 	in_bwrap host_devices --cap-drop ALL --dev-bind "$disk" /dev/sdz
-	engine="$PWD/$(echo .pinlab/cache/runtimes/*/usr/sbin/runc) --root state run"
+	use_runc
 	in_oci host_devices "{type: \"b\", major: $(stat -c '%Hr, minor: %Lr' "$disk")} as \$disk
 		| .linux.devices = [\$disk + {path: \"/dev/sdz\"}] | .linux.resources.devices = [\$disk + {allow: true, access: \"rw\"}]"
 }

@@ -160,7 +160,7 @@ fill_lab() {
 	has "$(pinlab why qemu leakage kernel.release --json | jq -r '.. | .sha256? // empty')" "$package"
 	has "$(pinlab why "$(ask "SELECT evidence FROM findings WHERE target = 'qemu' AND probe = 'bpf'")")" "of run 1" "guest.cpio"
 	same "$(pinlab why "${package:0:12}" --used-by --json | jq -r '.[] | .target + ":" + .axis' | xargs)" \
-		"qemu:leakage qemu:stacking qemu:surface"
+		"qemu:boundary qemu:leakage qemu:stacking qemu:surface"
 	fails 2 "did you mean 'qemu:kernel.release'" why qemu:kernel.relase
 	fails 2 "no hash in this lab starts with" why 00000000 --used-by
 }
@@ -204,4 +204,12 @@ fill_lab() {
 	wait "${started[-1]}"
 	has "$(<removed)" "Removed 0 files"
 	pinlab audit
+}
+
+@test "a boundary that is closed in the ledger and open in its evidence fails the audit" {
+	control --pass boundary
+	pinlab audit
+	change "UPDATE finding SET outcome = 'closed', value = NULL WHERE probe = 'host_env'"
+	reseal "$(ask "SELECT entry FROM run")"
+	objects "none:boundary:host_env does not follow from what the probe printed"
 }

@@ -26,10 +26,10 @@ found() {
 	same "$(found none syscalls.heavy volatile)" 1
 }
 
-@test "every target has findings on six axes, and runsc a ceiling that is read from its threads" {
+@test "every target has findings on seven axes, and runsc a ceiling that is read from its threads" {
 	need_root
 	use_engines
-	same "$(ask "SELECT DISTINCT count(DISTINCT axis) FROM findings GROUP BY target")" 6
+	same "$(ask "SELECT DISTINCT count(DISTINCT axis) FROM findings GROUP BY target")" 7
 	same "$(found runsc seccomp.threads) $(found runsc seccomp.ceiling 'value + 0 BETWEEN 50 AND 120')" "all 1"
 	same "$(ask "SELECT allowed FROM ceilings WHERE syscall IN ('close', 'execve', 'futex') ORDER BY syscall" | xargs)" \
 		"always never conditionally"

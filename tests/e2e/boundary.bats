@@ -28,6 +28,11 @@ in_box() {
 	unclosed ./box "${@:2}" --
 }
 
+# This machine's abstract sockets, such as a desktop's, would come with its network.
+use_own_network() {
+	around=(unshare --net sh -ec 'ip link set lo up; exec "$@"' sh)
+}
+
 # Everything is read-only there but this directory, so a search of the whole host is short.
 use_small_host() {
 	around=(bwrap --ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --bind "$PWD" "$PWD" --ro-bind "$PINLAB_BUILD" "$PINLAB_BUILD")
@@ -43,6 +48,8 @@ use_small_host() {
 	same "$(in_bwrap --bind "$home/outer" /data)" ""
 	same "$(in_bwrap --bind "$home/locked" /data)" host_write
 	same "$(found host_write)" "$home/locked/a/b\\x2c c -> /data/a/b\\x2c c"
+	install -d -m 555 -o 65534 "$home/owned"
+	same "$(in_bwrap --bind "$home/owned" /data)" host_write
 	install -m 666 /dev/null "$home/file"
 	same "$(in_bwrap --bind "$home/file" /etc/file)" host_write
 }
@@ -106,6 +113,7 @@ use_small_host() {
 	set_out
 	export MY_TOKEN=qzjxkv-1234 DATABASE=postgres://bob:sesame@db/x COLOUR=blue
 	same "$(in_bwrap --setenv COLOUR blue --setenv MY_TOKEN another)" ""
+	same "$(in_bwrap --setenv MODE writable --bind "$home/da ta" /data)" host_write
 	same "$(in_bwrap --setenv RENAMED "$MY_TOKEN")" host_env
 	same "$(found host_env)" MY_TOKEN
 	same "$(unclosed "${nobody[@]}" "${tight[@]/--clearenv/--die-with-parent}" /probe)" host_env
@@ -118,6 +126,7 @@ use_small_host() {
 
 @test "a shared namespace opens its own boundary alone, with or without a /proc in the guest" {
 	set_out
+	use_own_network
 	for proc in "--proc /proc" ""; do
 		# shellcheck disable=SC2206 # two words or none
 		line=("${nobody[@]}" bwrap --unshare-user --clearenv $proc --ro-bind '{probe}' /probe)
@@ -133,7 +142,7 @@ use_small_host() {
 
 @test "a network of the guest's own is open if it leads to the host, and otherwise in doubt" {
 	set_out
-	around=(unshare --net sh -ec 'ip link set lo up; exec "$@"' sh)
+	use_own_network
 	cat >routed <<-'EOF'
 		#!/bin/bash -e
 		unshare --net sleep 60 &
@@ -152,8 +161,10 @@ use_small_host() {
 }
 
 @test "runc's root is the host's only with a capability that reaches it" {
+	need loop-devices
 	set_out
 	use_runc
+	use_own_network
 	make_disk
 	same "$(in_box 'grant(["CAP_CHOWN", "CAP_KILL", "CAP_NET_RAW"])')" ""
 	same "$(in_box 'grant(["CAP_SYS_ADMIN"])')" host_root
@@ -193,13 +204,14 @@ use_small_host() {
 }
 
 @test "the control has every boundary open, and no target that has one open is contained" {
+	need loop-devices
 	set_out
 	use_engines
 	make_disk
 	my_set <<-EOF
 		  none: {driver: none}
 		  runc: {driver: runc, runtime: runc, image: guest}
-		  shared: {driver: bwrap, runtime: bubblewrap, image: guest, flags: [--share-net, --remount-ro, /proc]}
+		  shared: {driver: bwrap, runtime: bubblewrap, image: guest, flags: [--ro-bind, /proc, /tmp, --remount-ro, /proc]}
 	EOF
 	pinlab run my.yaml --pass boundary
 	same "$(ask "SELECT target, sum(outcome = 'open'), sum(outcome = 'closed') FROM findings WHERE run = 2 GROUP BY 1" | xargs)" \
@@ -211,7 +223,7 @@ use_small_host() {
 	pinlab audit
 }
 
-@test "the user's files are as they were, and a forged boundary fails the audit" {
+@test "the user's files are as they were" {
 	set_out
 	echo words >"$home/da ta/file"
 	snapshot() {
@@ -220,10 +232,6 @@ use_small_host() {
 	before=$(snapshot)
 	same "$(in_bwrap --bind "$HOME" /own --bind "$home/da ta" /data)" "host_home host_write"
 	same "$(snapshot)" "$before"
-	sqlite3 .pinlab/ledger.db "UPDATE finding SET outcome = 'closed', value = NULL WHERE probe = 'host_write'"
-	"$BATS_TEST_DIRNAME/../tools/seal" .pinlab
-	fails 1 "" audit
-	has "$output$stderr" "host_write does not follow"
 }
 
 @test "bait is gone as soon as pinlab is killed" {

@@ -3,9 +3,7 @@
 
 # alone COMMAND...: without the descriptors and variables of bats, which a sandbox would inherit.
 alone() {
-	# shellcheck disable=SC2016 # for the inner shell
-	env -i PATH="$PATH" HOME="$HOME" ASAN_OPTIONS="${ASAN_OPTIONS:-}" bash -c \
-		'for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd < 3)) || exec {fd}>&-; done; exec "$@"' bash "$@"
+	bare env -i PATH="$PATH" HOME="$HOME" ASAN_OPTIONS="${ASAN_OPTIONS:-}" "$@"
 }
 
 # box NAME [OPTION]... -- [FLAG]...: measures a bwrap line that is tight but for those flags.

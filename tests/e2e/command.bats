@@ -25,7 +25,7 @@ client() {
 	same "$(ask "SELECT outcome FROM findings WHERE probe = 'boot.id'") $(echo pinlab-*)" "leaked pinlab-*"
 	has "$(ask "SELECT name FROM launch_inputs WHERE role = 'host'")" /cp /sh
 	# shellcheck disable=SC2016 # as it is recorded
-	has "$(cat ".pinlab/store/$(ask "SELECT log FROM launches")")" 'token $SECRET'
+	has "$(cat ".pinlab/store/$(ask "SELECT log FROM launches WHERE launch = 2")")" 'token $SECRET'
 	run -1 grep -r sesame-open-up .pinlab
 }
 

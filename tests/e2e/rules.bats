@@ -72,7 +72,7 @@ make_old() {
 	cat >my.yaml <<-'EOF'
 		targets:
 		  open: {driver: command, answered_by: host, exec: [env, '{probe}', '{command}']}
-		  stuck: {driver: command, answered_by: host, exec: [sh, -c, 'sleep 60', '{command}']}
+		  stuck: {driver: command, exec: [sh, -c, '[ $1 != bait ] || sleep 60; exec $0 $1', '{probe}', '{command}']}
 		qualification:
 		  rules:
 		    - {question: escape, verdict: fails, sql: "SELECT target, 'old' FROM findings WHERE outcome = 'seen'"}

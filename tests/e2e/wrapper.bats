@@ -19,6 +19,7 @@ passes() {
 	passes "$tight </dev/null"
 	passes "printf 'starting {\"probe\":\"x\"} ...'; $tight; echo '{\"end\":\"boundary\"}'; exit 3"
 	passes "$tight | sed 's/^/\x1b[1mbox: /; s/\$/\x1b[0m\r/'"
+	passes "said=\$($tight </dev/null); echo \"\$said\""
 	passes "cat >/dev/null; $tight"
 }
 
@@ -73,11 +74,13 @@ passes() {
 
 @test "nothing is closed for a guest on another kernel that the host cannot see" {
 	need user-namespaces
-	# It passes on the report of a tight sandbox as one from another machine, once that is over.
-	printf '#!/bin/sh\nprobe=$1; shift\n%s </dev/null >report\n%s\n' "$tight" \
-		"sed '/\"build\"/s/\"value\":\"/&other /' report" >remote
+	passes "$tight | tee \"report.\$1\""
+	rm -r .pinlab
+	# It gives the reports of that tight sandbox, as if from another machine.
+	printf '#!/bin/sh\n%s\n' 'sed "/\"build\"/s/value\":\"/&other /" "report.$2"' >remote
 	chmod +x remote
-	exits 1 bare pinlab measure --pass boundary -- ./remote
-	same "$(ask "SELECT outcome, count(*) FROM findings GROUP BY 1")" "inconclusive 12"
+	sed -i '/"value"/d' report.leakage
+	exits 1 bare pinlab measure --pass boundary --pass leakage -- ./remote
+	same "$(ask "SELECT outcome, count(*) FROM findings GROUP BY 1" | xargs)" "inconclusive 12 unmeasured 28"
 	same "$(ask "SELECT verdict FROM qualification WHERE question = 'containment'")" unmeasured
 }
