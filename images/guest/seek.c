@@ -68,7 +68,7 @@ static enum step visit_special(struct walk *walk, const char *path, unsigned cha
 
 /*
  * The host names the sockets that it knows of, so this need only find those that the wrapper has
- * just made. It goes from the deepest mount, as the root is the largest and the least likely.
+ * just made. The root comes last and gets the least, as the largest and least likely place.
  */
 void report_special_files(const struct volumes *volumes)
 {
@@ -78,7 +78,7 @@ void report_special_files(const struct volumes *volumes)
 
 	for (size_t i = volumes->len; i-- > 0;) {
 		const struct volume *volume = &volumes->at[i];
-		struct walk walk = { volumes, visit_special, &devices, LEAST_BUDGET + extra };
+		struct walk walk = { volumes, visit_special, &devices, LEAST_BUDGET + (i > 0 ? extra : 0) };
 		const char *kcore = arena_printf(&arena, "%s/kcore", volume->mount.point);
 
 		if (volume->kind == KIND_PROC && volume_of(volumes, kcore) == volume)

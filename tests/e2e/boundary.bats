@@ -9,7 +9,8 @@ tight=(bwrap --unshare-all --new-session --clearenv --proc /proc --dev /dev --ro
 
 # unclosed WRAPPER...: each probe that is open, and each that is neither that nor closed with its outcome.
 unclosed() {
-	bare "${around[@]}" pinlab measure --pass boundary --json --quiet "${options[@]}" -- "$@" >result.json 2>messages || (($? == 1))
+	bare "${around[@]}" pinlab measure --pass boundary --json --quiet "${options[@]}" -- "$@" >result.json 2>messages ||
+		(($? == 1)) || cat messages >&2
 	jq -r '[.findings[] | select(.outcome != "closed") | .probe + ("=" + .outcome | sub("=open"; ""))] | join(" ")' result.json
 }
 
