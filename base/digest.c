@@ -179,8 +179,8 @@ struct digest digest_keyed(const char *key, const char *text)
 	unsigned char bytes[DIGEST_HEX_LEN / 2];
 	struct digest digest;
 
-	mem_check(HMAC(EVP_sha256(), key, (int)strlen(key), (const unsigned char *)text, strlen(text),
-		       bytes, NULL));
+	mem_check(HMAC(EVP_sha256(), key, (int)strlen(key), (const unsigned char *)text,
+		       strlen(text), bytes, NULL));
 	text_to_hex(bytes, sizeof bytes, digest.hex);
 	return digest;
 }

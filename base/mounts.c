@@ -12,7 +12,8 @@ static const char *unescape(struct arena *arena, const char *field)
 	while (*field) {
 		bool is_escape = field[0] == '\\' && strspn(field + 1, "01234567") >= 3;
 
-		*end++ = is_escape ? (char)strtol(arena_copy(arena, field + 1, 3), NULL, 8) : *field;
+		*end++ =
+			is_escape ? (char)strtol(arena_copy(arena, field + 1, 3), NULL, 8) : *field;
 		field += is_escape ? 4 : 1;
 	}
 	*end = '\0';
@@ -43,8 +44,9 @@ struct mounts mounts_parse(struct arena *arena, const char *text)
 			continue;
 		*VEC_PUSH(arena, &mounts) = (struct mount){
 			.id = strtoull(fields.at[0], NULL, 10),
-			.device = makedev((unsigned)strtoul(fields.at[2], NULL, 10),
-					  (unsigned)strtoul(strchr(fields.at[2], ':') + 1, NULL, 10)),
+			.device =
+				makedev((unsigned)strtoul(fields.at[2], NULL, 10),
+					(unsigned)strtoul(strchr(fields.at[2], ':') + 1, NULL, 10)),
 			.root = unescape(arena, fields.at[3]),
 			.point = unescape(arena, fields.at[4]),
 			.type = fields.at[dash + 1],

@@ -35,8 +35,8 @@ struct proc {
 	/* Optional: its controlling terminal. What is written there counts as its stderr. */
 	const struct terminal *terminal;
 	bool is_as_typed; /* it gets that as its stdin, and the descriptors and umask that we got */
-	int passed_fd; /* optional: one more descriptor, which it gets as 3 */
-	bool is_cleanup;	     /* it runs even after a signal, and outlasts pinlab */
+	int passed_fd;	  /* optional: one more descriptor, which it gets as 3 */
+	bool is_cleanup;  /* it runs even after a signal, and outlasts pinlab */
 	struct background
 		*background; /* optional: takes over whatever still runs once it succeeds */
 	const char *ready;   /* with `background`: once this file exists, it has succeeded */
@@ -44,8 +44,8 @@ struct proc {
 	int (*prepare)(const void *context, struct err *err);
 	const void *context;
 	/*
-	 * Optional: called every few milliseconds with what the program has printed. Its reply needs
-	 * `keeps_stdin`, without which stdin ends after `input`.
+	 * Optional: called every few milliseconds with what the program has printed. Its reply
+	 * needs `keeps_stdin`, without which stdin ends after `input`.
 	 */
 	enum proc_reply (*watch)(void *context, const struct buf *printed);
 	bool keeps_stdin;

@@ -78,7 +78,8 @@ void report_special_files(const struct volumes *volumes)
 
 	for (size_t i = volumes->len; i-- > 0;) {
 		const struct volume *volume = &volumes->at[i];
-		struct walk walk = { volumes, visit_special, &devices, LEAST_BUDGET + (i > 0 ? extra : 0) };
+		struct walk walk = { volumes, visit_special, &devices,
+				     LEAST_BUDGET + (i > 0 ? extra : 0) };
 		const char *kcore = arena_printf(&arena, "%s/kcore", volume->mount.point);
 
 		if (volume->kind == KIND_PROC && volume_of(volumes, kcore) == volume)

@@ -136,8 +136,8 @@ static void list_filters(struct footprint *footprint)
 		const char *name = syscall_name(&footprint->target_run->run->arena, number);
 
 		if (name)
-			add_detail(footprint, PROBE_CEILING, name, allowances[footprint->ceiling[number]],
-				   0);
+			add_detail(footprint, PROBE_CEILING, name,
+				   allowances[footprint->ceiling[number]], 0);
 	}
 }
 
@@ -222,7 +222,8 @@ static const char *denied_calls(struct arena *arena, const struct details *detai
 	}
 	if (calls.len == 0)
 		return NULL;
-	return arena_printf(arena, "the workload went on without %s", strs_join(arena, &calls, ", "));
+	return arena_printf(arena, "the workload went on without %s",
+			    strs_join(arena, &calls, ", "));
 }
 
 /* The details are the findings' evidence. */
@@ -242,7 +243,7 @@ static int conclude(struct footprint *footprint, struct findings *findings, stru
 	VEC_EACH(detail, &footprint->details)
 		*VEC_PUSH(&run->arena, &run->details) = *detail;
 	for (size_t i = 0; probes[i]; i++) {
-		const struct err *lack = i < PHASES				? &footprint->untraced
+		const struct err *lack = i < PHASES ? &footprint->untraced
 					 : text_equal(probes[i], PROBE_CEILING) ? &footprint->unread
 										: NULL;
 		struct finding *finding = VEC_PUSH(&run->arena, findings);
@@ -283,7 +284,8 @@ static int measure(struct target_run *target_run, struct findings *findings, str
 	VEC_EACH(reading, &readings) {
 		if (text_equal(reading->probe, PROBE_DEVICES))
 			add_detail(&footprint, PROBE_DEVICES, reading->source, reading->value, 0);
-		else if (text_equal(reading->probe, PROBE_DENIED) && reading->call && reading->result)
+		else if (text_equal(reading->probe, PROBE_DENIED) && reading->call &&
+			 reading->result)
 			add_detail(&footprint, PROBE_DENIED, reading->call, reading->result, 0);
 	}
 	return conclude(&footprint, findings, err);

@@ -316,7 +316,7 @@ const struct axis axis_stacking = {
 	.passes = PASSES(&pass),
 	.title = "Stacking",
 	.introduction = "Layers of hardening, each confirmed from the host.",
-	.outcomes = OUTCOMES({ "breaks", "bad" }, { "ignored", "bad" }, { "not-exposed", "mixed" }, { "off", "mixed" },
-			     { "default", "good" }, { "stacks", "good" }),
+	.outcomes = OUTCOMES({ "breaks", "bad" }, { "ignored", "bad" }, { "not-exposed", "mixed" },
+			     { "off", "mixed" }, { "default", "good" }, { "stacks", "good" }),
 	.ranking = { "layers on by default", .outcome = "default", .more_is_better = true },
 };

@@ -31,7 +31,11 @@ struct option {
 			"run a privileged target here, not in the lab VM"                        \
 	}
 
-#define SARIF_OPTION { "sarif", OPTION_VALUE, "FILE", "also write the problems as SARIF 2.1.0", .is_output = true }
+#define SARIF_OPTION                                                                     \
+	{                                                                                \
+		"sarif", OPTION_VALUE, "FILE", "also write the problems as SARIF 2.1.0", \
+			.is_output = true                                                \
+	}
 
 struct given {
 	const struct option *option;
@@ -56,7 +60,7 @@ struct command {
 	const char *name; /* one word or two */
 	const char *operands;
 	size_t least, most;  /* operands */
-	bool takes_line; /* they are another program's command line, after "--" */
+	bool takes_line;     /* they are another program's command line, after "--" */
 	const char *summary; /* NULL keeps it out of every list */
 	const char *description;
 	const struct option *options;
@@ -67,11 +71,11 @@ struct command {
 /* In the order of the help; NULL ends it. */
 extern const struct command *const commands[];
 extern const struct option common_options[];
-extern const struct command command_measure, command_up, command_lock, command_fetch, command_run, command_lag,
-	command_check, command_init, command_image_build, command_image_ls, command_image_diff,
-	command_report, command_provision, command_sql, command_runs, command_reproduce,
-	command_diff, command_audit, command_why, command_export, command_import, command_gc,
-	command_manual, command_vm_job;
+extern const struct command command_measure, command_up, command_lock, command_fetch, command_run,
+	command_lag, command_check, command_init, command_image_build, command_image_ls,
+	command_image_diff, command_report, command_provision, command_sql, command_runs,
+	command_reproduce, command_diff, command_audit, command_why, command_export, command_import,
+	command_gc, command_manual, command_vm_job;
 
 /* Fills in the command, which may stay NULL, and the operands, options and settings. */
 int call_parse(struct call *call, int argc, char *const argv[], struct err *err);

@@ -2,12 +2,31 @@
 #include "orchestrator/cli/command.h"
 
 const struct command *const commands[] = {
-	&command_measure, &command_up,	      &command_provision, &command_lag,	       &command_check,
-	&command_init,	      &command_lock,	  &command_fetch,      &command_run,
-	&command_image_build, &command_image_ls,  &command_image_diff, &command_report,
-	&command_sql,	      &command_reproduce, &command_diff,       &command_audit,
-	&command_why,	      &command_export,	  &command_import,     &command_gc,
-	&command_runs,	      &command_manual,	  &command_vm_job,     NULL,
+	&command_measure,
+	&command_up,
+	&command_provision,
+	&command_lag,
+	&command_check,
+	&command_init,
+	&command_lock,
+	&command_fetch,
+	&command_run,
+	&command_image_build,
+	&command_image_ls,
+	&command_image_diff,
+	&command_report,
+	&command_sql,
+	&command_reproduce,
+	&command_diff,
+	&command_audit,
+	&command_why,
+	&command_export,
+	&command_import,
+	&command_gc,
+	&command_runs,
+	&command_manual,
+	&command_vm_job,
+	NULL,
 };
 
 const struct option common_options[] = {

@@ -34,7 +34,8 @@ void help_overview(struct buf *out)
 	buf_puts(out, "\nOptions of every command:\n");
 	add_options(common_options, out);
 	buf_puts(out, "\nExit status: " HELP_EXIT_STATUS "\n\n"
-		      "Start with 'pinlab measure' or 'pinlab up'.\n'pinlab COMMAND --help' has examples.\n");
+		      "Start with 'pinlab measure' or 'pinlab up'.\n'pinlab COMMAND --help' has "
+		      "examples.\n");
 }
 
 void help_command(const struct command *command, struct buf *out)

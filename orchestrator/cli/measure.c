@@ -26,9 +26,14 @@ static int check_program(struct arena *arena, const char *word, struct err *err)
 	if (!word[len] || file_exists(word))
 		return -1;
 	if (word[len] == '=')
-		return err_set(err, ERR_INPUT, "there is no program %.*s=...; to set a variable, start the line with env", len, word);
+		return err_set(
+			err, ERR_INPUT,
+			"there is no program %.*s=...; to set a variable, start the line with env",
+			len, word);
 	return err_set(err, ERR_INPUT,
-		       "there is no program '%.*s ...'; check its name, and put no quotes around the whole line", len, word);
+		       "there is no program '%.*s ...'; check its name, and put no quotes around "
+		       "the whole line",
+		       len, word);
 }
 
 static int read_line(struct call *call, struct line *line, struct err *err)
@@ -39,8 +44,8 @@ static int read_line(struct call *call, struct line *line, struct err *err)
 		return err_set(err, ERR_INPUT, "--name: '%s' is " FIELD_BAD_NAME, line->name);
 	if (line->as_root && !privilege_available())
 		return err_set(err, ERR_INPUT, "--as-root needs root; run pinlab under sudo");
-	if (allowances_resolve(&call->arena, call_each(call, "allow"), &call->settings, &line->allow,
-			       err) < 0)
+	if (allowances_resolve(&call->arena, call_each(call, "allow"), &call->settings,
+			       &line->allow, err) < 0)
 		return -1;
 	return check_program(&call->arena, line->words.at[0], err);
 }
@@ -68,9 +73,10 @@ static int open_lab(struct call *call, const struct line *line, struct err *err)
 	if (call_open_lab(call, LAB_WRITE, err) < 0)
 		return -1;
 	if (privilege_is_kept() && !line->as_root)
-		return err_set(err, ERR_INPUT,
-			       "in a lab of root's the wrapper would run as root; choose a --lab that the "
-			       "invoking user can write to, or add --as-root");
+		return err_set(
+			err, ERR_INPUT,
+			"in a lab of root's the wrapper would run as root; choose a --lab that the "
+			"invoking user can write to, or add --as-root");
 	return 0;
 }
 
@@ -83,7 +89,8 @@ static int print(struct call *call, const struct measured *measured, struct err 
 	if (measured->is_empty)
 		return 0;
 	if (is_verbose) {
-		if (summary_text(measured->lab, measured->plan, measured->run, true, &call->out, err) < 0)
+		if (summary_text(measured->lab, measured->plan, measured->run, true, &call->out,
+				 err) < 0)
 			return -1;
 		buf_puts(&call->out, "\n");
 	}
@@ -130,7 +137,8 @@ static int run(struct call *call, struct err *err)
 	VEC_EACH(allowance, &gate.idle_allowances)
 		log_warning("--allow %s matches nothing that is open", *allowance);
 	measured = (struct measured){ &call->lab, &plan, &gate, made.run, made.is_empty };
-	if (print(call, &measured, err) < 0 || (sarif && measured_save_sarif(&measured, sarif, err) < 0))
+	if (print(call, &measured, err) < 0 ||
+	    (sarif && measured_save_sarif(&measured, sarif, err) < 0))
 		return -1;
 	return conclude(&call->arena, &measured, err);
 }
@@ -138,7 +146,8 @@ static int run(struct call *call, struct err *err)
 static const struct option options[] = {
 	{ "name", OPTION_VALUE, "NAME", "what to call the target; else the wrapper's name" },
 	{ "pass", OPTION_VALUE, "AXIS", "make only this pass; may be repeated" },
-	{ "allow", OPTION_VALUE, "PROBE[=PATH]", "accept a boundary, or one path; may be repeated" },
+	{ "allow", OPTION_VALUE, "PROBE[=PATH]",
+	  "accept a boundary, or one path; may be repeated" },
 	{ "as-root", OPTION_FLAG, NULL, "under sudo, run the wrapper as root" },
 	SARIF_OPTION,
 	{ "verbose", OPTION_FLAG, NULL, "print every probe, path and reason" },
@@ -154,7 +163,8 @@ const struct command command_measure = {
 	.summary = "find what a sandbox hands to its guest, and how to close it",
 	.description =
 		"Runs a probe inside WRAPPER, as you, with your directory and environment. The\n"
-		"probe's path goes where {probe} stands, or else at the end. It records a run, and\n"
+		"probe's path goes where {probe} stands, or else at the end. It records a run, "
+		"and\n"
 		"exits 1 if a boundary is open or cannot be judged, unless --allow accepts it.",
 	.options = options,
 	.examples = WORDS("measure -- bwrap --ro-bind / / --unshare-all --new-session --clearenv",

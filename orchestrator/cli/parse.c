@@ -124,9 +124,10 @@ static int read_operand(struct call *call, const char *word, bool options_ended,
 	const struct command *command = call->command;
 
 	if (command->takes_line && !options_ended)
-		return err_set(err, ERR_INPUT,
-			       "unexpected '%.*s'; the wrapper's line goes after '--', as in: pinlab %s",
-			       (int)strcspn(word, "= "), word, command->examples[0]);
+		return err_set(
+			err, ERR_INPUT,
+			"unexpected '%.*s'; the wrapper's line goes after '--', as in: pinlab %s",
+			(int)strcspn(word, "= "), word, command->examples[0]);
 	if (!command->takes_line && expand_home(call, &word, 0, err) < 0)
 		return -1;
 	strs_add(&call->arena, &call->operands, word);

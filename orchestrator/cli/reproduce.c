@@ -95,8 +95,10 @@ static int check_whole(const struct plan *plan, int64_t run, struct err *err)
 		VEC_EACH(word, &planned->target->exec) {
 			if (strstr(*word, "{withheld}") && plan_launches(plan))
 				return err_set(err, ERR_INPUT,
-					       "the command line of run %" PRId64 " had a secret, which was not recorded; "
-					       "give the whole line to 'pinlab measure' again, and then run "
+					       "the command line of run %" PRId64
+					       " had a secret, which was not recorded; "
+					       "give the whole line to 'pinlab measure' again, and "
+					       "then run "
 					       "'pinlab diff %" PRId64 " latest'",
 					       run, run);
 		}
@@ -114,7 +116,8 @@ static int reproduce(struct call *call, struct err *err)
 	if (find_original(call, &original, err) < 0 ||
 	    audit_require_run(&call->lab, original, err) < 0 ||
 	    rerun_load(&rerun, &call->lab, original, err) < 0 ||
-	    check_whole(&rerun.plan, original, err) < 0 || call_place(call, &rerun.plan, err) < 0 || check_trust(call, &rerun, err) < 0 ||
+	    check_whole(&rerun.plan, original, err) < 0 || call_place(call, &rerun.plan, err) < 0 ||
+	    check_trust(call, &rerun, err) < 0 ||
 	    measure(&rerun.plan, &call->lab, "reproduce", &again, err) < 0)
 		return -1;
 	return print_comparison(call, original, again.run, err);

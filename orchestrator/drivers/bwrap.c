@@ -10,9 +10,9 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 	struct strs words = { 0 };
 
 	strs_add_all(arena, &words,
-		     WORDS("--unshare-all", "--die-with-parent", "--new-session", "--clearenv", "--ro-bind",
-			   sandbox_seen_path(box, "rootfs"), "/", "--proc", "/proc", "--dev",
-			   "/dev", "--tmpfs", "/tmp", "--chdir", "/"));
+		     WORDS("--unshare-all", "--die-with-parent", "--new-session", "--clearenv",
+			   "--ro-bind", sandbox_seen_path(box, "rootfs"), "/", "--proc", "/proc",
+			   "--dev", "/dev", "--tmpfs", "/tmp", "--chdir", "/"));
 	if (target->hostname)
 		strs_add_all(arena, &words, WORDS("--hostname", target->hostname));
 	hardening_take(box, HARDENING_USER_NAMESPACE); /* --unshare-all has it */

@@ -167,8 +167,8 @@ const struct driver driver_command = {
 	.no_stdin = true,
 	.has_fixed_layers = true,
 	.required = WORDS("exec"),
-	.optional =
-		WORDS("create", "put", "destroy", "env", "runtime", "image", "answered_by", "front", "privileged"),
+	.optional = WORDS("create", "put", "destroy", "env", "runtime", "image", "answered_by",
+			  "front", "privileged"),
 	.uses_host_program = true,
 	.adapt = adapt,
 	.start = start,

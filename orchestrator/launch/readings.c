@@ -79,7 +79,8 @@ const struct reading *readings_find(const struct readings *readings, const char 
 				    const char *source)
 {
 	VEC_EACH(reading, readings) {
-		if (text_equal(reading->probe, probe) && (!source || text_equal(reading->source, source)))
+		if (text_equal(reading->probe, probe) &&
+		    (!source || text_equal(reading->source, source)))
 			return reading;
 	}
 	return NULL;

@@ -13,7 +13,8 @@ struct measured {
 };
 
 /* It fits one screen, unless `is_verbose` adds every path and reason. */
-int measured_text(const struct measured *measured, bool is_verbose, struct buf *out, struct err *err);
+int measured_text(const struct measured *measured, bool is_verbose, struct buf *out,
+		  struct err *err);
 /* All that run_json has, and the gate. NULL on failure. */
 json_t *measured_json(const struct measured *measured, struct err *err);
 int measured_save_sarif(const struct measured *measured, const char *path, struct err *err);

@@ -103,7 +103,8 @@ static const char *title_of(struct arena *arena, const struct gate_problem *prob
 
 /* A problem that is in no file of the product's is marked where the set names the product. */
 static struct sarif_result sarif_result_of(struct arena *arena, const struct gate *gate,
-					   const struct set *set, const struct gate_problem *problem)
+					   const struct set *set,
+					   const struct gate_problem *problem)
 {
 	const struct gate_pin *pin = problem->pin ? &gate->pins.at[problem->pin - 1] : NULL;
 	const struct node *entry = node_get(node_get(set->root, "products"), problem->product);
@@ -128,7 +129,8 @@ int gate_save_sarif(const struct gate *gate, const struct set *set, int64_t run,
 		    struct err *err)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	struct sarif sarif = { .category = arena_printf(&arena, "check/%s", set->name), .run = run };
+	struct sarif sarif = { .category = arena_printf(&arena, "check/%s", set->name),
+			       .run = run };
 
 	VEC_EACH(problem, &gate->problems)
 		*VEC_PUSH(&arena, &sarif.results) = sarif_result_of(&arena, gate, set, problem);

@@ -6,8 +6,9 @@
 #include "base/draft.h"
 #include "base/version.h"
 
-#define SCHEMA \
-	"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+#define SCHEMA                                                                \
+	"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/" \
+	"sarif-schema-2.1.0.json"
 
 static json_t *uri_of(const char *path)
 {

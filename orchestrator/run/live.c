@@ -99,9 +99,9 @@ static void note_setup(struct live *live, const struct target_run *target_run)
 							      : "engine"),
 		    value_text(in_vm ? "lab VM" : "host"), value_text(files->runtime_pin),
 		    value_text(files->image_pin),
-		    value_text(files->kernel_pin			   ? files->kernel_pin
+		    value_text(files->kernel_pin		      ? files->kernel_pin
 			       : kernel_of(target_run) == KERNEL_HOST ? "the host's"
-									   : "the engine's own"),
+								      : "the engine's own"),
 		    value_maybe(!target_run->failure,
 				!in_vm && driver_is_rootless(target_run->driver)));
 }

@@ -60,20 +60,23 @@ static int add_items(const struct advice *advice, const char *probe, const char 
 	struct strs items = { 0 };
 
 	if (!lists)
-		return err_set(err, ERR_INPUT, "--allow %s takes no path; leave out the '='", probe);
+		return err_set(err, ERR_INPUT, "--allow %s takes no path; leave out the '='",
+			       probe);
 	if (text_equal(lists, "names"))
 		items = text_split(arena, value, ",");
 	else if (value[0])
 		strs_add(arena, &items, resolve_path(arena, value));
 	if (items.len == 0)
-		return err_set(err, ERR_INPUT, "--allow %s= names nothing; to accept it all, leave out the '='",
+		return err_set(err, ERR_INPUT,
+			       "--allow %s= names nothing; to accept it all, leave out the '='",
 			       probe);
 	VEC_EACH(item, &items) {
 		if (text_equal(lists, "names") && !is_variable_name(*item))
-			return err_set(err, ERR_INPUT,
-				       "--allow %s= takes only names of variables; to accept them all, "
-				       "leave out the '='",
-				       probe);
+			return err_set(
+				err, ERR_INPUT,
+				"--allow %s= takes only names of variables; to accept them all, "
+				"leave out the '='",
+				probe);
 		strs_add_unique(arena, recorded, arena_printf(arena, "%s=%s", probe, *item));
 	}
 	return 0;
@@ -89,13 +92,15 @@ static int resolve(const struct advice *advice, const char *typed, struct strs *
 	struct strs probes = text_split(arena, arena_copy(arena, typed, len), ",");
 
 	if (probes.len == 0 || strchr("/.", typed[0]))
-		return err_set(err, ERR_INPUT, "--allow starts with a probe, as in --allow host_write=PATH");
+		return err_set(err, ERR_INPUT,
+			       "--allow starts with a probe, as in --allow host_write=PATH");
 	VEC_EACH(probe, &probes) {
 		const char *in_full = arena_printf(arena, "host_%s", *probe);
 
 		if (!strs_has(&known, *probe))
 			return err_set(err, ERR_INPUT, "--allow: unknown probe '%s'; %s", *probe,
-				       text_suggest(arena, strs_has(&known, in_full) ? in_full : *probe,
+				       text_suggest(arena,
+						    strs_has(&known, in_full) ? in_full : *probe,
 						    known.at));
 		if (typed[len] && probe == &probes.at[probes.len - 1])
 			return add_items(advice, *probe, typed + len + 1, recorded, err);

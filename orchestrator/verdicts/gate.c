@@ -64,7 +64,8 @@ static void add_problem(const struct gating *gating, enum problem_kind kind, con
 				       arena_strdup(gating->arena, name),
 				       arena_strdup(gating->arena, detail),
 				       kind,
-				       is_waived, gating->pin };
+				       is_waived,
+				       gating->pin };
 	if (!is_waived)
 		++*(kind == PROBLEM_FINDING ? &gate->findings : &gate->unjudged);
 }

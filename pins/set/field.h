@@ -37,7 +37,9 @@ int field_choose(const struct node *node, const char *what, const char *const ch
 		 struct err *err);
 /* Whether text can serve as a name: in a path, a column heading or a flag. */
 bool field_is_name(const char *text);
-#define FIELD_BAD_NAME "not a valid name; use up to 64 letters, digits and . _ - +, starting with a letter or digit"
+#define FIELD_BAD_NAME                                                                           \
+	"not a valid name; use up to 64 letters, digits and . _ - +, starting with a letter or " \
+	"digit"
 /* Fails unless the node's key is one. */
 int field_check_name(const struct node *node, struct err *err);
 /* Fails, at `node`, unless the pattern is NULL or has a group of that name. */

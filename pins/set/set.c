@@ -156,8 +156,8 @@ int set_load_line(struct set *set, const struct line *line, struct err *err)
 	struct strs secrets = { 0 }, words = arguments_withhold(arena, &line->words, &secrets);
 	json_t *target = json_pack("{ss so}", "driver", "wrapper", "exec", json_texts(&words));
 	AUTO(json_release)
-	json_t *json = json_pack("{s{so}}", "targets", line->name ? line->name : line_name(arena, &words),
-				 target);
+	json_t *json = json_pack("{s{so}}", "targets",
+				 line->name ? line->name : line_name(arena, &words), target);
 
 	json_put_texts(target, "allow", &line->allow);
 	json_put_text(target, "as_root", line->as_root ? "true" : NULL);

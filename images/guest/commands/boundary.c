@@ -43,11 +43,11 @@ static void report_descriptor(struct arena *arena, int fd)
 	if (fd <= STDERR_FILENO || fstat(fd, &st) < 0)
 		return;
 	REPORT("probe", "descriptor", "value", arena_printf(arena, "%d", fd), "result",
-	       S_ISDIR(st.st_mode)			      ? "directory"
-	       : S_ISSOCK(st.st_mode)			      ? "socket"
-	       : S_ISFIFO(st.st_mode)			      ? "pipe"
+	       S_ISDIR(st.st_mode)			    ? "directory"
+	       : S_ISSOCK(st.st_mode)			    ? "socket"
+	       : S_ISFIFO(st.st_mode)			    ? "pipe"
 	       : S_ISCHR(st.st_mode) || S_ISBLK(st.st_mode) ? "device"
-							      : "file",
+							    : "file",
 	       "source", target && target[0] == '/' ? text_encode(arena, target) : NULL);
 }
 
@@ -61,7 +61,8 @@ static void report_descriptors(struct arena *arena)
 		return;
 	}
 	for (size_t i = 0; i < found.gl_pathc; i++)
-		report_descriptor(arena, (int)strtol(strrchr(found.gl_pathv[i], '/') + 1, NULL, 10));
+		report_descriptor(arena,
+				  (int)strtol(strrchr(found.gl_pathv[i], '/') + 1, NULL, 10));
 	globfree(&found);
 }
 
@@ -166,7 +167,8 @@ static void report_capabilities(void *unused)
 	(void)unused;
 	if (syscall(SYS_capget, &header, sets) < 0)
 		return;
-	snprintf(number, sizeof number, "%ju", (uintmax_t)sets[1].permitted << 32 | sets[0].permitted);
+	snprintf(number, sizeof number, "%ju",
+		 (uintmax_t)sets[1].permitted << 32 | sets[0].permitted);
 	REPORT("probe", "capabilities", "value", number);
 }
 
