@@ -40,6 +40,7 @@ static const struct node *wrapper_of(const struct advice *advice, const char *pr
 
 void advice_choose(struct advice *advice, const struct strs *names)
 {
+	advice->names = *names;
 	for (size_t i = 0; !advice->wrapper && i < names->len; i++)
 		advice->wrapper = wrapper_of(advice, path_base(names->at[i]));
 }
@@ -86,9 +87,24 @@ static const char *unescape(struct arena *arena, const char *path)
 	return text_replace(arena, path, "\\x5c", "\\");
 }
 
-static const char *path_or(struct arena *arena, const char *path, const char *placeholder)
+/* Not "?", nor the stand-in for a temporary path that is gone again. */
+static bool is_path(const char *path)
 {
-	return path[0] == '/' && !text_ends_with(path, "/*") ? unescape(arena, path) : placeholder;
+	return path[0] == '/' && !text_ends_with(path, "/*");
+}
+
+static bool has_hole(const char *template)
+{
+	return strstr(template, "{host}") || strstr(template, "{guest}") ||
+	       strstr(template, "{name}");
+}
+
+static bool can_fill(struct arena *arena, const char *template, const char *text)
+{
+	struct exposed item = exposed_parse(arena, text);
+
+	return (is_path(item.host) || !strstr(template, "{host}")) &&
+	       (is_path(item.guest) || !strstr(template, "{guest}"));
 }
 
 static bool is_filter(const char *code)
@@ -108,9 +124,9 @@ static const char *fill_holes(struct arena *arena, const char *code, const char 
 {
 	struct exposed item = exposed_parse(arena, text);
 	const char *const holes[][2] = {
-		{ "{host}", path_or(arena, item.host, "HOSTPATH") },
-		{ "{guest}", path_or(arena, item.guest, "GUESTPATH") },
-		{ "{name}", text[0] ? arena_copy(arena, text, strcspn(text, " ")) : "N" },
+		{ "{host}", unescape(arena, item.host) },
+		{ "{guest}", unescape(arena, item.guest) },
+		{ "{name}", arena_copy(arena, text, strcspn(text, " ")) },
 	};
 	AUTO(buf_free) struct buf out = { 0 };
 
@@ -129,6 +145,14 @@ static const char *fill_holes(struct arena *arena, const char *code, const char 
 	return arena_strdup(arena, buf_text(&out));
 }
 
+/* Flags and filters are typed together. A hole alone only names a thing, so each is set apart. */
+static const char *separator_of(const char *code)
+{
+	if (text_index(WORDS("{host}", "{guest}", "{name}"), code) >= 0)
+		return "`, `";
+	return is_filter(code) ? " | " : " ";
+}
+
 /* Something to type, once for each item; or once, if that is the same for all. */
 static const char *repeat(struct arena *arena, const char *code, const struct strs *items,
 			  bool *is_cut)
@@ -137,13 +161,11 @@ static const char *repeat(struct arena *arena, const char *code, const struct st
 
 	VEC_EACH(item, items)
 		strs_add_unique(arena, &copies, fill_holes(arena, code, *item));
-	if (copies.len == 0)
-		return fill_holes(arena, code, "");
 	if (copies.len > MOST_NAMED) {
 		copies.len = MOST_NAMED;
 		*is_cut = true;
 	}
-	return strs_join(arena, &copies, is_filter(code) ? " | " : " ");
+	return strs_join(arena, &copies, separator_of(code));
 }
 
 static const char *fill(struct arena *arena, const char *template, const struct strs *items)
@@ -156,6 +178,28 @@ static const char *fill(struct arena *arena, const char *template, const struct 
 		strs_add(arena, &pieces, repeat(arena, piece, items, &is_cut));
 	return arena_printf(arena, "%s%s", strs_join(arena, &pieces, "`"),
 			    is_cut ? " Do the same for the others." : "");
+}
+
+/* The entry's line for the items that it can name, and its line "unnamed" for want of any. */
+static void advise(const struct advice *advice, const struct node *entry, const struct strs *items,
+		   struct strs *sentences)
+{
+	const char *template = template_of(advice, entry);
+	struct arena *arena = advice->arena;
+	struct strs named = { 0 };
+
+	if (!has_hole(template)) {
+		strs_add_unique(arena, sentences, template);
+		return;
+	}
+	VEC_EACH(item, items) {
+		if (can_fill(arena, template, *item))
+			strs_add(arena, &named, *item);
+	}
+	if (named.len > 0)
+		strs_add(arena, sentences, fill(arena, template, &named));
+	if (named.len == 0 || named.len < items->len)
+		strs_add(arena, sentences, template_of(advice, node_get(entry, "unnamed")));
 }
 
 /* Moves the items that a case is about out of `items`. */
@@ -179,8 +223,10 @@ static bool is_within_another(struct arena *arena, const char *text, const struc
 	const char *guest = exposed_parse(arena, text).guest;
 
 	VEC_EACH(other, items) {
-		if (text_after(guest,
-			       arena_printf(arena, "%s/", exposed_parse(arena, *other).guest)))
+		const char *top = exposed_parse(arena, *other).guest;
+		const char *dir = text_ends_with(top, "/*") ? path_dir(arena, top) : top;
+
+		if (!text_equal(guest, top) && text_after(guest, arena_printf(arena, "%s/", dir)))
 			return true;
 	}
 	return false;
@@ -199,6 +245,20 @@ static struct strs worth_naming(struct arena *arena, const struct node *entry,
 	return named;
 }
 
+/* Adds what the wrapper has to say of a word on the user's line, unless the fix speaks of it. */
+static const char *with_notes(const struct advice *advice, const char *fix)
+{
+	const struct node *notes = node_get(advice->wrapper, "notes");
+
+	VEC_EACH(name, &advice->names) {
+		const char *note = text_at(notes, *name);
+
+		if (note && !strstr(fix, *name))
+			fix = arena_printf(advice->arena, "%s %s", fix, note);
+	}
+	return fix;
+}
+
 const char *advice_fix(const struct advice *advice, const char *probe, const char *reason,
 		       const struct strs *items)
 {
@@ -214,12 +274,9 @@ const char *advice_fix(const struct advice *advice, const char *probe, const cha
 		const char *as = text_at(special, "as");
 
 		if (taken.len > 0)
-			strs_add(arena, &sentences,
-				 fill(arena,
-				      template_of(advice, as ? entry_of(advice, as) : special),
-				      &taken));
+			advise(advice, as ? entry_of(advice, as) : special, &taken, &sentences);
 	}
 	if (left.len > 0 || sentences.len == 0)
-		strs_add(arena, &sentences, fill(arena, template_of(advice, entry), &left));
-	return strs_join(arena, &sentences, " ");
+		advise(advice, entry, &left, &sentences);
+	return with_notes(advice, strs_join(arena, &sentences, " "));
 }

@@ -8,11 +8,12 @@ struct advice {
 	struct arena *arena;
 	const struct node *root;
 	const struct node *wrapper; /* its key is its name; NULL for general advice */
+	struct strs names;	    /* that it was chosen by */
 };
 
 int advice_load(struct advice *advice, struct arena *arena, const struct settings *settings,
 		struct err *err);
-/* Chooses the wrapper by the first of these programs' or drivers' names that belongs to one. */
+/* Chooses a wrapper by the first of these drivers, programs and words of a line that names one. */
 void advice_choose(struct advice *advice, const struct strs *names);
 /* The probes that it knows, in the order of the axis. */
 struct strs advice_probes(const struct advice *advice);

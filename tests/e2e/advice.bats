@@ -1,52 +1,7 @@
 #!/usr/bin/env bats
 # Opens each boundary, does what pinlab then says, and sees it close. The advice is read from its output.
-# shellcheck source=tests/e2e/sandbox.bash
-source "$BATS_TEST_DIRNAME/sandbox.bash"
-
-# outcome PROBE: of the wrapper that `program`, `flags`, `last` and `redirections` make. It leaves result.json.
-outcome() {
-	bare bash -c "exec \"\$@\" ${redirections:-}" bash pinlab measure --pass boundary --json --quiet -- \
-		"${program[@]}" "${flags[@]}" "${last[@]}" >result.json 2>messages || (($? == 1)) || cat messages >&2
-	jq -r --arg probe "$1" '.findings[] | select(.probe == $probe) | "\(.probe) \(.outcome)"' result.json
-}
-
-# remove FLAG: with its value.
-remove() {
-	local kept=() word is_value=
-	for word in "${flags[@]}"; do
-		if [[ $word == "$1" ]]; then
-			is_value=1
-		elif [[ $word != "$1="* && (-z $is_value || $word == -*) ]]; then
-			kept+=("$word")
-			is_value=
-		fi
-	done
-	flags=("${kept[@]}")
-}
-
-# follow PROBE: carries out each step of the last result's advice.
-follow() {
-	local verb code
-	jq -r --arg probe "$1" '.problems[] | select(.probe == $probe).fix
-		| scan("(?i)(add|remove|apply|start the line with|end the line with) `([^`]*)`") | (.[0] | ascii_downcase), .[1]' result.json >steps
-	[ -s steps ]
-	while read -r verb && read -r code; do
-		case $verb in
-		add) eval "flags+=($code)" ;;
-		remove) remove "$code" ;;
-		apply) change "$code" ;;
-		start*) eval "program=($code \"\${program[@]}\")" ;;
-		end*) redirections+=" $code" ;;
-		esac
-	done <steps
-}
-
-# closes PROBE
-closes() {
-	same "$(outcome "$1")" "$1 open"
-	follow "$1"
-	same "$(outcome "$1")" "$1 closed"
-}
+# shellcheck source=tests/e2e/advice.bash
+source "$BATS_TEST_DIRNAME/advice.bash"
 
 # in_bwrap PROBE FLAG...
 in_bwrap() {
