@@ -245,15 +245,18 @@ static struct strs worth_naming(struct arena *arena, const struct node *entry,
 	return named;
 }
 
-/* Adds what the wrapper has to say of a word on the user's line, unless the fix speaks of it. */
+/* Adds what the wrapper has to say of a word on the user's line, if it bears on the fix. */
 static const char *with_notes(const struct advice *advice, const char *fix)
 {
 	const struct node *notes = node_get(advice->wrapper, "notes");
+	const char *subject = text_at(advice->wrapper, "notes_on");
 
+	if (!subject || !strstr(fix, subject))
+		return fix;
 	VEC_EACH(name, &advice->names) {
 		const char *note = text_at(notes, *name);
 
-		if (note && !strstr(fix, *name))
+		if (note)
 			fix = arena_printf(advice->arena, "%s %s", fix, note);
 	}
 	return fix;

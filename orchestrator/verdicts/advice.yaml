@@ -6,8 +6,8 @@
 # "remove any mount that brings in", "start the line with" and "end the line with".
 
 # A wrapper is known by the names of its programs and drivers. Where it has no line of its own, it
-# takes that of the wrapper that it is like, or else the general one. A note follows each fix if
-# its word is on the user's line.
+# takes that of the wrapper that it is like, or else the general one. If a note's word is on the
+# user's line, the note follows each fix that contains "notes_on".
 wrappers:
   bwrap: {programs: [bwrap, bubblewrap]}
   docker: {programs: [docker, nerdctl]}
@@ -17,6 +17,7 @@ wrappers:
   firejail: {programs: [firejail]}
   systemd-run:
     programs: [systemd-run]
+    notes_on: '`-p '
     notes:
       --scope: A scope takes no such property, so use `--pty` in place of `--scope`.
       --user: With `--user`, a property that needs a namespace also needs `-p PrivateUsers=yes`.

@@ -32,18 +32,19 @@ furnish() {
 	exec sleep infinity
 }
 
-# own_host [FLAG OF UNSHARE]...: makes the namespaces, and sets `launcher` to enter them as root.
+# own_host [--pid]: makes the namespaces, and sets `launcher` to enter them as root.
 own_host() {
+	local namespaces=(--mount --net --ipc "$@")
 	need root mounts devices loop-devices initial-user-namespace
 	make_home
 	chmod 755 "$home"
 	make_disk
-	env -C "$home" unshare --mount --net --ipc --fork --kill-child "$@" \
+	env -C "$home" unshare "${namespaces[@]}" --mount-proc --fork --kill-child \
 		bash -ec "$(declare -f furnish); furnish $disk" >>background.log 2>&1 3>&- &
 	keeper=$!
 	wait_for test -e "$home/ready"
 	first=$(pgrep -P "$keeper")
-	launcher=(nsenter --target "$first" --all env -i -C /home/work HOME=/home/own MY_TOKEN=tk-51e9c0d7a3b2
+	launcher=(nsenter --target "$first" "${namespaces[@]}" env -i -C /home/work HOME=/home/own MY_TOKEN=tk-51e9c0d7a3b2
 		PATH=/opt:/opt/usr/bin:/opt/usr/sbin:/usr/bin:/usr/sbin
 		ASAN_OPTIONS="${ASAN_OPTIONS:-}" UBSAN_OPTIONS="${UBSAN_OPTIONS:-}")
 }
@@ -80,7 +81,7 @@ remove_cgroups() {
 # container_host PACKAGE...: with those unpacked in /opt. To install Docker would start its daemon.
 container_host() {
 	local package
-	own_host --pid --mount-proc
+	own_host --pid
 	cgroup=pinlab-test-${home##*.}
 	apt-get -qq -o APT::Sandbox::User=root download "$@"
 	for package in *.deb; do

@@ -95,6 +95,7 @@ TEST(a_note_follows_only_where_its_word_is_on_the_line)
 			    "Add `-p PrivateNetwork=yes`.");
 	assert_contains(fix(f, WORDS("systemd-run", "--user"), "host_network", NULL),
 			"`-p PrivateUsers=yes`");
+	assert_null(strstr(fix(f, WORDS("systemd-run", "--user"), "host_fds", NULL), "--user"));
 }
 
 int main(void)
