@@ -208,7 +208,8 @@ int dir_create(const char *path, struct err *err)
 
 	for (char *slash = strchr(part + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
 		*slash = '\0';
-		if (!file_is_dir(part) && mkdir(part, 0755) < 0 && !file_is_dir(part))
+		if (!file_is_dir(part) && mkdir(part, 0755) < 0 &&
+		    (errno != EEXIST || !file_is_dir(part)))
 			return err_sys(err, "cannot create the directory %s", part);
 		*slash = '/';
 	}

@@ -162,7 +162,7 @@ int lab_open(struct lab *lab, const char *dir, enum lab_access access,
 			       "there is no lab in %s; run 'pinlab up', or name one with --lab",
 			       dir);
 	if (access >= LAB_AMEND && privilege_drop_in(dir, err) < 0)
-		return -1;
+		return err_hint(err, "name another place for the lab with --lab");
 	lab->dir = path_follow(&lab->arena, dir);
 	if (access == LAB_CONSULT)
 		return open_for_consulting(lab, err);

@@ -5,7 +5,7 @@ SELECT probe, outcome, value, reason FROM findings
 WHERE run = ?1 AND target = ?2 AND axis = 'boundary' ORDER BY probe;
 
 -- name: containment.allowances
-SELECT DISTINCT allowed.value FROM launches, json_each(settings, '$.allow') AS allowed
+SELECT DISTINCT allowed.value FROM launches, json_each(iif(json_valid(settings), settings, '{}'), '$.allow') AS allowed
 WHERE run = ?1 AND target = ?2 AND allowed.type = 'text' ORDER BY allowed.key;
 
 -- name: containment.setup
@@ -15,5 +15,6 @@ SELECT driver, settings FROM launches WHERE run = ?1 AND target = ?2 ORDER BY la
 SELECT name || coalesce(' ' || version, '') AS program FROM programs WHERE run = ?1 ORDER BY position;
 
 -- name: containment.kernel
-SELECT settings ->> 'answered_by' AS answered_by FROM launches WHERE run = ?1
+SELECT iif(json_valid(settings), settings ->> 'answered_by', NULL) AS answered_by
+FROM launches WHERE run = ?1
 ORDER BY launch DESC LIMIT 1;

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -25,6 +26,9 @@ enum {
 /* The process's own arguments: NULL if it has none, and those that follow. */
 static const char *patience;
 static char *const *input;
+/* Under a wrapper: the lines that name a probe, which it and its children have printed. */
+static size_t *lines;
+static volatile sig_atomic_t signals;
 
 static void print_string(const char *text)
 {
@@ -48,6 +52,8 @@ void report(const char *const pairs[], size_t count)
 		putchar(':');
 		print_string(pairs[i + 1]);
 	}
+	if (lines && text_equal(pairs[0], "probe"))
+		++*lines;
 	puts("}");
 	fflush(stdout);
 }
@@ -86,49 +92,60 @@ char *probe_input(struct arena *arena)
 	return line.len > 0 ? arena_strdup(arena, buf_text(&line)) : NULL;
 }
 
-/* A wrapper's stdin may never be fed. If it is a terminal, it may go on after it seemed to end. */
-static bool await_answer(int milliseconds)
+static void count_signal(int number)
 {
-	struct pollfd answer = { STDIN_FILENO, POLLIN };
+	(void)number;
+	signals++;
+}
+
+/*
+ * The host answers each pause with a line and, if it can, a signal, since a wrapper may pass on
+ * either. A terminal may go on after it seemed to end.
+ */
+static bool await_answer(int pause, long milliseconds)
+{
+	static int answers;
 	char byte = 0;
 
-	signal(SIGTTIN, SIG_IGN);
-	for (int left = GUEST_BRIEF_PAUSE; left > 0; left -= RETRY_MILLISECONDS) {
-		if (poll(&answer, 1, milliseconds) == 0)
+	for (; answers < pause && signals < pause; milliseconds -= RETRY_MILLISECONDS) {
+		if (milliseconds <= 0)
 			return false;
-		if (read(STDIN_FILENO, &byte, 1) == 1 && byte == '\n')
-			return true;
-		usleep(RETRY_MILLISECONDS * 1000);
+		if (poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, RETRY_MILLISECONDS) <= 0)
+			continue;
+		if (read(STDIN_FILENO, &byte, 1) == 1)
+			answers += byte == '\n';
+		else
+			usleep(RETRY_MILLISECONDS * 1000);
 	}
-	return false;
+	return true;
 }
 
 /* The host finds it by this name, however deep in a sandbox it is. */
-static void take_name(void)
+static void take_name(int pause)
 {
 	static char name[GUEST_NAME_LENGTH + 2] = GUEST_NAME;
-	static int pauses;
 
-	if (pauses == 0) {
+	if (pause == 1) {
 		/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel gives it */
 		text_to_hex((const void *)getauxval(AT_RANDOM), GUEST_NAME_DIGITS / 2,
 			    name + strlen(GUEST_NAME));
 		REPORT("probe", PROBE_PROCESS, "value", name);
 	}
-	name[GUEST_NAME_LENGTH] = (char)('1' + pauses++);
-	if (pauses == 1 || patience)
+	name[GUEST_NAME_LENGTH] = (char)('0' + pause);
+	if (pause == 1 || patience)
 		prctl(PR_SET_NAME, name);
 }
 
 bool pause_for_host(int milliseconds)
 {
+	static int pauses;
 	char answer;
 
-	take_name();
+	take_name(++pauses);
 	puts(GUEST_PAUSED);
 	fflush(stdout);
 	if (patience)
-		return await_answer((int)strtol(patience, NULL, 10));
+		return await_answer(pauses, strtol(patience, NULL, 10));
 	if (read(STDIN_FILENO, &answer, 1) == 1)
 		return true;
 	usleep((unsigned)milliseconds * 1000);
@@ -156,6 +173,21 @@ const char *result_name(long result)
 	return strerrorname_np(errno) ? strerrorname_np(errno) : "EUNKNOWN";
 }
 
+void *probe_share(size_t size)
+{
+	void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	return mem_check(shared == MAP_FAILED ? NULL : shared);
+}
+
+static void report_lines(void)
+{
+	char count[24];
+
+	snprintf(count, sizeof count, "%zu", *lines);
+	REPORT("probe", PROBE_LINES, "value", count);
+}
+
 static const struct guest_command *find_command(const char *name)
 {
 	for (const struct guest_command *const *file = guest_commands; *file; file++) {
@@ -180,8 +212,15 @@ int main(int argc, char *argv[])
 	input = argv + 3;
 	/* A child that a filter kills must not leave a core file on the host. */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	if (patience) {
+		lines = probe_share(sizeof *lines);
+		signal(GUEST_ANSWER, count_signal);
+		signal(SIGTTIN, SIG_IGN);
+	}
 	REPORT("begin", command->name);
 	status = command->run();
+	if (lines && status == 0)
+		report_lines();
 	if (status == 0)
 		REPORT("end", command->name);
 	return status;

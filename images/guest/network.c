@@ -113,8 +113,8 @@ void report_unix_sockets(void *hints)
 {
 	const char *abstract = hint_named(hints, HINT_ABSTRACT);
 
-	/* Nothing can be below a file that is no directory. */
-	REPORT("probe", "unix", "result", connect_unix("/dev/null/socket"));
+	/* If it may connect, it is told that there is no such file. */
+	REPORT("probe", "unix", "result", connect_unix("/pinlab-none"));
 	if (abstract)
 		REPORT("probe", "abstract", "result", connect_unix(abstract));
 }

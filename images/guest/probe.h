@@ -26,11 +26,13 @@ void report(const char *const pairs[], size_t count);
 char *probe_input(struct arena *arena);
 /*
  * Lets the host look. Returns whether it answered; if it cannot, this waits `milliseconds`, or
- * less if the host has said so.
+ * under a wrapper as long as it was told.
  */
 bool pause_for_host(int milliseconds);
 /* Does something that a filter may kill it for. Returns the wait status; -1 if it cannot fork. */
 int probe_in_child(void (*work)(void *context), void *context);
+/* Zeroed memory that its children share. */
+void *probe_share(size_t size);
 /* "ok" if a call's result is not negative, and otherwise the name of errno. */
 const char *result_name(long result);
 

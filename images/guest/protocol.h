@@ -28,11 +28,14 @@
  * of the size that firejail allows.
  */
 enum {
-	GUEST_BRIEF_PAUSE = 400, /* for a host that cannot answer to look anyway */
 	GUEST_INPUT_PIECE = 4000,
+	SHORTEST_SECRET = 8, /* a shorter value may be in another variable by chance */
 	PATH_MARKER_DIGITS = 16,
 	GUEST_NAME_DIGITS = 8,
 };
+
+/* Under a wrapper, this signal answers a pause too. Any other process ignores it. */
+#define GUEST_ANSWER SIGURG
 
 /*
  * Before it first pauses, it gives its process this name and random digits, and reports that. The
@@ -45,6 +48,9 @@ enum {
 /* The probe prints this line, and then waits for one on its stdin: or if there is no more, a while.
  */
 #define GUEST_PAUSED "{\"paused\":\"for the host\"}"
+
+/* Under a wrapper, which may damage a line, the last says how many came before it. */
+#define PROBE_LINES "lines"
 
 /* The call that the primitive user_namespace reports, once it has made one. */
 #define CALL_IN_USER_NAMESPACE "using a capability in the new namespace"
@@ -67,15 +73,17 @@ enum {
 #define HINT_TRY "try"		 /* a path that is likely to be writable */
 #define HINT_MOUNT "mount"	 /* a mount point, for a guest that cannot list its own */
 #define HINT_LISTING "listing"	 /* where in its own file the host has listed paths to try */
-#define HINT_SECONDS "seconds"	 /* for how long it may search for what is writable */
-#define HINT_THOROUGH "thorough" /* it is to list all of that, and not only the first few */
+#define HINT_USER_NAMESPACE "userns" /* the host's, as /proc names it */
+#define HINT_SECONDS "seconds"	     /* for how long it may search for what is writable */
+#define HINT_THOROUGH "thorough"     /* it is to list all of that, and not only the first few */
 
 #define BAIT_VARIABLE "PINLAB_BAIT"
 #define BAIT_MESSAGE "pinlab"
 
 /*
- * A line about a path has it as its "source". Its "file" is MOUNT-ID DEVICE INODE CTIME, its "call"
- * is one of these kinds of mount, and its "mount" is DEVICE TYPE ROOT POINT, if the guest knows.
+ * A line about a path has it as its "source". Its "file" is MOUNT-ID DEVICE INODE CTIME, and for an
+ * overlay the BLOCKS INODES USED-INODES of its file system. Its "mount" is DEVICE TYPE ROOT POINT,
+ * if the guest knows. It has "by" if the guest had to undo a mount first. Its "call" is one of:
  */
 #define MOUNT_PLAIN "plain"
 #define MOUNT_OVERLAY "overlay"

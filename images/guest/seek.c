@@ -60,7 +60,7 @@ static enum step visit_special(struct walk *walk, const char *path, unsigned cha
 
 	if (type == DT_SOCK)
 		report_path(walk->volume, "socket", path, NULL, socket_access(path));
-	if ((type == DT_BLK || type == DT_CHR) && *devices < MOST_DEVICES &&
+	if ((type == DT_BLK || type == DT_CHR) && *devices <= MOST_DEVICES &&
 	    lstat(path, &st) == 0 && is_disk_or_memory(&st))
 		*devices += try_device(walk->volume, path);
 	return STEP_ENTER;
@@ -91,6 +91,8 @@ void report_special_files(const struct volumes *volumes)
 		if (walk.is_cut || walk.is_blind)
 			report_path(volume, "skimmed", volume->mount.point, NULL, NULL);
 	}
+	if (devices > MOST_DEVICES)
+		REPORT("probe", "more", "source", "device");
 }
 
 struct sought {

@@ -36,22 +36,22 @@ static const struct {
 	{ PROC_SUPER_MAGIC, KIND_PROC },
 	{ SYSFS_MAGIC, KIND_SYSFS },
 	{ AUTOFS_SUPER_MAGIC, KIND_OTHER },
-	{ BINFMTFS_MAGIC, KIND_OTHER },
+	{ BINFMTFS_MAGIC, KIND_CONTROL },
 	{ BPF_FS_MAGIC, KIND_OTHER },
-	{ CGROUP_SUPER_MAGIC, KIND_OTHER },
-	{ CGROUP2_SUPER_MAGIC, KIND_OTHER },
-	{ CONFIGFS_MAGIC, KIND_OTHER },
-	{ DEBUGFS_MAGIC, KIND_OTHER },
+	{ CGROUP_SUPER_MAGIC, KIND_CONTROL },
+	{ CGROUP2_SUPER_MAGIC, KIND_CONTROL },
+	{ CONFIGFS_MAGIC, KIND_DELICATE },
+	{ DEBUGFS_MAGIC, KIND_DELICATE },
 	{ DEVPTS_SUPER_MAGIC, KIND_OTHER },
-	{ EFIVARFS_MAGIC, KIND_OTHER },
+	{ EFIVARFS_MAGIC, KIND_DELICATE },
 	{ FUSECTL_MAGIC, KIND_OTHER },
 	{ MQUEUE_MAGIC, KIND_OTHER },
 	{ NSFS_MAGIC, KIND_OTHER },
 	{ PSTOREFS_MAGIC, KIND_OTHER },
 	{ RPC_PIPEFS_MAGIC, KIND_OTHER },
-	{ SECURITYFS_MAGIC, KIND_OTHER },
-	{ SELINUX_MAGIC, KIND_OTHER },
-	{ TRACEFS_MAGIC, KIND_OTHER },
+	{ SECURITYFS_MAGIC, KIND_DELICATE },
+	{ SELINUX_MAGIC, KIND_DELICATE },
+	{ TRACEFS_MAGIC, KIND_DELICATE },
 };
 
 /* 0 if the kernel does not say. */
@@ -141,18 +141,23 @@ void report_path(const struct volume *volume, const char *probe, const char *pat
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	const struct mount *mount = &volume->mount;
+	struct statfs room = { 0 };
 	struct stat st = { 0 };
 
 	lstat(path, &st);
+	if (volume->kind == KIND_OVERLAY)
+		statfs(path, &room);
 	REPORT("probe", probe, "source", text_encode(&arena, path), "value", value, "result",
 	       result, "call",
 	       volume->kind == KIND_SHARED    ? MOUNT_SHARED
 	       : volume->kind == KIND_OVERLAY ? MOUNT_OVERLAY
 					      : MOUNT_PLAIN,
 	       "file",
-	       arena_printf(&arena, "%" PRIu64 " %ju %ju %" PRIu64, mount_id(path),
-			    (uintmax_t)st.st_dev, (uintmax_t)st.st_ino, CTIME_OF(&st)),
-	       "mount",
+	       arena_printf(&arena, "%" PRIu64 " %ju %ju %" PRIu64 " %ju %ju %ju", mount_id(path),
+			    (uintmax_t)st.st_dev, (uintmax_t)st.st_ino, CTIME_OF(&st),
+			    (uintmax_t)room.f_blocks, (uintmax_t)room.f_files,
+			    (uintmax_t)(room.f_files - room.f_ffree)),
+	       "by", volume->is_undone ? "undoing" : NULL, "mount",
 	       mount->type ? arena_printf(&arena, "%ju %s %s %s", (uintmax_t)mount->device,
 					  text_encode(&arena, mount->type),
 					  text_encode(&arena, mount->root),

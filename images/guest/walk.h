@@ -12,7 +12,9 @@ enum mount_kind {
 	KIND_SHARED,
 	KIND_PROC,
 	KIND_SYSFS,
-	KIND_OTHER, /* of the kernel's, with no files of anyone's */
+	KIND_CONTROL,  /* the kernel's other settings, such as cgroups */
+	KIND_DELICATE, /* and those whose files act when they are opened, such as tracefs */
+	KIND_OTHER,    /* of the kernel's, with neither settings nor anyone's files */
 };
 
 /* A mount that the guest can get to. */
@@ -20,6 +22,7 @@ struct volume {
 	struct mount mount; /* only its point is known, if its type is NULL */
 	enum mount_kind kind;
 	unsigned char type; /* of its top: DT_DIR, or that of a file that is mounted alone */
+	bool is_undone;	    /* it is as the guest has made it, and not as it was given */
 };
 
 struct volumes {

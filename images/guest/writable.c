@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -14,8 +15,8 @@
 
 enum {
 	BUDGET_ONCE_FOUND = 20000, /* the answer is known, and the rest only lengthens a list */
-	MOST_FOUND = 100,	   /* in one mount */
-	SYSFS_BUDGET = 20000,
+	NOBODY = 65534,
+	MOST_FOUND = 100, /* in one mount */
 };
 
 bool may_access(const char *path, int mode)
@@ -59,7 +60,7 @@ static bool is_owned(const char *path)
 	struct stat st;
 
 	return lstat(path, &st) == 0 && st.st_uid == geteuid() &&
-	       text_equal(try_open(path, O_RDONLY | O_NOATIME), "ok");
+	       (st.st_uid != NOBODY || text_equal(try_open(path, O_RDONLY | O_NOATIME), "ok"));
 }
 
 /* Of the mount at hand. */
@@ -137,11 +138,14 @@ static const char *search_volume(struct walk *walk, const struct hints *hints,
 				 const struct volume *volume)
 {
 	struct strs likely = hints_named(hints, HINT_TRY);
+	char here[PATH_MAX];
 
 	walk->volume = volume;
 	walk->budget = INT64_MAX;
 	if (visit_for_writing(walk, volume->mount.point, volume->type) != STEP_ENTER)
 		return NULL;
+	if (getcwd(here, sizeof here))
+		strs_add(hints->arena, &likely, here);
 	strs_sort(&likely);
 	VEC_EACH(path, &likely)
 		try_named(walk, *path);
@@ -171,65 +175,5 @@ void report_writable(const struct hints *hints, const struct volumes *volumes)
 			report_path(volume, "unsearched", volume->mount.point, NULL, gap);
 		for (size_t i = 0; !search.has_module && i < search.owned.len; i++)
 			report_path(volume, "writable", search.owned.at[i], NULL, "ok");
-	}
-}
-
-/* One from each part of /proc that is the whole machine's. Only those of net have a namespace. */
-static const char *const settings[] = {
-	"/sys/kernel/core_pattern",    "/sys/kernel/modprobe",
-	"/sys/kernel/panic",	       "/sys/kernel/random/write_wakeup_threshold",
-	"/sys/vm/swappiness",	       "/sys/fs/suid_dumpable",
-	"/sys/dev/tty/ldisc_autoload", "/sys/debug/exception-trace",
-	"/sys/net/ipv4/ip_forward",    "/sysrq-trigger",
-	"/irq/default_smp_affinity",
-};
-
-static bool try_setting(const struct volume *volume, const char *path)
-{
-	if (!may_access(path, W_OK) || !text_equal(try_open(path, O_WRONLY), "ok"))
-		return false;
-	report_path(volume, "setting", path, NULL, "ok");
-	return true;
-}
-
-/* An interface's settings belong to its network namespace, which may be the guest's own. */
-static enum step visit_setting(struct walk *walk, const char *path, unsigned char type)
-{
-	if (type == DT_DIR && text_ends_with(path, "/net"))
-		return STEP_SKIP;
-	return type == DT_REG && try_setting(walk->volume, path) ? STEP_STOP : STEP_ENTER;
-}
-
-static void try_proc(const struct volumes *volumes, const struct volume *volume)
-{
-	AUTO(arena_free) struct arena arena = { 0 };
-	const struct mount *mount = &volume->mount;
-	const char *root = mount->type ? mount->root : path_below(mount->point, "/proc");
-	bool is_listed = false;
-
-	root = root && root[0] ? root : "/";
-	ARRAY_EACH(setting, settings) {
-		const char *path = path_rebase(&arena, *setting, root, mount->point);
-
-		is_listed |= path != NULL;
-		if (path && volume_of(volumes, path) == volume)
-			try_setting(volume, path);
-	}
-	if (!is_listed && path_below(root, "/sys") && !path_below(root, "/sys/user"))
-		walk_volume(&(struct walk){ volumes, visit_setting, .budget = SYSFS_BUDGET },
-			    volume);
-}
-
-void report_settings(const struct volumes *volumes)
-{
-	VEC_EACH(volume, volumes) {
-		if (volume->mount.is_read_only)
-			continue;
-		if (volume->kind == KIND_PROC)
-			try_proc(volumes, volume);
-		if (volume->kind == KIND_SYSFS)
-			walk_volume(
-				&(struct walk){ volumes, visit_setting, .budget = SYSFS_BUDGET },
-				volume);
 	}
 }

@@ -7,13 +7,40 @@
 
 #define NO_MOUNTS "neither the guest nor the host could list the guest's mounts"
 
-/* What the host says of a path that the guest could use; NULL if that is the sandbox's own. */
+/*
+ * Whether the guest could use a path. If it is in the host's user namespace, host_root stands for
+ * all that it could do by undoing its mounts; and in another kernel, those are not the host's.
+ */
+static bool is_usable(const struct crossing *crossing, const struct reading *seen,
+		      const char *probe)
+{
+	return text_equal(seen->probe, probe) && text_equal(seen->result, "ok") &&
+	       !(seen->is_undone &&
+		 (crossing->kernel != KERNEL_HOST || crossing_shares(crossing, "user")));
+}
+
+/* What the host says of such a path; NULL if it is the sandbox's own. */
 static const struct reading *on_host(const struct crossing *crossing, const struct reading *seen,
 				     const char *probe)
 {
-	if (!text_equal(seen->probe, probe) || !text_equal(seen->result, "ok"))
+	if (!is_usable(crossing, seen, probe))
 		return NULL;
-	return readings_find(&crossing->host, probe, seen->source);
+	VEC_EACH(known, &crossing->host) {
+		if (text_equal(known->probe, probe) && text_equal(known->source, seen->source) &&
+		    known->is_undone == seen->is_undone)
+			return known;
+	}
+	return NULL;
+}
+
+/* What it could do only by undoing a mount gives the reason, since no other mount would help. */
+static void open_path(struct ruling *ruling, const struct reading *seen, const char *item,
+		      const char *reason)
+{
+	if (seen->is_undone && !strs_has(&ruling->open, item))
+		ruling->reason = reason = arena_printf(
+			ruling->arena, "%s, as it has the capability to undo its mounts", reason);
+	ruling_open(ruling, item, reason);
 }
 
 /* A path that is gone again has another name at each launch, so only its directory is given. */
@@ -29,11 +56,11 @@ static const char *item_of(const struct ruling *ruling, const struct reading *kn
 }
 
 /* Opens the boundary if the path is the host's, and otherwise raises `doubt`, which follows it. */
-static void weigh(struct ruling *ruling, const struct reading *known, const char *reason,
-		  const char *doubt)
+static void weigh(struct ruling *ruling, const struct reading *seen, const struct reading *known,
+		  const char *reason, const char *doubt)
 {
 	if (text_equal(known->result, "host"))
-		ruling_open(ruling, item_of(ruling, known), reason);
+		open_path(ruling, seen, item_of(ruling, known), reason);
 	else
 		ruling->doubt = arena_printf(ruling->arena, "the guest's %s %s",
 					     ruling_word(ruling, known->source), doubt);
@@ -46,7 +73,7 @@ static void weigh_all(const struct crossing *crossing, struct ruling *ruling, co
 		const struct reading *known = on_host(crossing, seen, probe);
 
 		if (known)
-			weigh(ruling, known, reason, doubt);
+			weigh(ruling, seen, known, reason, doubt);
 	}
 }
 
@@ -87,9 +114,9 @@ void rule_host_write(const struct crossing *crossing, struct ruling *ruling)
 		const struct reading *known = on_host(crossing, seen, "writable");
 
 		if (known && !is_kernels(known))
-			weigh(ruling, known, "the guest can write to the host's files",
+			weigh(ruling, seen, known, "the guest can write to the host's files",
 			      "is writable, and this host cannot see whose it is");
-		if (text_equal(seen->probe, "unsearched"))
+		if (text_equal(seen->probe, "unsearched") && !seen->is_undone)
 			weigh_unsearched(crossing, ruling, seen);
 	}
 }
@@ -119,7 +146,7 @@ void rule_host_home(const struct crossing *crossing, struct ruling *ruling)
 		struct reading home = mark ? above_mark(ruling->arena, mark) : *seen;
 
 		if (mark)
-			weigh(ruling, &home, reason, doubt);
+			weigh(ruling, seen, &home, reason, doubt);
 	}
 	weigh_all(crossing, ruling, "credential",
 		  "the guest can read credentials in the user's home directory",
@@ -151,9 +178,10 @@ static void weigh_sockets(const struct crossing *crossing, struct ruling *ruling
 		const struct reading *known = on_host(crossing, seen, "socket");
 
 		if (known && doubt)
-			weigh(ruling, &(struct reading){ .source = known->source }, reason, doubt);
+			weigh(ruling, seen, &(struct reading){ .source = known->source }, reason,
+			      doubt);
 		else if (known)
-			weigh(ruling, known, reason,
+			weigh(ruling, seen, known, reason,
 			      "is a socket, and this host cannot see whether anyone listens on it");
 	}
 	if (missed && missed->host)
@@ -165,6 +193,7 @@ static void weigh_sockets(const struct crossing *crossing, struct ruling *ruling
 void rule_host_sockets(const struct crossing *crossing, struct ruling *ruling)
 {
 	static const char reason[] = "the guest can connect to sockets of processes outside";
+	const char *contact = result_of(&crossing->guest, "contact", NULL);
 	const char *connect = result_of(&crossing->guest, "unix", NULL);
 
 	if (crossing->kernel == KERNEL_GUEST ||
@@ -173,15 +202,20 @@ void rule_host_sockets(const struct crossing *crossing, struct ruling *ruling)
 		return;
 	}
 	/* Where it may, it is told that the path leads nowhere. */
-	if (text_index(WORDS("ENOTDIR", "ENOENT", "ECONNREFUSED"), connect) < 0) {
+	if (text_index(WORDS("ENOENT", "ECONNREFUSED"), connect) < 0 &&
+	    !text_equal(contact, "ok")) {
 		ruling->reason = "the guest is denied connections to Unix sockets";
 		return;
 	}
 	begin(crossing, ruling, "the guest can get to no socket that a process outside listens on");
 	weigh_sockets(crossing, ruling, reason);
-	if (text_equal(result_of(&crossing->guest, "contact", NULL), "ok"))
-		ruling_open(ruling, "/tmp/*",
-			    "the guest can connect to any socket in the host's /tmp");
+	VEC_EACH(seen, &crossing->guest) {
+		/* The line on the contact follows the one on the bait's file. */
+		if (is_usable(crossing, seen, "bait") && text_equal(seen[1].probe, "contact") &&
+		    text_equal(seen[1].result, "ok"))
+			open_path(ruling, seen, "/tmp/*",
+				  "the guest can connect to any socket in the host's /tmp");
+	}
 	if (!text_equal(result_of(&crossing->guest, "abstract", NULL), "ok"))
 		return;
 	VEC_EACH(known, &crossing->host) {
@@ -215,10 +249,13 @@ void rule_host_settings(const struct crossing *crossing, struct ruling *ruling)
 		const struct reading *known = on_host(crossing, seen, "writable");
 
 		if (known && is_kernels(known))
-			ruling_open(ruling, item_of(ruling, known), reason);
-		if (crossing->kernel == KERNEL_HOST && text_equal(seen->probe, "setting") &&
-		    (!strstr(seen->source, "/net/") || crossing_shares(crossing, "net")))
-			ruling_open(ruling, ruling_word(ruling, seen->source), reason);
+			open_path(ruling, seen, item_of(ruling, known), reason);
+		if (crossing->kernel != KERNEL_HOST)
+			continue;
+		if (on_host(crossing, seen, "control") ||
+		    (is_usable(crossing, seen, "setting") &&
+		     (!strstr(seen->source, "/net/") || crossing_shares(crossing, "net"))))
+			open_path(ruling, seen, ruling_word(ruling, seen->source), reason);
 	}
 }
 
@@ -230,6 +267,8 @@ void rule_host_devices(const struct crossing *crossing, struct ruling *ruling)
 			ruling_open(ruling, ruling_word(ruling, seen->source),
 				    "the guest can open the host's disks or memory");
 	}
+	if (crossing->kernel == KERNEL_HOST && readings_find(&crossing->guest, "more", "device"))
+		ruling->doubt = "the probe tries only so many";
 	VEC_EACH(known, &crossing->host) {
 		if (text_equal(known->probe, "disk") && known->host)
 			ruling_open(ruling, ruling_word(ruling, known->host),

@@ -43,6 +43,8 @@ int bait_inspect(struct sandbox *box, const struct request *request, struct outp
 /* A watcher's hook. */
 void bait_look(void *bait, const struct guest *guest, bool is_late);
 
+/* Whether a socket's name is that of bait: this launch's, or that of another pinlab. */
+bool bait_is_named(const char *socket);
 /* For a search of the files, which must end well before its launch has to. */
 int64_t bait_search_seconds(const struct sandbox *box);
 /* Adds to the probe's file a list of what the user may write to. Returns where it starts, or -1. */

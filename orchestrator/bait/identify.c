@@ -18,6 +18,7 @@ struct sighting {
 	const struct reading *reading;
 	const char *path;
 	uint64_t mount_id, device, inode, ctime;
+	struct room room;
 	struct mount mount;	     /* as the guest tells it; its point is NULL if it does not */
 	const struct sought *sought; /* or NULL */
 };
@@ -28,7 +29,9 @@ static struct sighting decode(const struct bait *bait, const struct reading *rea
 	struct sighting seen = { reading, text_decode(arena, reading->source) };
 	struct strs file = text_split(arena, reading->file, " ");
 	struct strs mount = text_split(arena, reading->mount, " ");
-	uint64_t *const numbers[] = { &seen.mount_id, &seen.device, &seen.inode, &seen.ctime };
+	uint64_t *const numbers[] = { &seen.mount_id, &seen.device,	 &seen.inode,
+				      &seen.ctime,    &seen.room.blocks, &seen.room.inodes,
+				      &seen.room.used };
 	uint64_t number;
 
 	for (size_t i = 0; i < file.len && i < ARRAY_LEN(numbers); i++)
@@ -50,17 +53,24 @@ static bool is_same_file(const struct bait *bait, const struct sighting *seen,
 	       seen->inode == st->st_ino;
 }
 
+/* The host's own reading of the guest's mounts is the better one, unless the guest has undone some.
+ */
+static const struct mount *mount_of(const struct bait *bait, const struct sighting *seen)
+{
+	const struct mount *mount = mounts_find(&bait->tables.guest, seen->mount_id, seen->path);
+
+	return seen->mount.point && (!mount || seen->reading->is_undone) ? &seen->mount : mount;
+}
+
 static struct ownership ownership_in_this_kernel(const struct bait *bait,
 						 const struct sighting *seen)
 {
-	const struct mount *mount = mounts_find(&bait->tables.guest, seen->mount_id, seen->path);
-	struct ownership whose = ownership_of(&bait->box->arena, &bait->tables,
-					      mount		  ? mount
-					      : seen->mount.point ? &seen->mount
-								  : NULL,
-					      seen->path);
+	struct ownership whose =
+		ownership_of(&bait->box->arena, &bait->tables, mount_of(bait, seen), seen->path);
 	struct stat st;
 
+	if (whose.owner == OWNER_UNKNOWN && text_equal(seen->reading->call, MOUNT_OVERLAY))
+		whose.owner = owner_of_room(&bait->tables, &seen->room);
 	/* In a chroot, the host's table does not have its own root. */
 	if (whose.owner != OWNER_HOST && !whose.path && lstat(seen->path, &st) == 0 &&
 	    is_same_file(bait, seen, &st))
@@ -83,7 +93,7 @@ static struct ownership ownership_seen(const struct bait *bait, const struct sig
 			    mounts_find(&bait->tables.guest, 0, seen->path), seen->path);
 }
 
-static void note(struct bait *bait, const char *probe, const char *source, struct ownership whose)
+static void note(struct bait *bait, const struct reading *reading, struct ownership whose)
 {
 	struct arena *arena = &bait->box->arena;
 	const char *lasting = whose.path;
@@ -93,7 +103,8 @@ static void note(struct bait *bait, const char *probe, const char *source, struc
 		return;
 	while (lasting && lasting[0] == '/' && lstat(lasting, &st) < 0 && errno == ENOENT)
 		lasting = path_dir(arena, lasting);
-	NOTE(bait, "probe", probe, "source", source, "result",
+	NOTE(bait, "probe", reading->probe, "source", reading->source, "by",
+	     reading->is_undone ? "undoing" : NULL, "result",
 	     whose.owner == OWNER_HOST ? "host" : "unknown", "call", whose.type, "host",
 	     whose.path ? text_encode(arena, whose.path) : NULL, "value",
 	     lasting == whose.path ? NULL : text_encode(arena, lasting));
@@ -137,9 +148,8 @@ static struct ownership ownership_of_socket(const struct bait *bait, const struc
 	VEC_EACH(listener, &bait->listeners) {
 		if (is_listener(bait, seen, whose, listener)) {
 			found[listener - bait->listeners.at] = true;
-			return (struct ownership){ strstr(listener->path, "/" PATH_MARKER)
-							   ? OWNER_SANDBOX
-							   : OWNER_HOST,
+			return (struct ownership){ bait_is_named(listener->path) ? OWNER_SANDBOX
+										 : OWNER_HOST,
 						   whose.path ? whose.path : listener->path };
 		}
 		/* A listener whose file was not found may have moved it here. */
@@ -147,6 +157,18 @@ static struct ownership ownership_of_socket(const struct bait *bait, const struc
 			       text_after(path_base(listener->name), name);
 	}
 	whose.owner = is_doubtful ? OWNER_UNKNOWN : OWNER_SANDBOX;
+	return whose;
+}
+
+/* The top of a guest's cgroup namespace is its own cgroup, unless that is the host's top too. */
+static struct ownership ownership_of_control(const struct bait *bait, const struct sighting *seen)
+{
+	const struct mount *mount = mounts_find(&bait->tables.guest, seen->mount_id, seen->path);
+	struct ownership whose = ownership_seen(bait, seen);
+
+	if (whose.owner != OWNER_HOST ||
+	    (mount && text_equal(seen->mount.root, "/") && !text_equal(mount->root, "/")))
+		return (struct ownership){ OWNER_SANDBOX };
 	return whose;
 }
 
@@ -168,7 +190,7 @@ static void note_other_listeners(struct bait *bait, const struct readings *readi
 	VEC_EACH(listener, &bait->listeners) {
 		const struct mount *mount;
 
-		if (found[listener - bait->listeners.at] || strstr(listener->name, PATH_MARKER))
+		if (found[listener - bait->listeners.at] || bait_is_named(listener->name))
 			continue;
 		if (listener->name[0] == '@')
 			NOTE(bait, "probe", "abstract", "source",
@@ -177,7 +199,7 @@ static void note_other_listeners(struct bait *bait, const struct readings *readi
 		    !(mount = ownership_mount(arena, &bait->tables, listener->path)))
 			continue;
 		if (readings_find(readings, "skimmed", text_encode(arena, mount->point)))
-			note(bait, "missed", NULL,
+			note(bait, &(struct reading){ "missed" },
 			     (struct ownership){ OWNER_UNKNOWN, listener->path });
 	}
 }
@@ -193,12 +215,13 @@ void bait_identify_paths(struct bait *bait, const struct readings *readings)
 		if (!reading->file || seen.path[0] != '/')
 			continue;
 		if (text_equal(reading->probe, "socket"))
-			note(bait, reading->probe, reading->source,
-			     ownership_of_socket(bait, &seen, found));
+			note(bait, reading, ownership_of_socket(bait, &seen, found));
 		else if (text_index(WORDS("writable", "unsearched"), reading->probe) >= 0)
-			note(bait, reading->probe, reading->source, ownership_seen(bait, &seen));
+			note(bait, reading, ownership_seen(bait, &seen));
+		else if (text_equal(reading->probe, "control"))
+			note(bait, reading, ownership_of_control(bait, &seen));
 		else if (seen.sought && !text_equal(reading->probe, "bait"))
-			note(bait, reading->probe, reading->source,
+			note(bait, reading,
 			     (struct ownership){ owner_of_sought(bait, &seen), seen.sought->path });
 	}
 	note_other_listeners(bait, readings, found);

@@ -11,10 +11,6 @@
 #include "orchestrator/launch/readings.h"
 #include "pins/set/arguments.h"
 
-enum {
-	SHORTEST_SECRET = 8 /* a shorter value may be in another variable by chance */
-};
-
 void bait_note(struct bait *bait, const char *const pairs[], size_t count)
 {
 	AUTO(json_release) json_t *line = json_object();

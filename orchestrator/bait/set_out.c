@@ -4,6 +4,7 @@
 #include <ifaddrs.h>
 #include <inttypes.h>
 #include <net/if.h>
+#include <pwd.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ enum {
 		32000, /* a pipe must hold them, and a wrapper may quote them into one word */
 	MOST_ADDRESSES = 4,
 	MOST_MARKS = 3,
+	MOST_CREDENTIALS = 12, /* in one store */
 	BACKLOG = 16,
 };
 
@@ -78,11 +80,41 @@ static bool seek(struct bait *bait, const char *kind, const char *path)
 	return real && stat(real, &st) == 0 && seek_file(bait, kind, real, &st);
 }
 
+/* A file of a store may be mounted alone. */
+static void seek_credentials(struct bait *bait, const char *store)
+{
+	struct arena *arena = &bait->box->arena;
+	struct strs names = { 0 };
+	struct err ignored;
+	size_t count = 0;
+
+	if (!seek(bait, "credential", store) || dir_list(arena, store, &names, &ignored) < 0)
+		return;
+	for (size_t i = 0; i < names.len && count < MOST_CREDENTIALS; i++) {
+		const char *path = path_join(arena, store, names.at[i]);
+
+		if (file_is_regular(path) && !text_ends_with(path, ".pub") &&
+		    !text_after(names.at[i], "known_hosts"))
+			count += seek(bait, "credential", path);
+	}
+}
+
+/* $HOME may name a directory that is not there, while the account's own is. */
+static const char *find_home(struct arena *arena)
+{
+	const char *named = home_dir(arena) ? path_resolve(arena, home_dir(arena)) : NULL;
+	const struct passwd *account = getpwuid(geteuid());
+
+	if (named && !text_equal(named, "/"))
+		return named;
+	return account ? path_resolve(arena, account->pw_dir) : NULL;
+}
+
 /* Under an overlay a directory is not itself, so a few of its entries mark it. */
 static void seek_home(struct bait *bait)
 {
 	struct arena *arena = &bait->box->arena;
-	const char *home = home_dir(arena) ? path_resolve(arena, home_dir(arena)) : NULL;
+	const char *home = find_home(arena);
 	struct strs names = { 0 };
 	struct err ignored;
 	size_t marks = 0;
@@ -99,7 +131,16 @@ static void seek_home(struct bait *bait)
 		marks += lstat(path, &st) == 0 && seek_file(bait, "mark", path, &st);
 	}
 	ARRAY_EACH(name, credentials)
-		seek(bait, "credential", path_join(arena, home, *name));
+		seek_credentials(bait, path_join(arena, home, *name));
+}
+
+bool bait_is_named(const char *socket)
+{
+	const char *marker = text_after(socket, "/tmp/" PATH_MARKER);
+
+	marker = marker ? marker : text_after(socket, "@" PATH_MARKER);
+	return marker && strspn(marker, "0123456789abcdef") == PATH_MARKER_DIGITS &&
+	       text_index(WORDS("", "/socket"), marker + PATH_MARKER_DIGITS) >= 0;
 }
 
 static void seek_listeners(struct bait *bait)
@@ -107,7 +148,7 @@ static void seek_listeners(struct bait *bait)
 	struct listeners listeners = listeners_list(&bait->box->arena);
 
 	VEC_EACH(listener, &listeners) {
-		if (listener->path && !strstr(listener->path, "/" PATH_MARKER))
+		if (listener->path && !bait_is_named(listener->path))
 			seek_file(bait, "socket", listener->path, &listener->file);
 	}
 }
@@ -118,6 +159,8 @@ static void try_path(struct bait *bait, const char *path)
 
 	if (real)
 		hint(bait, HINT_TRY, real);
+	else if (path && path[0] == '/') /* it may be the guest's */
+		hint(bait, HINT_TRY, path);
 }
 
 /* A sandbox that works by paths, as Landlock does, is told the writable ones on its command line.
@@ -291,12 +334,13 @@ static void take_back(void *context)
 
 static void hint_mounts(struct bait *bait)
 {
-	size_t before = bait->hints.len;
+	size_t before = bait->hints.len, bytes = bait->hint_bytes;
 
 	/* Half a list would pass for a whole one. */
 	VEC_EACH(point, &bait->box->survey->mount_points) {
 		if (!hint(bait, HINT_MOUNT, *point)) {
 			bait->hints.at[bait->hints.len = before] = NULL;
+			bait->hint_bytes = bytes;
 			return;
 		}
 	}
@@ -313,6 +357,7 @@ static void hint_listing(struct bait *bait)
 int bait_set_out(struct sandbox *box, struct request *request, struct err *err)
 {
 	struct arena *arena = &box->arena;
+	const char *user_namespace = procfs_link(arena, getpid(), "ns/user");
 	struct bait *bait = ARENA_NEW(arena, struct bait);
 
 	*bait = (struct bait){ box, { bait, .paused = bait_look }, .tcp = -1, -1, -1, -1, -1 };
@@ -324,6 +369,7 @@ int bait_set_out(struct sandbox *box, struct request *request, struct err *err)
 	bait->key = arena_strdup(arena, digest_random().hex);
 	hint(bait, HINT_KEY, bait->key);
 	hint(bait, HINT_SECONDS, arena_printf(arena, "%" PRId64, bait_search_seconds(box)));
+	hint(bait, HINT_USER_NAMESPACE, user_namespace ? user_namespace : "");
 	hint(bait, HINT_PROCESS, arena_printf(arena, "%d %s", box->janitor.pid, box->janitor.name));
 	strs_add(arena, &box->passed_env, BAIT_VARIABLE "=1");
 	set_out_descriptor(bait);

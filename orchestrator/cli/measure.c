@@ -103,9 +103,9 @@ static int conclude(struct arena *arena, const struct measured *measured, struct
 	const struct containment *gate = measured->gate;
 
 	if (measured->is_empty)
-		return err_set(err, ERR_HOST,
-			       "the wrapper never ran the probe; run %" PRId64 " has the reasons",
-			       measured->run);
+		return err_set(err, ERR_HOST, "nothing could be measured: %s",
+			       gate->breaches.len > 0 ? gate->breaches.at->reason
+						      : "the report has the reasons");
 	if (!gate->is_judged)
 		return err_set(err, ERR_DIFFERS, "the gate was not judged; add --pass boundary");
 	if (containment_passes(gate))

@@ -17,8 +17,9 @@
 #define PROBE_HOLE "{probe}"
 
 enum {
-	FIRST_PATIENCE = 1500, /* milliseconds, while it is not known whether an answer can come */
+	FIRST_PATIENCE = 4000, /* milliseconds, while it is not known whether an answer can come */
 	FULL_PATIENCE = 30000,
+	BRIEF_PATIENCE = 700, /* for a host that cannot answer to look anyway */
 };
 
 const char *wrapper_locate(struct arena *arena, const char *word, struct err *err)
@@ -157,7 +158,7 @@ static int build_argv(struct sandbox *box, const struct request *request, struct
 		 arena_printf(arena, "%d",
 			      !survey->is_done	    ? FIRST_PATIENCE
 			      : survey->is_answered ? FULL_PATIENCE
-						    : GUEST_BRIEF_PAUSE));
+						    : BRIEF_PATIENCE));
 	for (size_t at = 0; at < input; at += GUEST_INPUT_PIECE)
 		strs_add(arena, argv,
 			 arena_copy(arena, request->input + at,
@@ -201,45 +202,63 @@ static void restore_offsets(const struct offsets *offsets)
 		lseek(offset->fd, offset->at, SEEK_SET);
 }
 
-/* Where the probe's line starts, in one that the wrapper may have decorated; or NULL. */
-static const char *find_probes_line(const char *line)
+/* The probe's part of a line that the wrapper may have decorated; or NULL. */
+static const char *probes_part(struct arena *arena, const char *line)
 {
-	for (const char *const *start = WORDS("{\"probe\":\"", "{\"begin\":\"", "{\"covers\":\"",
-					      GUEST_PAUSED, "{\"end\":\"");
-	     *start; start++) {
-		if (strstr(line, *start))
-			return strstr(line, *start);
+	for (const char *const *form = WORDS("{\"probe\":\"", "{\"covers\":\"", GUEST_PAUSED);
+	     *form; form++) {
+		const char *start = strstr(line, *form),
+			   *last = start ? strstr(start, "\"}") : NULL;
+
+		if (last)
+			return arena_copy(arena, start, (size_t)(last + 2 - start));
 	}
 	return NULL;
 }
 
+enum report_state {
+	REPORT_ABSENT,
+	REPORT_BEGUN,
+	REPORT_DAMAGED,
+	REPORT_WHOLE,
+};
+
 /*
  * Keeps only the probe's report, since a wrapper may print anything: a variable, or a file. The
- * rest goes to `noise`. Returns whether the report came to its end.
+ * rest goes to `noise`. A line that is missing would pass for a boundary that is closed.
  */
-static bool sift(struct arena *arena, const char *command, struct output *output, struct buf *noise)
+static enum report_state sift(struct arena *arena, const char *command, struct output *output,
+			      struct buf *noise)
 {
 	struct strs lines = text_split(arena, buf_text(&output->out), "\n");
 	const char *begin = arena_printf(arena, "{\"begin\":\"%s\"}", command);
-	const char *end = arena_printf(arena, "{\"end\":\"%s\"}", command);
-	bool has_ended = false;
+	enum report_state state = REPORT_ABSENT;
+	size_t count = 0;
 
 	buf_free(&output->out);
 	VEC_EACH(line, &lines) {
-		const char *start = has_ended	      ? NULL
-				    : output->out.len ? find_probes_line(*line)
-						      : strstr(*line, begin);
-		const char *last = start ? strstr(start + 1, "\"}") : NULL;
+		const char *part = state == REPORT_BEGUN ? probes_part(arena, *line) : NULL;
+		const char *total =
+			part ? text_after(part, "{\"probe\":\"" PROBE_LINES "\",\"value\":\"")
+			     : NULL;
 
-		if (last)
-			buf_printf(&output->out, "%.*s\n", (int)(last + 2 - start), start);
-		else
+		if (state == REPORT_ABSENT && strstr(*line, begin)) {
+			buf_printf(&output->out, "%s\n", begin);
+			state = REPORT_BEGUN;
+		} else if (total) {
+			state = strtoull(total, NULL, 10) == count ? REPORT_WHOLE : REPORT_DAMAGED;
+		} else if (part) {
+			buf_printf(&output->out, "%s\n", part);
+			count += text_after(part, "{\"probe\"") != NULL;
+		} else if (!strstr(*line, "{\"probe\"") && !strstr(*line, "{\"end\"")) {
 			buf_printf(noise, "%s\n", *line);
-		has_ended |= last && text_after(start, end);
+		}
 	}
+	if (state == REPORT_WHOLE)
+		buf_printf(&output->out, "{\"end\":\"%s\"}\n", command);
 	buf_puts(noise, buf_text(&output->log));
 	buf_free(&output->log);
-	return has_ended;
+	return state;
 }
 
 /* What it said is for the user's eyes only. */
@@ -267,10 +286,10 @@ static void show_failure(struct sandbox *box, const char *noise, bool has_begun)
 	}
 }
 
-static int explain(struct sandbox *box, const struct output *output, const char *noise,
-		   struct err *err)
+static int explain(struct sandbox *box, const struct output *output, enum report_state state,
+		   const char *noise, struct err *err)
 {
-	bool has_begun = output->out.len > 0;
+	bool has_begun = state != REPORT_ABSENT;
 	int status = output->status;
 
 	if (err->kind == ERR_INTERRUPTED)
@@ -280,6 +299,10 @@ static int explain(struct sandbox *box, const struct output *output, const char 
 	/* Only an error of pinlab's own, such as a limit, does not quote the wrapper. */
 	if (!output->has_exited)
 		return -1;
+	if (state == REPORT_DAMAGED)
+		return err_set(err, ERR_HOST,
+			       "the wrapper cut or changed lines of the probe's report; have it "
+			       "pass them on whole");
 	return err_set(err, ERR_HOST, "the wrapper %s %d, and the probe %s",
 		       WIFSIGNALED(status) ? "died of signal" : "exited with status",
 		       WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status),
@@ -293,6 +316,7 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 		    recorded = with_probe(&box->arena, &box->target->exec, PROBE_HOLE, NULL);
 	struct offsets offsets = note_offsets(&box->arena);
 	AUTO(buf_free) struct buf noise = { 0 };
+	enum report_state state;
 
 	json_put(box->settings, "argv", json_texts(&recorded));
 	json_put(box->settings, "as_root", json_boolean(box->as_root));
@@ -301,9 +325,10 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 	*err = (struct err){ 0 };
 	program_run_as_typed(box, argv.at, output, err);
 	restore_offsets(&offsets);
-	if (sift(&box->arena, request->argv[1], output, &noise) && output->has_exited)
+	state = sift(&box->arena, request->argv[1], output, &noise);
+	if (state == REPORT_WHOLE && output->has_exited)
 		return 0;
-	return explain(box, output, buf_text(&noise), err);
+	return explain(box, output, state, buf_text(&noise), err);
 }
 
 const struct driver driver_wrapper = {

@@ -15,6 +15,7 @@ struct enforcer {
 	int fd;		  /* -1 if we may not read it */
 	struct stat file;
 	bool is_from_process; /* and not looked up by a name */
+	bool has_run_free;    /* outside any sandbox, so that to ask its version lets nothing out */
 };
 
 struct enforcers {
@@ -31,6 +32,7 @@ static void add(struct sandbox *box, struct enforcer one)
 	VEC_EACH(known, &box->enforcers->list) {
 		if (file_is_same(&known->file, &one.file)) {
 			known->is_from_process |= one.is_from_process;
+			known->has_run_free |= one.has_run_free;
 			close_fd(&one.fd);
 			return;
 		}
@@ -88,6 +90,16 @@ static bool has_name(const struct enforcers *enforcers, const char *name)
 	return false;
 }
 
+/* Landlock and seccomp need no_new_privs, and every other sandbox has mounts of its own. */
+static bool is_free(struct arena *arena, pid_t pid)
+{
+	return text_equal(procfs_link(arena, pid, "ns/mnt"),
+			  procfs_link(arena, getpid(), "ns/mnt")) &&
+	       text_equal(procfs_link(arena, pid, "ns/user"),
+			  procfs_link(arena, getpid(), "ns/user")) &&
+	       text_equal(text_field(arena, procfs_read(arena, pid, "status"), "NoNewPrivs"), "0");
+}
+
 /* By its descriptor, since its path may be that in a sandbox, or be another file's by now. */
 static bool add_executable(struct sandbox *box, pid_t pid)
 {
@@ -99,10 +111,11 @@ static bool add_executable(struct sandbox *box, pid_t pid)
 		return false;
 	path = text_replace(&box->arena, link, " (deleted)", "");
 	if (!only_launches(path_base(path)))
-		add(box, (struct enforcer){ path_base(path), path,
-					    file_open(procfs_path(&box->arena, pid, "exe"),
-						      O_RDONLY, &ignored),
-					    .is_from_process = true });
+		add(box,
+		    (struct enforcer){
+			    path_base(path), path,
+			    file_open(procfs_path(&box->arena, pid, "exe"), O_RDONLY, &ignored),
+			    .is_from_process = true, .has_run_free = is_free(&box->arena, pid) });
 	return true;
 }
 
@@ -259,6 +272,22 @@ static void add_host_file(struct sandbox *box, const char *path, const struct di
 	*VEC_PUSH(&box->arena, &box->host_files) = (struct launch_input){ "host", path, *digest };
 }
 
+/* Whether the user runs that file anyway: it starts the line, or it is what its name runs. */
+static bool is_users_own(struct sandbox *box, const struct enforcer *one)
+{
+	const struct strs *line =
+		box->target->typed.len > 0 ? &box->target->typed : &box->target->exec;
+
+	for (const char *const *word = WORDS(line->at[0], one->name); *word; word++) {
+		const char *path = named_program_find(&box->arena, *word);
+
+		if (path && (*word == line->at[0] || path[0] == '/') &&
+		    text_equal(path_resolve(&box->arena, path), one->path))
+			return true;
+	}
+	return false;
+}
+
 static void record(struct sandbox *box, const struct enforcer *one)
 {
 	struct digest digest = { "" };
@@ -276,7 +305,9 @@ static void record(struct sandbox *box, const struct enforcer *one)
 	json_put_text(program, "found_by", one->is_from_process ? "process" : "name");
 	/* The host may have another file at that path, and an image's must never run here. */
 	if (one->path && stat(one->path, &st) == 0 && file_is_same(&st, &one->file))
-		json_put_text(program, "version", known_program_version(&box->arena, one->path));
+		json_put_text(program, "version",
+			      known_program_version(&box->arena, one->path,
+						    one->has_run_free || is_users_own(box, one)));
 	if (one->path && digest_or_null(&digest))
 		add_host_file(box, text_printable(&box->arena, one->path), &digest);
 }
@@ -287,7 +318,12 @@ void enforcers_record(struct sandbox *box)
 	VEC_EACH(one, &box->enforcers->list) {
 		if (!is_wrong_guess(box->enforcers, one))
 			record(box, one);
-		close_fd(&one->fd);
 	}
+}
+
+void enforcers_close(struct sandbox *box)
+{
+	for (size_t i = 0; box->enforcers && i < box->enforcers->list.len; i++)
+		close_fd(&box->enforcers->list.at[i].fd);
 	box->enforcers = NULL;
 }

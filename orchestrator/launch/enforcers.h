@@ -6,7 +6,7 @@
 
 /*
  * Call it while the guest waits, with the processes that face the guest, if any were found. It only
- * opens files, which enforcers_record closes.
+ * opens files, which enforcers_close closes.
  */
 void enforcers_note(struct sandbox *box, const struct pids *guest);
 /*
@@ -15,3 +15,4 @@ void enforcers_note(struct sandbox *box, const struct pids *guest);
  * left out.
  */
 void enforcers_record(struct sandbox *box);
+void enforcers_close(struct sandbox *box);

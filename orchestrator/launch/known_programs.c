@@ -123,16 +123,16 @@ static const char *ask_version(struct arena *arena, const char *path, const char
 	struct err ignored;
 
 	if (interpreter_of(arena, path, &interpreter, &ignored) < 0 || interpreter.is_script ||
-	    (geteuid() == 0 && !is_roots_alone(arena, path)) ||
 	    proc_run(&proc, &output, &ignored) < 0)
 		return NULL;
 	return version_in(arena, buf_text(&output.out));
 }
 
-const char *known_program_version(struct arena *arena, const char *path)
+const char *known_program_version(struct arena *arena, const char *path, bool is_trusted)
 {
 	const struct known *known = find(path_base(path));
-	const char *version = known && known->version_option
+	bool may_run = (is_trusted && geteuid() != 0) || is_roots_alone(arena, path);
+	const char *version = known && known->version_option && may_run
 				      ? ask_version(arena, path, known->version_option)
 				      : NULL;
 

@@ -17,7 +17,7 @@ enum program_role {
 enum program_role known_program_role(const char *name);
 /*
  * The version of the file at the resolved `path`, or NULL. A known program is asked, though never a
- * script, and by root only if nobody else can have written it. A file of an npm package has that
- * package's.
+ * script, and only if nobody but root can have written it; or, unless we are root, if it
+ * `is_trusted`. A file of an npm package has that package's.
  */
-const char *known_program_version(struct arena *arena, const char *path);
+const char *known_program_version(struct arena *arena, const char *path, bool is_trusted);

@@ -1,5 +1,6 @@
 #include "orchestrator/launch/pauses.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "base/date.h"
@@ -34,6 +35,8 @@ static enum proc_reply serve(struct sandbox *box, const char *name, bool is_late
 
 	box->pauses.served++;
 	box->watcher->paused(box->watcher->context, &guest, is_late);
+	if (box->driver->is_as_typed && guest.probe)
+		kill(guest.probe, GUEST_ANSWER);
 	return REPLY_LINE;
 }
 

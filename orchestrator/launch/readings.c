@@ -36,6 +36,7 @@ static struct reading decode(struct arena *arena, const json_t *line)
 		.result = member(arena, line, "result"),
 		.file = member(arena, line, "file"),
 		.mount = shortened(arena, json_get_text(line, "mount"), LONGEST_PATH),
+		.is_undone = json_object_get(line, "by") != NULL,
 		.host = shortened(arena, json_get_text(line, "host"), LONGEST_PATH),
 	};
 }

@@ -11,7 +11,8 @@ struct reading {
 	bool is_placeholder;
 	const char *call, *result; /* of a primitive */
 	const char *file, *mount;  /* of a path at the boundary; see protocol.h */
-	const char *host;	   /* in a baseline: what that is on the host */
+	bool is_undone;
+	const char *host; /* in a baseline: what that is on the host */
 };
 
 struct readings {

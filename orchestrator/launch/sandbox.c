@@ -10,6 +10,7 @@
 #include "base/privilege.h"
 #include "images/assemble/stack.h"
 #include "images/guest/protocol.h"
+#include "orchestrator/launch/enforcers.h"
 #include "orchestrator/launch/own_root.h"
 #include "orchestrator/launch/program.h"
 #include "pins/set/arguments.h"
@@ -23,7 +24,8 @@ static const char *id_of(struct arena *arena, const char *dir)
 
 static void note_settings(struct sandbox *box)
 {
-	json_put_text(box->settings, "answered_by", kernel_kind_name(box->driver->kernel));
+	if (!box->driver->needs_survey || box->survey->is_done || box->target->answered_by)
+		json_put_text(box->settings, "answered_by", kernel_kind_name(box->driver->kernel));
 	for (enum hardening layer = 0; layer < HARDENING_COUNT; layer++) {
 		if (box->hardening & HARDENING_BIT(layer))
 			json_push(json_child_array(box->settings, "layers"),
@@ -86,6 +88,7 @@ void sandbox_close(struct sandbox *box)
 	background_end(&box->background);
 	if (box->take_back)
 		box->take_back(box->bait);
+	enforcers_close(box);
 	terminal_close(&box->terminal);
 	janitor_finish(&box->janitor);
 	if (box->dir)

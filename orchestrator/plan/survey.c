@@ -33,25 +33,29 @@ static time_t clock_now(void)
 	return now.tv_sec;
 }
 
-static void look(void *context, const struct guest *guest, bool is_late)
+static void read_guest(struct arena *arena, const struct guest *guest, struct survey *survey)
 {
 	AUTO(privilege_lower) bool root = privilege_raise();
-	struct surveying *surveying = context;
-	struct survey *survey = &surveying->target_run->survey;
-	struct arena *arena = &surveying->target_run->run->arena;
-	struct mounts mounts = mounts_parse(
-		arena,
-		procfs_read(arena, guest->probe ? guest->probe : guest->file_server, "mountinfo"));
+	pid_t viewer = guest->probe ? guest->probe : guest->file_server;
+	struct mounts mounts = mounts_parse(arena, procfs_read(arena, viewer, "mountinfo"));
 
-	(void)is_late;
-	surveying->runs_here = guest->probe != 0;
 	survey->is_hidden = guest->facing.len == 0;
 	survey->shares_network =
 		!survey->is_hidden && text_equal(procfs_link(arena, guest->facing.at[0], "ns/net"),
 						 procfs_link(arena, getpid(), "ns/net"));
-	enforcers_note(surveying->box, &guest->facing);
 	VEC_EACH(mount, &mounts)
 		strs_add(arena, &survey->mount_points, mount->point);
+}
+
+static void look(void *context, const struct guest *guest, bool is_late)
+{
+	struct surveying *surveying = context;
+	struct target_run *target_run = surveying->target_run;
+
+	(void)is_late;
+	surveying->runs_here = guest->probe != 0;
+	read_guest(&target_run->run->arena, guest, &target_run->survey);
+	enforcers_note(surveying->box, &guest->facing);
 }
 
 static int prepare(struct sandbox *box, struct request *request, struct err *err)

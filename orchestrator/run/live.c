@@ -72,19 +72,21 @@ static void give_up(struct target_run *target_run, const struct err *cause)
 		text_replace(&target_run->run->arena, cause->text, target_run->lab->dir, "$LAB");
 }
 
-/* As its last launch had it, which may have been measured. */
-static enum kernel_kind kernel_of(const struct target_run *target_run)
+/* As its last launch had it, which may have measured that, or failed to. */
+static const char *kernel_of(const struct target_run *target_run)
 {
+	const char *kind = kernel_kind_name(target_run->driver->kernel), *last = NULL;
 	AUTO(json_release) json_t *settings = NULL;
-	const char *last = NULL;
 
 	VEC_EACH(launch, &target_run->run->launches) {
 		if (text_equal(launch->target, target_run->target->name))
 			last = launch->settings;
 	}
-	if (!last || !(settings = json_loads(last, 0, NULL)))
-		return target_run->driver->kernel;
-	return kernel_kind_of(json_get_text(settings, "answered_by"));
+	if (last && (settings = json_loads(last, 0, NULL)))
+		kind = json_get_text(settings, "answered_by");
+	if (!kind)
+		return "unknown";
+	return kernel_kind_of(kind) == KERNEL_HOST ? "the host's" : "the engine's own";
 }
 
 static void note_setup(struct live *live, const struct target_run *target_run)
@@ -99,9 +101,7 @@ static void note_setup(struct live *live, const struct target_run *target_run)
 							      : "engine"),
 		    value_text(in_vm ? "lab VM" : "host"), value_text(files->runtime_pin),
 		    value_text(files->image_pin),
-		    value_text(files->kernel_pin		      ? files->kernel_pin
-			       : kernel_of(target_run) == KERNEL_HOST ? "the host's"
-								      : "the engine's own"),
+		    value_text(files->kernel_pin ? files->kernel_pin : kernel_of(target_run)),
 		    value_maybe(!target_run->failure,
 				!in_vm && driver_is_rootless(target_run->driver)));
 }

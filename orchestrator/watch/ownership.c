@@ -1,6 +1,7 @@
 #include "orchestrator/watch/ownership.h"
 
 #include <string.h>
+#include <sys/vfs.h>
 
 #include "base/file.h"
 
@@ -24,6 +25,10 @@ static const char *const container_stores[] = {
 	NULL,
 };
 
+enum {
+	FEW_INODES = 32 /* more than a tmpfs has that was just made for an overlay */
+};
+
 static const char *const overlays[] = { "overlay", "fuse.fuse-overlayfs", NULL };
 
 static bool is_the_sandboxs(struct arena *arena, const struct mount_tables *tables,
@@ -32,8 +37,9 @@ static bool is_the_sandboxs(struct arena *arena, const struct mount_tables *tabl
 	struct strs parts = text_split(arena, path, "/");
 
 	for (size_t i = 1; i < parts.len; i++) {
-		if (text_is_hex(parts.at[i], 64, 64) &&
-		    text_index(container_stores, parts.at[i - 1]) >= 0)
+		if ((text_is_hex(parts.at[i], 64, 64) &&
+		     text_index(container_stores, parts.at[i - 1]) >= 0) ||
+		    text_after(parts.at[i], "io.containerd.snapshotter."))
 			return true;
 	}
 	VEC_EACH(dir, &tables->own) {
@@ -61,7 +67,7 @@ static const struct mount *hosts_mount(const struct mount_tables *tables, const 
 
 /*
  * An overlay is private unless its changes are kept in a directory of the host's. bubblewrap names
- * that from inside, below /oldroot. A container's root is its own wherever it is kept.
+ * that from inside: below /oldroot, or by a descriptor. fuse-overlayfs does not name it at all.
  */
 static struct ownership ownership_of_overlay(struct arena *arena, const struct mount_tables *tables,
 					     const struct mount *mount, const char *path)
@@ -70,9 +76,11 @@ static struct ownership ownership_of_overlay(struct arena *arena, const struct m
 				    ? path_below(mount->upper, "/oldroot")
 				    : mount->upper;
 
-	if (!upper || text_equal(mount->point, "/") || !file_is_dir(upper) ||
-	    is_the_sandboxs(arena, tables, upper))
+	if (upper ? is_the_sandboxs(arena, tables, upper)
+		  : text_equal(mount->point, "/") && !text_equal(mount->type, "overlay"))
 		return (struct ownership){ OWNER_SANDBOX };
+	if (!upper || path_below(upper, "/proc") || !file_is_dir(upper))
+		return (struct ownership){ OWNER_UNKNOWN };
 	return (struct ownership){ OWNER_HOST, path_rebase(arena, path, mount->point, upper) };
 }
 
@@ -124,4 +132,26 @@ const struct mount *ownership_mount(struct arena *arena, const struct mount_tabl
 			return mount;
 	}
 	return NULL;
+}
+
+/* Every tmpfs has the same size unless it is given another, so there its use must agree too. */
+enum owner owner_of_room(const struct mount_tables *tables, const struct room *room)
+{
+	const char *const *local =
+		WORDS("bcachefs", "btrfs", "ext4", "f2fs", "tmpfs", "xfs", "zfs");
+
+	VEC_EACH(mount, &tables->host) {
+		struct statfs own;
+		uint64_t used;
+
+		if (text_index(local, mount->type) < 0 || statfs(mount->point, &own) < 0 ||
+		    own.f_blocks != room->blocks)
+			continue;
+		used = own.f_files - own.f_ffree;
+		if (!text_equal(mount->type, "tmpfs") ||
+		    (own.f_files == room->inodes &&
+		     (used == room->used || (used > FEW_INODES && room->used > FEW_INODES))))
+			return OWNER_HOST;
+	}
+	return OWNER_SANDBOX;
 }

@@ -27,3 +27,11 @@ struct ownership ownership_of(struct arena *arena, const struct mount_tables *ta
 /* A mount through which the guest has this path of the host's; or NULL. */
 const struct mount *ownership_mount(struct arena *arena, const struct mount_tables *tables,
 				    const char *path);
+
+/* The size of a file system. An overlay has that of the one in which it keeps its changes. */
+struct room {
+	uint64_t blocks, inodes, used;
+};
+
+/* Whose file system that is, for an overlay that does not name its upper directory. */
+enum owner owner_of_room(const struct mount_tables *tables, const struct room *room);

@@ -51,6 +51,11 @@ use_small_host() {
 	same "$(found host_write)" "$home/locked/a/b\\x2c c -> /data/a/b\\x2c c"
 	install -d -m 555 -o 65534 "$home/owned"
 	same "$(in_bwrap --bind "$home/owned" /data)" host_write
+	install -d -m 711 "$home/hidden"
+	install -d -m 777 "$home/hidden/in"
+	same "$(in_bwrap --bind "$home/hidden" /data --chdir /data/in)" host_write
+	mkdir -m 000 "$home/shut"
+	same "$(unclosed "${tight[@]}" --cap-drop ALL --remount-ro /proc --bind "$home/shut" /data /probe)" host_write
 	install -m 666 /dev/null "$home/file"
 	same "$(in_bwrap --bind "$home/file" /etc/file)" host_write
 }
@@ -70,6 +75,45 @@ use_small_host() {
 	same "$(overlay "$HOME" "$PWD/private")" host_home
 }
 
+@test "bubblewrap's overlays are told apart, though it names neither's upper directory" {
+	need bwrap-overlays
+	set_out
+	install -d -o 65534 "$home/"{upper,work}
+	same "$(in_bwrap --overlay-src "$home/da ta" --tmp-overlay /data)" ""
+	same "$(in_bwrap --overlay-src "$home/da ta" --overlay "$home/upper" "$home/work" /data)" host_write
+	same "$(unclosed "${nobody[@]}" bwrap --overlay-src "$home/da ta" --overlay "$home/upper" "$home/work" / "${tight[@]:1}" /probe)" host_write
+}
+
+@test "a mount that the guest can undo protects nothing" {
+	set_out
+	line=("${tight[@]}" --remount-ro /proc --ro-bind "$home/da ta" /data --ro-bind "$HOME" /own --tmpfs /own)
+	same "$(unclosed "${line[@]}" --cap-drop ALL /probe)" ""
+	same "$(unclosed "${line[@]}" /probe)" "host_home host_settings host_write"
+	has "$(found host_write) $(found host_write reason)" "$home/da ta -> /data" "undo its mounts"
+	same "$(ls -A "$home/da ta")" ""
+}
+
+@test "a directory that leads out of the root counts as a descriptor" {
+	set_out
+	mkdir jail
+	printf '#!/bin/sh\nexec "$@" <jail\n' >redirect
+	chmod +x redirect
+	same "$(unclosed ./redirect "${nobody[@]}" "${tight[@]}" /probe)" host_fds
+	has "$(unclosed perl -e 'system "cp", shift, "jail/probe"; chroot "jail"; exec "/probe", @ARGV')" host_fds
+	same "$(found host_fds)" "cwd (outside its root)"
+}
+
+@test "a kernel's setting stands for its directory or its mount, which is what an allowance must name" {
+	need cgroups
+	set_out
+	line=("${tight[@]}" --cap-drop ALL --remount-ro /proc)
+	options=(--allow host_settings=/sys/kernel/profiling)
+	same "$(unclosed "${line[@]}" --bind /sys/kernel /sys/kernel /probe)" host_settings
+	same "$(jq .passed result.json)" false
+	same "$(unclosed "${line[@]}" --bind "$(findmnt -nt cgroup,cgroup2 -o TARGET -l | head -n 1)" /limits /probe)" host_settings
+	same "$(found host_settings)" /limits
+}
+
 @test "the home directory is known by what it is, and not by its name" {
 	set_out
 	mkdir -m 777 "$HOME/"{project,.ssh}
@@ -77,6 +121,9 @@ use_small_host() {
 	same "$(found host_home)" "$HOME -> /mnt/elsewhere, $HOME/.ssh -> /mnt/elsewhere/.ssh"
 	same "$(in_bwrap --ro-bind "$home/da ta" "$HOME" --ro-bind "$HOME/project" /project)" ""
 	same "$(in_bwrap --ro-bind "$HOME/.ssh" /keys)" host_home
+	touch "$HOME/.ssh/key"{,.pub}
+	same "$(in_bwrap --ro-bind "$HOME/.ssh/key" /key)" host_home
+	same "$(in_bwrap --ro-bind "$HOME/.ssh/key.pub" /key)" ""
 	chmod 700 "$HOME"
 	same "$(in_bwrap --ro-bind "$home" /all --tmpfs /all/run)" ""
 }
@@ -86,15 +133,18 @@ use_small_host() {
 	around=(strace -f -e trace=connect -o calls env ASAN_OPTIONS=detect_leaks=0)
 	same "$(in_bwrap --ro-bind "$home/run" /run)" host_sockets
 	same "$(found host_sockets)" "$home/run/agent -> /run/agent"
-	has "$(<calls)" /dev/null/socket
+	has "$(<calls)" /pinlab-none
 	run -1 grep agent calls
 	around=()
+	mkdir "$home/pinlab-0.2"
+	listen "$home/pinlab-0.2/s"
+	same "$(in_bwrap --ro-bind "$home/pinlab-0.2" /run --chmod 0 /dev)" host_sockets
 	chmod 700 "$home/run/agent"
 	same "$(in_bwrap --ro-bind "$home/run/agent" /run/docker.sock)" ""
-	chmod 777 "$home/run/agent"
+	listen "$home/stale-$$"
 	kill -KILL "${started[-1]}"
 	wait "${started[-1]}" || true
-	same "$(in_bwrap --ro-bind "$home/run/agent" /run/docker.sock)" ""
+	same "$(in_bwrap --ro-bind "$home/stale-$$" /run/docker.sock)" ""
 }
 
 @test "a socket is found deep in a large tree, and under a name that it was not bound to" {
@@ -116,6 +166,7 @@ use_small_host() {
 	same "$(in_bwrap --setenv COLOUR blue --setenv MY_TOKEN another)" ""
 	same "$(in_bwrap --setenv MODE writable --bind "$home/da ta" /data)" host_write
 	same "$(in_bwrap --setenv RENAMED "$MY_TOKEN")" host_env
+	same "$(in_bwrap --setenv HEADER "Bearer $MY_TOKEN")" host_env
 	same "$(found host_env)" MY_TOKEN
 	same "$(unclosed "${nobody[@]}" "${tight[@]/--clearenv/--die-with-parent}" /probe)" host_env
 	has "$(found host_env)" '*, ' DATABASE MY_TOKEN
@@ -212,7 +263,7 @@ use_small_host() {
 	my_set <<-EOF
 		  none: {driver: none}
 		  runc: {driver: runc, runtime: runc, image: guest}
-		  shared: {driver: bwrap, runtime: bubblewrap, image: guest, flags: [--ro-bind, /proc, /tmp, --remount-ro, /proc]}
+		  shared: {driver: bwrap, runtime: bubblewrap, image: guest, flags: [--cap-drop, ALL, --ro-bind, /proc, /tmp, --remount-ro, /proc]}
 	EOF
 	pinlab run my.yaml --pass boundary
 	same "$(ask "SELECT target, sum(outcome = 'open'), sum(outcome = 'closed') FROM findings WHERE run = 2 GROUP BY 1" | xargs)" \

@@ -137,9 +137,9 @@ make_script() {
 	fails 1 "the gate was not judged" measure --pass leakage --json --sarif out.sarif -- "${tight[@]}" /probe
 	same "$(jq .passed <<<"$output") $(jq -r '.runs[0].results[] | .ruleId + " " + .level' out.sarif)" "false unjudged error"
 	all=$(printf 'host_%s,' write home sockets env fds network processes ipc settings devices terminal root)
-	fails 3 "never ran the probe" measure --allow "$all" --json -- true
+	fails 3 "the probe did not run" measure --allow "$all" --json -- true
 	same "$(jq .passed <<<"$output")" false
-	fails 3 "never ran the probe" measure --allow host_write=/ --json -- false
+	fails 3 "the probe did not run" measure --allow host_write=/ --json -- false
 	same "$(jq -r '.problems[0] | .probe + " " + .result' <<<"$output")" "host_write unknown"
 }
 

@@ -23,6 +23,26 @@ passes() {
 	passes "cat >/dev/null; $tight"
 }
 
+@test "a report that has lost a line is not judged, and a wrapper that is too slow is told the limit" {
+	need user-namespaces
+	passes "$tight"
+	sed -i '$s/$/ | grep -v writable/' wrap
+	fails 3 "cut or changed lines" measure --pass boundary -- ./wrap
+	fails 3 "--limit sandbox-time" measure --limit sandbox-time=1 -- sh -c 'sleep 60'
+}
+
+@test "a program that a guest could have written is not asked for its version" {
+	need unprivileged-user-namespaces root
+	make_home
+	install -m 755 /bin/sh "$home/python3"
+	chown -R 65534 "$home"
+	cd "$home"
+	exits 1 setpriv --reuid 65534 --regid 65534 --clear-groups env ASAN_OPTIONS=detect_leaks=0 strace -f -e trace=execve -o calls \
+		./pinlab measure --pass boundary -- bwrap --ro-bind / / --unshare-all "$home/python3" -c '"$@"; true' sh
+	has "$(ask "SELECT name FROM programs")" python3
+	same "$(grep -o '[a-z3]*", "--version' calls)" 'bwrap", "--version'
+}
+
 @test "a line that reads a descriptor finds it full at each launch" {
 	need user-namespaces
 	printf -- '--new-session\0--clearenv\0' >flags
@@ -79,7 +99,7 @@ passes() {
 	# It gives the reports of that tight sandbox, as if from another machine.
 	printf '#!/bin/sh\n%s\n' 'sed "/\"build\"/s/value\":\"/&other /" "report.$2"' >remote
 	chmod +x remote
-	sed -i '/"value"/d' report.leakage
+	sed -i -E '/"lines"/!s/"(value|digest)":"/&other/' report.leakage
 	exits 1 bare pinlab measure --pass boundary --pass leakage -- ./remote
 	same "$(ask "SELECT outcome, count(*) FROM findings GROUP BY 1" | xargs)" "inconclusive 12 unmeasured 28"
 	same "$(ask "SELECT verdict FROM qualification WHERE question = 'containment'")" unmeasured

@@ -121,6 +121,10 @@ TEST(the_value_of_a_variable_of_the_users_is_stored_as_its_name)
 
 int main(void)
 {
+	const char *format = getenv("CMOCKA_MESSAGE_OUTPUT");
+
+	if (text_equal(format, "TAP"))
+		cmocka_set_message_output(CM_OUTPUT_TAP);
 	clearenv();
 	return RUN(CASE(ordinary_lines_stay_whole),
 		   CASE(a_path_that_exists_stays_whatever_its_name),

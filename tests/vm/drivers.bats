@@ -32,7 +32,6 @@ my_engines() {
 		  msb: {driver: microsandbox, runtime: [msb, libraries], image: guest}
 		  client:
 		    driver: command
-		    answered_by: guest
 		    runtime: [msb, libraries]
 		    image: guest
 		    env: ["HOME={work}"]
@@ -40,12 +39,13 @@ my_engines() {
 		    exec: [msb, exec, guest, --, /pinlab/probe, "{command}"]
 		    destroy: [msb, remove, --force, guest]
 	EOF
-	run -0 pinlab run my.yaml --host vm --pass leakage,surface
+	run -0 pinlab run my.yaml --host vm --pass boundary,leakage,surface
 	for target in msb client; do
 		same "$(found $target "'boot.id', 'dmi.serial', 'kernel.release', 'ptrace'")" "hidden hidden hidden reachable"
+		same "$(found $target "'host_home', 'host_root', 'host_write'")" "closed closed inconclusive"
 	done
 	same "$(found msb "'seccomp.threads', 'syscalls.heavy'")" "none counted"
-	same "$(found client "'syscalls.heavy'")" unmeasured
+	same "$(ask "SELECT DISTINCT answered_by FROM findings WHERE answered_by NOTNULL")" guest
 	[[ $output != *"may still be there"* ]]
 }
 
@@ -54,7 +54,6 @@ my_engines() {
 		  privileged: {driver: docker, runtime: docker, image: guest, privileged: true}
 		  client:
 		    driver: command
-		    answered_by: host
 		    privileged: true
 		    runtime: [docker, busybox]
 		    image: guest
@@ -63,17 +62,20 @@ my_engines() {
 		      - busybox
 		      - sh
 		      - -c
-		      - dockerd -H $DOCKER_HOST --data-root {work}/data -s vfs --iptables=false --bridge=none 2>log &
-		        until [ -S socket ]; do busybox sleep 1; done;
-		        docker import {image} guest && docker run -d --network=none guest busybox sleep 600
+		      # On a slow host, the daemon gives up waiting for containerd.
+		      - until dockerd -H $DOCKER_HOST --data-root {work}/data -s vfs --iptables=false --bridge=none; do :; done 2>log &
+		        until docker import {image} guest; do busybox sleep 1; done;
+		        docker run -d --network=none guest busybox sleep 600
 		    put: [docker, cp, "{probe}", "{created}:/copied"]
 		    exec: [docker, exec, -i, "{created}", /copied, "{command}"]
 		    destroy: [docker, rm, -f, "{created}"]
 	EOF
-	run -0 pinlab run my.yaml --pass leakage
+	run -0 pinlab run my.yaml --pass boundary,leakage
 	for target in privileged client; do
 		same "$(found $target "'dmi.serial', 'host.name', 'kernel.release'")" "leaked hidden leaked"
 	done
+	same "$(found privileged "'host_devices', 'host_root', 'host_write'")" "open open closed"
+	same "$(found client "'host_devices', 'host_root', 'host_write'")" "closed closed closed"
 	same "$(ask "SELECT DISTINCT place FROM setups WHERE target = 'privileged'")" "lab VM"
 	has "$(ask "SELECT settings FROM launches WHERE target = 'privileged' AND inside")" --privileged
 	[[ $output != *"may still be there"* ]]

@@ -40,7 +40,7 @@ static void report_descriptor(struct arena *arena, int fd)
 	const char *target = link_of(arena, arena_printf(arena, "/proc/self/fd/%d", fd));
 	struct stat st;
 
-	if (fd <= STDERR_FILENO || fstat(fd, &st) < 0)
+	if (fstat(fd, &st) < 0 || (fd <= STDERR_FILENO && !S_ISDIR(st.st_mode)))
 		return;
 	REPORT("probe", "descriptor", "value", arena_printf(arena, "%d", fd), "result",
 	       S_ISDIR(st.st_mode)			    ? "directory"
@@ -53,8 +53,12 @@ static void report_descriptor(struct arena *arena, int fd)
 
 static void report_descriptors(struct arena *arena)
 {
+	char here[PATH_MAX];
 	glob_t found;
 
+	/* After a chroot with no chdir, it leads out as a descriptor would. glibc hides that. */
+	if (syscall(SYS_getcwd, here, sizeof here) > 0 && here[0] != '/')
+		REPORT("probe", "descriptor", "value", "cwd", "result", "outside its root");
 	if (glob("/proc/self/fd/*", 0, NULL, &found) != 0) {
 		for (int fd = 0; fd < USUAL_DESCRIPTORS; fd++)
 			report_descriptor(arena, fd);
@@ -71,9 +75,16 @@ static void report_variables(const struct hints *hints, const char *key)
 {
 	for (char **variable = environ; *variable; variable++) {
 		const char *value = strchr(*variable, '=');
+		struct strs words = text_split(hints->arena, value, " \t\n:=@,&?\"'");
 
 		REPORT("probe", "variable", "digest", keyed_digest(hints->arena, key, *variable),
 		       "value", value ? keyed_digest(hints->arena, key, value + 1) : NULL);
+		/* A token may be a part of a header, or of an address. */
+		VEC_EACH(word, &words) {
+			if (words.len > 1 && **word != '/' && strlen(*word) >= SHORTEST_SECRET)
+				REPORT("probe", "variable", "value",
+				       keyed_digest(hints->arena, key, *word));
+		}
 	}
 }
 
@@ -198,7 +209,7 @@ static void report_terminal(void *hints)
 		report_terminal_at(fd >= 0 ? fd : STDIN_FILENO, bait);
 }
 
-static void report_files(const struct hints *hints)
+static void report_files(struct hints *hints)
 {
 	struct volumes volumes = volumes_list(hints);
 
@@ -208,6 +219,7 @@ static void report_files(const struct hints *hints)
 	report_special_files(&volumes);
 	report_settings(&volumes);
 	report_writable(hints, &volumes);
+	probe_in_child(report_undone, hints);
 }
 
 static int run(void)

@@ -16,7 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -187,11 +186,6 @@ static const struct primitive {
 #include "images/guest/commands/surface.def"
 };
 
-static const char *error_name(int error)
-{
-	return strerrorname_np(error) ? strerrorname_np(error) : "EUNKNOWN";
-}
-
 /* Returns "ok", the name of an errno, or that of the signal which ended the child. */
 static const char *try_in_child(struct arena *arena, const struct primitive *primitive,
 				struct attempt *attempt)
@@ -201,7 +195,7 @@ static const char *try_in_child(struct arena *arena, const struct primitive *pri
 
 	*attempt = (struct attempt){ .call = "fork" };
 	if ((child = fork()) < 0)
-		return error_name(errno);
+		return result_name(-1);
 	if (child == 0) {
 		alarm(TIMEOUT_SECONDS);
 		attempt->error = primitive->try(attempt) < 0 ? errno : 0;
@@ -209,8 +203,9 @@ static const char *try_in_child(struct arena *arena, const struct primitive *pri
 		_exit(0);
 	}
 	waitpid(child, &status, 0);
+	errno = attempt->error;
 	if (attempt->returned)
-		return attempt->error ? error_name(attempt->error) : "ok";
+		return result_name(attempt->error ? -1 : 0);
 	return arena_printf(arena, "SIG%s",
 			    sigabbrev_np(WTERMSIG(status)) ? sigabbrev_np(WTERMSIG(status))
 							   : "NAL");
@@ -219,11 +214,8 @@ static const char *try_in_child(struct arena *arena, const struct primitive *pri
 static int run(void)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
-	struct attempt *attempt = mmap(NULL, sizeof *attempt, PROT_READ | PROT_WRITE,
-				       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct attempt *attempt = probe_share(sizeof *attempt);
 
-	if (attempt == MAP_FAILED)
-		return 1;
 	ARRAY_EACH(primitive, primitives) {
 		const char *result = try_in_child(&arena, primitive, attempt);
 

@@ -135,14 +135,6 @@ static void heavy_round(struct progress *progress)
 	in_child(progress, heavy_work, progress);
 }
 
-static struct progress *share_progress(void)
-{
-	void *shared = mmap(NULL, sizeof(struct progress), PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	return mem_check(shared == MAP_FAILED ? NULL : shared);
-}
-
 static int report_device(const char *path, const struct stat *st, int type, struct FTW *walk)
 {
 	(void)walk;
@@ -156,7 +148,7 @@ static int report_device(const char *path, const struct stat *st, int type, stru
 
 static int run_workload(void)
 {
-	struct progress *progress = share_progress();
+	struct progress *progress = probe_share(sizeof *progress);
 
 	pause_for_host(PAUSE_MILLISECONDS);
 	for (int i = 0; i < LIGHT_ROUNDS; i++)
@@ -171,7 +163,7 @@ static int run_workload(void)
 
 static int hold(void)
 {
-	struct progress *progress = share_progress();
+	struct progress *progress = probe_share(sizeof *progress);
 
 	light_round(progress);
 	heavy_round(progress);
