@@ -60,6 +60,8 @@ probes:
       runc: In config.json, set root.readonly, and give each bind mount the option "ro".
       firejail: Use --read-only for each directory that the work need not write to.
       srt: In srt's settings, list only what the work must write in filesystem.allowWrite.
+    cases:
+      - &undone {item: '*', reason: undo its mounts, as: host_root}
 
   host_home:
     lists: paths
@@ -81,6 +83,7 @@ probes:
     unnamed:
       general: Mount only the directories that the work needs, and none that holds your home.
       srt: In srt's settings, list your home in filesystem.denyRead, and what the work needs in filesystem.allowRead.
+    cases: [*undone]
 
   host_sockets:
     lists: paths
@@ -105,6 +108,7 @@ probes:
       firejail: Use --blacklist for each directory that holds a socket, such as /run/user.
       systemd-run: Use InaccessiblePaths= for each directory that holds a socket, such as /run/user.
     cases:
+      - *undone
       - item: '@*' # An abstract socket has no file, and belongs to a network namespace.
         as: host_network
       - item: /tmp/\*
@@ -156,6 +160,9 @@ probes:
     systemd-run: Use `--pty` in place of any `--scope`, which passes your descriptors on, and drop any OpenFile=.
     unnamed:
       general: Close each descriptor above 2 before the wrapper starts, or open it with O_CLOEXEC.
+    cases:
+      - {item: 'cwd *', general: Have the wrapper change to a directory inside the new root after its chroot.}
+      - {item: '[012] *', general: Give the guest no directory as a standard stream.}
 
   host_network:
     why: The guest can send out what it reads, and reach services that trust localhost.
@@ -182,6 +189,12 @@ probes:
       Run firejail outside any container or other sandbox. Inside one it starts the program with no
       sandbox of its own.
     systemd-run: Add `-p PrivatePIDs=yes`, which needs systemd 257.
+    cases:
+      - {item: /proc, as: host_processes}
+      - &bound
+        item: /*
+        general: Remove any mount that brings in `{guest}`.
+        unnamed: {general: Remove the mount that brings it in.}
 
   host_ipc:
     lists: paths
@@ -195,14 +208,18 @@ probes:
     runsc: Drop the mount that brings in the host's /dev/shm.
     firejail: Add `--ipc-namespace --private-dev`.
     systemd-run: Add `-p PrivateIPC=yes -p TemporaryFileSystem=/dev/shm:mode=1777`.
+    cases:
+      - {item: /dev/shm, as: host_ipc}
+      - {item: /dev/mqueue, as: host_ipc}
+      - *bound
 
   host_settings:
     lists: paths
     why: A setting such as kernel.core_pattern makes the host run a program of the guest's as root.
     general: Run the guest as a user other than root, or mount /proc/sys and /sys read-only.
     bwrap: >-
-      Run bwrap as a user other than root; or add `--remount-ro /proc` after --proc, and bind /sys
-      only with --ro-bind.
+      Run bwrap as a user other than root; or add `--cap-drop ALL --remount-ro /proc` after --proc,
+      and bind /sys only with --ro-bind.
     docker: >-
       Remove `--privileged` or `--security-opt systempaths=unconfined`, and mount none of the host's
       /proc or /sys.

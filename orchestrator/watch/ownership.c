@@ -49,20 +49,29 @@ static bool is_the_sandboxs(struct arena *arena, const struct mount_tables *tabl
 	return false;
 }
 
-/* The host's widest view of the file system of `mount`, that has `inner`; or any; or NULL. */
-static const struct mount *hosts_mount(const struct mount_tables *tables, const struct mount *mount,
+static bool shows(struct arena *arena, const struct mounts *host, const struct mount *own,
+		  const char *inner)
+{
+	const char *path = path_rebase(arena, inner, own->root, own->point);
+
+	return path && mounts_find(host, 0, path) == own;
+}
+
+/* The host's widest mount that shows `inner` of that file system; or else any of it; or NULL. */
+static const struct mount *hosts_mount(struct arena *arena, const struct mounts *host, dev_t device,
 				       const char *inner)
 {
-	const struct mount *best = NULL;
+	const struct mount *best = NULL, *any = NULL;
 
-	VEC_EACH(own, &tables->host) {
-		if (own->device == mount->device &&
-		    (!best ||
-		     (path_below(inner, own->root) &&
-		      (!path_below(inner, best->root) || strlen(own->root) < strlen(best->root)))))
+	VEC_EACH(own, host) {
+		if (own->device != device)
+			continue;
+		any = any && path_below(inner, any->root) ? any : own;
+		if (shows(arena, host, own, inner) &&
+		    (!best || strlen(own->root) < strlen(best->root)))
 			best = own;
 	}
-	return best;
+	return best ? best : any;
 }
 
 /*
@@ -102,7 +111,8 @@ struct ownership ownership_of(struct arena *arena, const struct mount_tables *ta
 			      const struct mount *mount, const char *path)
 {
 	const char *inner = mount ? path_rebase(arena, path, mount->point, mount->root) : NULL;
-	const struct mount *own = inner ? hosts_mount(tables, mount, inner) : NULL;
+	const struct mount *own =
+		inner ? hosts_mount(arena, &tables->host, mount->device, inner) : NULL;
 	struct ownership whose;
 
 	if (!inner)

@@ -27,9 +27,11 @@ drop() {
 	local kept=() flag i=0
 	while ((i < ${#flags[@]})); do
 		flag=("${flags[i++]}")
-		[[ ${flags[i]:--} == -* ]] || flag+=("${flags[i++]}")
+		while [[ ${flags[i]:--} != -* ]]; do
+			flag+=("${flags[i++]}")
+		done
 		# shellcheck disable=SC2053 # it is a pattern
-		[[ ${flag[0]}=${flag[1]:-} == $1 ]] || kept+=("${flag[@]}")
+		[[ ${flag[0]}=${flag[*]:1} == $1 ]] || kept+=("${flag[@]}")
 	done
 	flags=("${kept[@]}")
 }
@@ -40,9 +42,9 @@ remove() {
 	(($# <= 2)) || remove "${@:3}"
 }
 
-# unmount GUESTPATH: drops the -v of that path, or of a directory above it.
+# unmount GUESTPATH: drops the -v or --ro-bind of that path, or of a directory above it.
 unmount() {
-	drop "-v=*:$1@(=|:*|)"
+	drop "@(-v=*:$1@(=|:*|)|--ro-bind=* $1)"
 	[[ -z ${1%/*} ]] || unmount "${1%/*}"
 }
 

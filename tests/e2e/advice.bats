@@ -30,8 +30,11 @@ in_oci() {
 	in_bwrap host_env --clearenv --ro-bind /proc /proc
 	in_bwrap host_network --unshare-all --share-net
 	in_bwrap host_processes --proc /proc
+	in_bwrap host_write --unshare-user --ro-bind "$home/da ta" /data
+	in_bwrap host_processes --unshare-pid --ro-bind /proc /elsewhere
+	in_bwrap host_ipc --unshare-ipc --ro-bind /dev/shm /elsewhere
 	in_bwrap host_ipc --unshare-pid
-	in_bwrap host_settings --unshare-pid --proc /proc --cap-drop ALL
+	in_bwrap host_settings --unshare-pid --proc /proc
 	in_bwrap host_terminal --dev /dev
 	in_bwrap host_root --cap-add CAP_SYS_ADMIN
 	redirections="7<$home/run 12<$home/own" in_bwrap host_fds --unshare-all
