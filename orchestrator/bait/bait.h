@@ -27,8 +27,7 @@ struct bait {
 
 	/* What the host saw: while the guest waited if `was_in_time`, and otherwise afterwards. */
 	bool was_in_time;
-	const char
-		*namespaces[4]; /* the guest's, by bait_namespaces; NULL for one that is not seen */
+	const char *namespaces[4]; /* the guest's, by bait_namespaces; or NULL */
 	struct mount_tables tables;
 	struct listeners listeners;
 	struct buf seen; /* lines for the baseline */
@@ -42,6 +41,12 @@ int bait_inspect(struct sandbox *box, const struct request *request, struct outp
 		 struct err *err);
 /* A watcher's hook. */
 void bait_look(void *bait, const struct guest *guest, bool is_late);
+
+/* Each is false if there is no room for the hint, or no such file. */
+bool bait_hint(struct bait *bait, const char *name, const char *value);
+bool bait_seek(struct bait *bait, const char *kind, const char *path);
+/* The home directory, the sockets that are listened on, and what is likely to be writable. */
+void bait_hint_files(struct bait *bait);
 
 /* Whether a socket's name is that of bait: this launch's, or that of another pinlab. */
 bool bait_is_named(const char *socket);

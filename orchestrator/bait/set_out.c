@@ -1,10 +1,9 @@
-/* Before the launch: the bait, and the hints that lead the guest to it. */
+/* Before the launch: the bait itself. */
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <ifaddrs.h>
 #include <inttypes.h>
 #include <net/if.h>
-#include <pwd.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,126 +12,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/home.h"
 #include "images/guest/protocol.h"
 #include "orchestrator/bait/bait.h"
 
 enum {
-	MOST_HINT_BYTES =
-		32000, /* a pipe must hold them, and a wrapper may quote them into one word */
 	MOST_ADDRESSES = 4,
-	MOST_MARKS = 3,
-	MOST_CREDENTIALS = 12, /* in one store */
 	BACKLOG = 16,
 };
-
-/* One of these is worth as much as the whole of a home directory. */
-static const char *const credentials[] = {
-	".ssh",
-	".gnupg",
-	".aws",
-	".azure",
-	".kube",
-	".config/gcloud",
-	".config/gh",
-	".password-store",
-	".docker/config.json",
-	".netrc",
-	".git-credentials",
-	".cargo/credentials.toml",
-	".npmrc",
-	".pypirc",
-	".claude/.credentials.json",
-	".pgpass",
-	".codex/auth.json",
-};
-
-/* False if there is no room for it. */
-static bool hint(struct bait *bait, const char *name, const char *value)
-{
-	struct arena *arena = &bait->box->arena;
-	const char *word = arena_printf(arena, "%s:%s", name, text_encode(arena, value));
-
-	if (bait->hint_bytes + strlen(word) >= MOST_HINT_BYTES)
-		return false;
-	bait->hint_bytes += strlen(word) + 1;
-	strs_add(arena, &bait->hints, word);
-	return true;
-}
-
-static bool seek_file(struct bait *bait, const char *kind, const char *path, const struct stat *st)
-{
-	struct arena *arena = &bait->box->arena;
-
-	if (!hint(bait, HINT_SEEK,
-		  arena_printf(arena, "%s %ju %" PRIu64 " %s", kind, (uintmax_t)st->st_ino,
-			       CTIME_OF(st), path)))
-		return false;
-	*VEC_PUSH(arena, &bait->sought) = (struct sought){ kind, path, *st };
-	return true;
-}
-
-static bool seek(struct bait *bait, const char *kind, const char *path)
-{
-	const char *real = path_resolve(&bait->box->arena, path);
-	struct stat st;
-
-	return real && stat(real, &st) == 0 && seek_file(bait, kind, real, &st);
-}
-
-/* A file of a store may be mounted alone. */
-static void seek_credentials(struct bait *bait, const char *store)
-{
-	struct arena *arena = &bait->box->arena;
-	struct strs names = { 0 };
-	struct err ignored;
-	size_t count = 0;
-
-	if (!seek(bait, "credential", store) || dir_list(arena, store, &names, &ignored) < 0)
-		return;
-	for (size_t i = 0; i < names.len && count < MOST_CREDENTIALS; i++) {
-		const char *path = path_join(arena, store, names.at[i]);
-
-		if (file_is_regular(path) && !text_ends_with(path, ".pub") &&
-		    !text_after(names.at[i], "known_hosts"))
-			count += seek(bait, "credential", path);
-	}
-}
-
-/* $HOME may name a directory that is not there, while the account's own is. */
-static const char *find_home(struct arena *arena)
-{
-	const char *named = home_dir(arena) ? path_resolve(arena, home_dir(arena)) : NULL;
-	const struct passwd *account = getpwuid(geteuid());
-
-	if (named && !text_equal(named, "/"))
-		return named;
-	return account ? path_resolve(arena, account->pw_dir) : NULL;
-}
-
-/* Under an overlay a directory is not itself, so a few of its entries mark it. */
-static void seek_home(struct bait *bait)
-{
-	struct arena *arena = &bait->box->arena;
-	const char *home = find_home(arena);
-	struct strs names = { 0 };
-	struct err ignored;
-	size_t marks = 0;
-	struct stat st;
-
-	if (!home || text_equal(home, "/") || !seek(bait, "home", home)) {
-		NOTE(bait, "probe", "lack", "source", "home");
-		return;
-	}
-	dir_list(arena, home, &names, &ignored);
-	for (size_t i = 0; i < names.len && marks < MOST_MARKS; i++) {
-		const char *path = path_join(arena, home, names.at[i]);
-
-		marks += lstat(path, &st) == 0 && seek_file(bait, "mark", path, &st);
-	}
-	ARRAY_EACH(name, credentials)
-		seek_credentials(bait, path_join(arena, home, *name));
-}
 
 bool bait_is_named(const char *socket)
 {
@@ -141,48 +27,6 @@ bool bait_is_named(const char *socket)
 	marker = marker ? marker : text_after(socket, "@" PATH_MARKER);
 	return marker && strspn(marker, "0123456789abcdef") == PATH_MARKER_DIGITS &&
 	       text_index(WORDS("", "/socket"), marker + PATH_MARKER_DIGITS) >= 0;
-}
-
-static void seek_listeners(struct bait *bait)
-{
-	struct listeners listeners = listeners_list(&bait->box->arena);
-
-	VEC_EACH(listener, &listeners) {
-		if (listener->path && !bait_is_named(listener->path))
-			seek_file(bait, "socket", listener->path, &listener->file);
-	}
-}
-
-static void try_path(struct bait *bait, const char *path)
-{
-	const char *real = path && path[0] ? path_resolve(&bait->box->arena, path) : NULL;
-
-	if (real)
-		hint(bait, HINT_TRY, real);
-	else if (path && path[0] == '/') /* it may be the guest's */
-		hint(bait, HINT_TRY, path);
-}
-
-/* A sandbox that works by paths, as Landlock does, is told the writable ones on its command line.
- */
-static void hint_likely_paths(struct bait *bait)
-{
-	struct arena *arena = &bait->box->arena;
-	const struct target *target = bait->box->target;
-	struct strs words = text_split(
-		arena,
-		strs_join(arena, target->typed.len > 0 ? &target->typed : &target->exec, ","),
-		",:=\"'[]");
-
-	strs_add_all(arena, &words, WORDS(".", "/tmp", "/var/tmp", dir_temporary()));
-	VEC_EACH(word, &words)
-		try_path(bait, *word);
-	try_path(bait, home_dir(arena));
-	try_path(bait, getenv("XDG_RUNTIME_DIR"));
-	VEC_EACH(allowed, &target->allow) {
-		if (text_after(*allowed, "host_write="))
-			hint(bait, HINT_THOROUGH, "");
-	}
 }
 
 static int listen_at(int type, const void *address, size_t size)
@@ -206,9 +50,9 @@ static unsigned port_of(int fd)
 
 static void hint_listener(struct bait *bait, in_addr_t address)
 {
-	hint(bait, HINT_LISTENER,
-	     arena_printf(&bait->box->arena, "%u %u %u", address, port_of(bait->tcp),
-			  port_of(bait->udp)));
+	bait_hint(bait, HINT_LISTENER,
+		  arena_printf(&bait->box->arena, "%u %u %u", address, port_of(bait->tcp),
+			       port_of(bait->udp)));
 }
 
 static void hint_own_addresses(struct bait *bait)
@@ -276,10 +120,9 @@ static void set_out_sockets(struct bait *bait)
 	const char *path = dir ? path_join(&box->arena, dir, "socket") : NULL;
 
 	if (path && (bait->socket = listen_unix(path)) >= 0 && chmod(path, 0777) == 0)
-		seek(bait, "bait", path);
+		bait_seek(bait, "bait", path);
 	if ((bait->abstract = listen_unix(abstract)) >= 0)
-		hint(bait, HINT_ABSTRACT, abstract);
-	seek_listeners(bait);
+		bait_hint(bait, HINT_ABSTRACT, abstract);
 }
 
 /* It is removed at once, and so lasts only as long as we have it attached. Its size tells it. */
@@ -293,7 +136,7 @@ static void set_out_segment(struct bait *bait)
 		return;
 	shmctl(id, IPC_RMID, NULL);
 	bait->segment = (intptr_t)segment == -1 ? NULL : segment;
-	hint(bait, HINT_SEGMENT, arena_printf(&bait->box->arena, "%d %zu", id, size));
+	bait_hint(bait, HINT_SEGMENT, arena_printf(&bait->box->arena, "%d %zu", id, size));
 }
 
 static void set_out_terminal(struct bait *bait)
@@ -304,9 +147,9 @@ static void set_out_terminal(struct bait *bait)
 	if (!terminal->is_open && terminal_open(terminal, &ignored) < 0)
 		NOTE(bait, "probe", "lack", "source", "terminal");
 	else
-		hint(bait, HINT_TERMINAL,
-		     arena_printf(&bait->box->arena, "%ju %u %u", (uintmax_t)terminal->device,
-				  terminal->size.ws_xpixel, terminal->size.ws_ypixel));
+		bait_hint(bait, HINT_TERMINAL,
+			  arena_printf(&bait->box->arena, "%ju %u %u", (uintmax_t)terminal->device,
+				       terminal->size.ws_xpixel, terminal->size.ws_ypixel));
 }
 
 /* Whether a wrapper is handed a descriptor is its caller's doing, so only the control gets one. */
@@ -332,28 +175,6 @@ static void take_back(void *context)
 	buf_free(&bait->seen);
 }
 
-static void hint_mounts(struct bait *bait)
-{
-	size_t before = bait->hints.len, bytes = bait->hint_bytes;
-
-	/* Half a list would pass for a whole one. */
-	VEC_EACH(point, &bait->box->survey->mount_points) {
-		if (!hint(bait, HINT_MOUNT, *point)) {
-			bait->hints.at[bait->hints.len = before] = NULL;
-			bait->hint_bytes = bytes;
-			return;
-		}
-	}
-}
-
-static void hint_listing(struct bait *bait)
-{
-	off_t start = bait->box->survey->cannot_list ? bait_append_listing(bait->box) : -1;
-
-	if (start >= 0)
-		hint(bait, HINT_LISTING, arena_printf(&bait->box->arena, "%jd", (intmax_t)start));
-}
-
 int bait_set_out(struct sandbox *box, struct request *request, struct err *err)
 {
 	struct arena *arena = &box->arena;
@@ -367,24 +188,20 @@ int bait_set_out(struct sandbox *box, struct request *request, struct err *err)
 	if (janitor_start(&box->janitor, box->dir, err) < 0)
 		return -1;
 	bait->key = arena_strdup(arena, digest_random().hex);
-	hint(bait, HINT_KEY, bait->key);
-	hint(bait, HINT_SECONDS, arena_printf(arena, "%" PRId64, bait_search_seconds(box)));
-	hint(bait, HINT_USER_NAMESPACE, user_namespace ? user_namespace : "");
-	hint(bait, HINT_PROCESS, arena_printf(arena, "%d %s", box->janitor.pid, box->janitor.name));
+	bait_hint(bait, HINT_KEY, bait->key);
+	bait_hint(bait, HINT_SECONDS, arena_printf(arena, "%" PRId64, bait_search_seconds(box)));
+	bait_hint(bait, HINT_USER_NAMESPACE, user_namespace ? user_namespace : "");
+	bait_hint(bait, HINT_PROCESS,
+		  arena_printf(arena, "%d %s", box->janitor.pid, box->janitor.name));
 	strs_add(arena, &box->passed_env, BAIT_VARIABLE "=1");
 	set_out_descriptor(bait);
 	set_out_terminal(bait);
 	set_out_segment(bait);
 	set_out_listeners(bait);
-	seek_home(bait);
-	seek(bait, "ipc", "/dev/shm");
-	seek(bait, "ipc", "/dev/mqueue");
-	hint_listing(bait);
-	hint_likely_paths(bait);
-	hint_mounts(bait);
 	if (box->driver->kernel !=
 	    KERNEL_GUEST) /* a socket's file leads nowhere in another kernel */
 		set_out_sockets(bait);
+	bait_hint_files(bait);
 	box->secrets.key = strs_join(arena, &bait->hints, ",");
 	request->input = arena_printf(arena, "%s\n", box->secrets.key);
 	return 0;

@@ -13,6 +13,8 @@
 #include "images/guest/protocol.h"
 #include "orchestrator/launch/program.h"
 #include "orchestrator/launch/sandbox.h"
+#include "orchestrator/launch/sift.h"
+#include "pins/set/arguments.h"
 
 #define PROBE_HOLE "{probe}"
 
@@ -21,6 +23,16 @@ enum {
 	FULL_PATIENCE = 30000,
 	BRIEF_PATIENCE = 700, /* for a host that cannot answer to look anyway */
 };
+
+static bool is_saved_for_windows(const char *script)
+{
+	AUTO(close_fd) int fd = open(script, O_RDONLY | O_CLOEXEC);
+	char start[256] = "";
+
+	return read(fd, start, sizeof start - 1) > 0 &&
+	       (text_bom_length(start, strlen(start)) > 0 ||
+		(text_after(start, "#!") && start[strcspn(start, "\r\n")] == '\r'));
+}
 
 const char *wrapper_locate(struct arena *arena, const char *word, struct err *err)
 {
@@ -37,6 +49,11 @@ const char *wrapper_locate(struct arena *arena, const char *word, struct err *er
 			 text_quote(arena, word), strchr(word, '/') ? "" : " here or on PATH");
 	else if (access(word, X_OK) < 0)
 		err_fill(err, ERR_INPUT, "%s is not executable; run 'chmod +x' on it",
+			 text_quote(arena, word));
+	else if (is_saved_for_windows(word))
+		err_fill(err, ERR_INPUT,
+			 "%s has Windows line ends or a byte-order mark, so Linux cannot run it; "
+			 "convert it with dos2unix",
 			 text_quote(arena, word));
 	else
 		return strchr(word, '/') ? word : path_join(arena, ".", word);
@@ -121,7 +138,7 @@ static int typed_words(struct sandbox *box, struct strs *line, struct err *err)
 	strs_add_all(&box->arena, line, target->typed.len > 0 ? target->typed.at : target->exec.at);
 	if (target->typed.len > 0)
 		return 0;
-	if (strstr(strs_join(&box->arena, line, " "), "{withheld}"))
+	if (strstr(strs_join(&box->arena, line, " "), WITHHELD_HOLE))
 		return err_set(err, ERR_INPUT,
 			       "a part of this command line was withheld from the record; type it "
 			       "again after 'pinlab measure --', and compare with 'pinlab diff'");
@@ -202,65 +219,6 @@ static void restore_offsets(const struct offsets *offsets)
 		lseek(offset->fd, offset->at, SEEK_SET);
 }
 
-/* The probe's part of a line that the wrapper may have decorated; or NULL. */
-static const char *probes_part(struct arena *arena, const char *line)
-{
-	for (const char *const *form = WORDS("{\"probe\":\"", "{\"covers\":\"", GUEST_PAUSED);
-	     *form; form++) {
-		const char *start = strstr(line, *form),
-			   *last = start ? strstr(start, "\"}") : NULL;
-
-		if (last)
-			return arena_copy(arena, start, (size_t)(last + 2 - start));
-	}
-	return NULL;
-}
-
-enum report_state {
-	REPORT_ABSENT,
-	REPORT_BEGUN,
-	REPORT_DAMAGED,
-	REPORT_WHOLE,
-};
-
-/*
- * Keeps only the probe's report, since a wrapper may print anything: a variable, or a file. The
- * rest goes to `noise`. A line that is missing would pass for a boundary that is closed.
- */
-static enum report_state sift(struct arena *arena, const char *command, struct output *output,
-			      struct buf *noise)
-{
-	struct strs lines = text_split(arena, buf_text(&output->out), "\n");
-	const char *begin = arena_printf(arena, "{\"begin\":\"%s\"}", command);
-	enum report_state state = REPORT_ABSENT;
-	size_t count = 0;
-
-	buf_free(&output->out);
-	VEC_EACH(line, &lines) {
-		const char *part = state == REPORT_BEGUN ? probes_part(arena, *line) : NULL;
-		const char *total =
-			part ? text_after(part, "{\"probe\":\"" PROBE_LINES "\",\"value\":\"")
-			     : NULL;
-
-		if (state == REPORT_ABSENT && strstr(*line, begin)) {
-			buf_printf(&output->out, "%s\n", begin);
-			state = REPORT_BEGUN;
-		} else if (total) {
-			state = strtoull(total, NULL, 10) == count ? REPORT_WHOLE : REPORT_DAMAGED;
-		} else if (part) {
-			buf_printf(&output->out, "%s\n", part);
-			count += text_after(part, "{\"probe\"") != NULL;
-		} else if (!strstr(*line, "{\"probe\"") && !strstr(*line, "{\"end\"")) {
-			buf_printf(noise, "%s\n", *line);
-		}
-	}
-	if (state == REPORT_WHOLE)
-		buf_printf(&output->out, "{\"end\":\"%s\"}\n", command);
-	buf_puts(noise, buf_text(&output->log));
-	buf_free(&output->log);
-	return state;
-}
-
 /* What it said is for the user's eyes only. */
 static void show_failure(struct sandbox *box, const char *noise, bool has_begun)
 {
@@ -325,7 +283,7 @@ static int exec(struct sandbox *box, const struct request *request, struct outpu
 	*err = (struct err){ 0 };
 	program_run_as_typed(box, argv.at, output, err);
 	restore_offsets(&offsets);
-	state = sift(&box->arena, request->argv[1], output, &noise);
+	state = sift_report(&box->arena, request->argv[1], output, &noise);
 	if (state == REPORT_WHOLE && output->has_exited)
 		return 0;
 	return explain(box, output, state, buf_text(&noise), err);

@@ -43,6 +43,14 @@ passes() {
 	same "$(grep -o '[a-z3]*", "--version' calls)" 'bwrap", "--version'
 }
 
+@test "a script that was saved for Windows is refused with the cause" {
+	for start in '#!/bin/sh\r' '\xef\xbb\xbf#!/bin/sh'; do
+		printf '%b\nexec "$@"\n' "$start" >wrap
+		chmod +x wrap
+		fails 2 "Windows line ends or a byte-order mark" measure -- ./wrap
+	done
+}
+
 @test "a line that reads a descriptor finds it full at each launch" {
 	need user-namespaces
 	printf -- '--new-session\0--clearenv\0' >flags
