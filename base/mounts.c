@@ -12,8 +12,8 @@ static const char *unescape(struct arena *arena, const char *field)
 	while (*field) {
 		bool is_escape = field[0] == '\\' && strspn(field + 1, "01234567") >= 3;
 
-		*end++ =
-			is_escape ? (char)strtol(arena_copy(arena, field + 1, 3), NULL, 8) : *field;
+		*end++ = (char)(is_escape ? strtol(arena_copy(arena, field + 1, 3), NULL, 8)
+					  : *field);
 		field += is_escape ? 4 : 1;
 	}
 	*end = '\0';

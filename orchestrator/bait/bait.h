@@ -39,8 +39,8 @@ extern const char *const bait_namespaces[];
 int bait_set_out(struct sandbox *box, struct request *request, struct err *err);
 int bait_inspect(struct sandbox *box, const struct request *request, struct output *seen,
 		 struct err *err);
-/* A watcher's hook. */
-void bait_look(void *bait, const struct guest *guest, bool is_late);
+/* A watcher's hook, whose context is the bait. */
+void bait_look(void *context, const struct guest *guest, bool is_late);
 
 /* Each is false if there is no room for the hint, or no such file. */
 bool bait_hint(struct bait *bait, const char *name, const char *value);

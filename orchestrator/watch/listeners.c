@@ -15,23 +15,31 @@
 enum {
 	ACCEPTS_CONNECTIONS = 1 << 16,
 	FIELDS_BEFORE_NAME = 7,
+	AUTOBIND_DIGITS = 5,
 	SSH_SUFFIX_LENGTH = 16,
 };
 
-/* "Num: RefCount Protocol Flags Type St Inode Name". NULL unless it takes connections or data. */
+/*
+ * "Num: RefCount Protocol Flags Type St Inode Name". NULL unless it takes connections or
+ * datagrams. A name that the kernel chose is only a client's address for replies.
+ */
 static const char *listeners_name(struct arena *arena, const char *line)
 {
 	struct strs fields = text_split(arena, line, " ");
 
-	if (fields.len <= FIELDS_BEFORE_NAME ||
-	    !(strtoul(fields.at[3], NULL, 16) & ACCEPTS_CONNECTIONS ||
-	      strtoul(fields.at[4], NULL, 16) == SOCK_DGRAM))
+	if (fields.len <= FIELDS_BEFORE_NAME)
 		return NULL;
 	for (int i = 0; i < FIELDS_BEFORE_NAME; i++) {
 		line += strcspn(line, " ");
 		line += strspn(line, " ");
 	}
-	return line;
+	if (strtoul(fields.at[3], NULL, 16) & ACCEPTS_CONNECTIONS)
+		return line;
+	return strtoul(fields.at[4], NULL, 16) == SOCK_DGRAM &&
+			       !(line[0] == '@' &&
+				 text_is_hex(line + 1, AUTOBIND_DIGITS, AUTOBIND_DIGITS))
+		       ? line
+		       : NULL;
 }
 
 static bool is_socket(const char *path, struct stat *st)
