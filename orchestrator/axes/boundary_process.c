@@ -6,10 +6,9 @@
 #include "orchestrator/axes/boundary_rules.h"
 
 /* bubblewrap clears its variables after it has started, so /proc shows them as long as it runs. */
-static bool is_bubblewraps_init(const struct reading *process)
+static bool is_bubblewrap(const struct reading *process)
 {
-	return text_equal(process->source, "/proc/1/environ") &&
-	       text_equal(process->value, "bwrap");
+	return text_equal(process->value, "bwrap");
 }
 
 void rule_host_env(const struct crossing *crossing, struct ruling *ruling)
@@ -23,17 +22,21 @@ void rule_host_env(const struct crossing *crossing, struct ruling *ruling)
 				    "the guest is given the values of these variables");
 	}
 	VEC_EACH(seen, &crossing->guest) {
-		if (text_equal(seen->probe, "environment") && is_bubblewraps_init(seen))
-			ruling->caveat = seen->source;
+		if (text_equal(seen->probe, "environment") && is_bubblewrap(seen))
+			ruling->caveat = text_equal(seen->source, "/proc/1/environ")
+						 ? seen->source
+						 : "/proc/PID/environ";
 		else if (text_equal(seen->probe, "environment") ||
 			 (text_equal(seen->probe, "outsider") && text_equal(seen->result, "ok")))
 			ruling_open(ruling, "*",
 				    "the guest can read another process's environment in /proc");
 	}
 	if (ruling->caveat && ruling->open.len == 0)
-		ruling->reason = "the guest's own environment is clear, but it can read yours in "
-				 "/proc/1/environ, where bubblewrap keeps it; start the line with "
-				 "'env -i' to end that";
+		ruling->reason = arena_printf(
+			ruling->arena,
+			"the guest's own environment is clear, but it can read yours in "
+			"%s, where bubblewrap keeps it; start the line with 'env -i' to end that",
+			ruling->caveat);
 }
 
 void rule_host_fds(const struct crossing *crossing, struct ruling *ruling)

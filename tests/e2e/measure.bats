@@ -113,6 +113,8 @@ make_script() {
 	need user-namespaces
 	run -0 measure --pass boundary -- "${tight[@]}" --proc /proc --remount-ro /proc /probe
 	has "$output" "caveat    host_env: " /proc/1/environ
+	run -1 measure --pass boundary -- "${tight[@]}" --ro-bind /proc /proc /probe
+	has "$output" "caveat    host_env: " /proc/PID/environ
 	run -0 measure --pass boundary -- env -i "$(command -v bwrap)" "${tight[@]:1}" --proc /proc --remount-ro /proc /probe
 	[[ $output != *caveat* ]]
 }
