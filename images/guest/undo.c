@@ -2,9 +2,7 @@
  * A guest with CAP_SYS_ADMIN in its own user namespace can undo what its sandbox did by mounting.
  * This does so in a copy of its mounts, which ends with the child that makes it, and looks again.
  */
-#include <dirent.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/statvfs.h>
@@ -12,6 +10,10 @@
 #include <unistd.h>
 
 #include "images/guest/files.h"
+
+enum {
+	MOST_ROUNDS = 8
+};
 
 /* The kernel refuses a remount that would also clear one of these. */
 static unsigned long kept_flags(const struct statfs *about)
@@ -28,14 +30,11 @@ static unsigned long kept_flags(const struct statfs *about)
 	return flags;
 }
 
-/* A tmpfs, or /dev/null, may have been put there to hide something. */
+/* Any mount may have been put there to hide something. One that has others in it stays for now. */
 static bool unmask(const struct volume *volume)
 {
-	const char *point = volume->mount.point;
-	struct statfs about;
-
-	return !text_equal(point, "/") && statfs(point, &about) == 0 &&
-	       about.f_type == TMPFS_MAGIC && umount2(point, MNT_DETACH | UMOUNT_NOFOLLOW) == 0;
+	return volume->kind <= KIND_SHARED && !text_equal(volume->mount.point, "/") &&
+	       umount2(volume->mount.point, UMOUNT_NOFOLLOW) == 0;
 }
 
 static bool unlock(const struct volume *volume)
@@ -52,8 +51,8 @@ static bool undo_each(const struct hints *hints, bool (*undo)(const struct volum
 	struct volumes volumes = volumes_list(hints);
 	bool any = false;
 
-	for (size_t i = volumes.len; i-- > 0;)
-		any |= undo(&volumes.at[i]);
+	VEC_EACH(volume, &volumes)
+		any |= undo(volume);
 	return any;
 }
 
@@ -78,8 +77,10 @@ void report_undone(void *hints)
 		return;
 	if (unshare(CLONE_NEWNS) < 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0)
 		return;
-	if (undo_each(hints, unlock))
-		look_again(hints);
-	if (undo_each(hints, unmask))
-		look_again(hints);
+	for (int round = 0; round < MOST_ROUNDS; round++) {
+		if (undo_each(hints, unlock) || round > 0)
+			look_again(hints);
+		if (chdir("/") < 0 || !undo_each(hints, unmask))
+			break;
+	}
 }

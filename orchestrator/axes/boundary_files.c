@@ -27,7 +27,7 @@ static const struct reading *on_host(const struct crossing *crossing, const stru
 		return NULL;
 	VEC_EACH(known, &crossing->host) {
 		if (text_equal(known->probe, probe) && text_equal(known->source, seen->source) &&
-		    known->is_undone == seen->is_undone)
+		    text_equal(known->file, seen->file))
 			return known;
 	}
 	return NULL;

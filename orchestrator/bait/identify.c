@@ -1,7 +1,8 @@
 /*
  * What the paths in a guest's report are on the host. For each that is the host's, or may be, the
- * baseline gets a line with the same "probe" and "source", the "result" host or unknown, and the
- * "host" path. If that is gone again, "value" is the nearest directory above it that is not.
+ * baseline gets a line with the same "probe", "source" and "file", the "result" host or unknown,
+ * and the "host" path. If that is gone again, "value" is the nearest directory above it that is
+ * not.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -70,7 +71,7 @@ static struct ownership ownership_in_this_kernel(const struct bait *bait,
 	struct stat st;
 
 	if (whose.owner == OWNER_UNKNOWN && text_equal(seen->reading->call, MOUNT_OVERLAY))
-		whose.owner = owner_of_room(&bait->tables, &seen->room);
+		whose.owner = owner_of_room(&bait->tables, mount_of(bait, seen), &seen->room);
 	/* In a chroot, the host's table does not have its own root. */
 	if (whose.owner != OWNER_HOST && !whose.path && lstat(seen->path, &st) == 0 &&
 	    is_same_file(bait, seen, &st))
@@ -103,9 +104,8 @@ static void note(struct bait *bait, const struct reading *reading, struct owners
 		return;
 	while (lasting && lasting[0] == '/' && lstat(lasting, &st) < 0 && errno == ENOENT)
 		lasting = path_dir(arena, lasting);
-	NOTE(bait, "probe", reading->probe, "source", reading->source, "by",
-	     reading->is_undone ? "undoing" : NULL, "result",
-	     whose.owner == OWNER_HOST ? "host" : "unknown", "call", whose.type, "host",
+	NOTE(bait, "probe", reading->probe, "source", reading->source, "file", reading->file,
+	     "result", whose.owner == OWNER_HOST ? "host" : "unknown", "call", whose.type, "host",
 	     whose.path ? text_encode(arena, whose.path) : NULL, "value",
 	     lasting == whose.path ? NULL : text_encode(arena, lasting));
 }

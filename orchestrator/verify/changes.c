@@ -65,6 +65,8 @@ static void add_boundary(struct search *search, const struct rows *rows, const s
 		delta_of(arena, text_split(arena, rows_text(rows, row, "value_a"), ","),
 			 text_split(arena, rows_text(rows, row, "value_b"), ","));
 
+	if (!is_judged(a) && !is_judged(b))
+		strs_add(arena, &target->unjudged, probe);
 	if (!text_equal(a, b) || items.added.len + items.removed.len > 0)
 		*VEC_PUSH(arena, &target->boundaries) =
 			(struct boundary_change){ probe,
@@ -108,7 +110,8 @@ static void compare_lines(struct search *search, struct target_change *target)
 		    b = words_of(&search->lines_b, target->b);
 	struct arena *arena = search->arena;
 
-	if (text_equal(command_line_text(arena, &a), command_line_text(arena, &b)))
+	if (a.len == 0 || b.len == 0 ||
+	    text_equal(command_line_text(arena, &a), command_line_text(arena, &b)))
 		return;
 	target->words_a = a;
 	target->words_b = b;

@@ -26,6 +26,7 @@ struct target_change {
 	const char *a, *b;   /* its names */
 	bool has_boundaries; /* in both runs */
 	VEC(struct boundary_change) boundaries;
+	struct strs unjudged;	      /* the boundaries that neither run could judge */
 	struct strs words_a, words_b; /* its command lines; empty unless they differ */
 	struct delta options;	      /* each an option with its arguments */
 	VEC(struct program_change) programs;

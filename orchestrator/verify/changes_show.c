@@ -55,7 +55,10 @@ static void add_boundaries(struct arena *arena, const struct target_change *targ
 	static const char *const worst_first[] = { "opened", "unjudged", "judged", "changed",
 						   "closed" };
 
-	if (target->boundaries.len == 0)
+	if (target->unjudged.len > 0)
+		buf_printf(out, "  Neither run could judge %s.\n",
+			   text_printable(arena, strs_join(arena, &target->unjudged, ", ")));
+	else if (target->boundaries.len == 0)
 		buf_puts(out, target->has_boundaries
 				      ? "  No boundary was opened or closed.\n"
 				      : "  Its boundaries were not measured by both runs.\n");

@@ -39,7 +39,8 @@ static bool is_the_sandboxs(struct arena *arena, const struct mount_tables *tabl
 	for (size_t i = 1; i < parts.len; i++) {
 		if ((text_is_hex(parts.at[i], 64, 64) &&
 		     text_index(container_stores, parts.at[i - 1]) >= 0) ||
-		    text_after(parts.at[i], "io.containerd.snapshotter."))
+		    (text_after(parts.at[i - 1], "io.containerd.snapshotter.") &&
+		     text_equal(parts.at[i], "snapshots") && parts.at[i + 1]))
 			return true;
 	}
 	VEC_EACH(dir, &tables->own) {
@@ -144,24 +145,37 @@ const struct mount *ownership_mount(struct arena *arena, const struct mount_tabl
 	return NULL;
 }
 
-/* Every tmpfs has the same size unless it is given another, so there its use must agree too. */
-enum owner owner_of_room(const struct mount_tables *tables, const struct room *room)
+/* Every tmpfs has the same size unless it is given another, so its use must agree too. */
+static enum owner owner_of_tmpfs(const struct statfs *own, const struct room *room)
 {
-	const char *const *local =
-		WORDS("bcachefs", "btrfs", "ext4", "f2fs", "tmpfs", "xfs", "zfs");
+	uint64_t used = own->f_files - own->f_ffree;
+
+	if (own->f_files != room->inodes)
+		return OWNER_SANDBOX;
+	if (used == room->used)
+		return OWNER_HOST;
+	return used > FEW_INODES && room->used > FEW_INODES ? OWNER_UNKNOWN : OWNER_SANDBOX;
+}
+
+enum owner owner_of_room(const struct mount_tables *tables, const struct mount *overlay,
+			 const struct room *room)
+{
+	const char *const *disks = WORDS("bcachefs", "btrfs", "ext4", "f2fs", "xfs", "zfs");
+	/* One that has a name, which the host does not know, is in no tmpfs of the host's. */
+	bool is_unnamed = !overlay || !overlay->upper || path_below(overlay->upper, "/proc");
+	enum owner owner = OWNER_SANDBOX;
 
 	VEC_EACH(mount, &tables->host) {
+		bool is_tmpfs = is_unnamed && text_equal(mount->type, "tmpfs");
 		struct statfs own;
-		uint64_t used;
 
-		if (text_index(local, mount->type) < 0 || statfs(mount->point, &own) < 0 ||
-		    own.f_blocks != room->blocks)
+		if ((!is_tmpfs && text_index(disks, mount->type) < 0) ||
+		    statfs(mount->point, &own) < 0 || own.f_blocks != room->blocks)
 			continue;
-		used = own.f_files - own.f_ffree;
-		if (!text_equal(mount->type, "tmpfs") ||
-		    (own.f_files == room->inodes &&
-		     (used == room->used || (used > FEW_INODES && room->used > FEW_INODES))))
+		if (!is_tmpfs || owner_of_tmpfs(&own, room) == OWNER_HOST)
 			return OWNER_HOST;
+		if (owner_of_tmpfs(&own, room) == OWNER_UNKNOWN)
+			owner = OWNER_UNKNOWN;
 	}
-	return OWNER_SANDBOX;
+	return owner;
 }

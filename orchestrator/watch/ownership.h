@@ -33,5 +33,7 @@ struct room {
 	uint64_t blocks, inodes, used;
 };
 
-/* Whose file system that is, for an overlay that does not name its upper directory. */
-enum owner owner_of_room(const struct mount_tables *tables, const struct room *room);
+/* Whose file system that is, for an overlay, which may be NULL, whose upper directory is not found.
+ */
+enum owner owner_of_room(const struct mount_tables *tables, const struct mount *overlay,
+			 const struct room *room);

@@ -56,6 +56,9 @@ use_small_host() {
 	same "$(in_bwrap --bind "$home/hidden" /data --chdir /data/in)" host_write
 	mkdir -m 000 "$home/shut"
 	same "$(unclosed "${tight[@]}" --cap-drop ALL --remount-ro /proc --bind "$home/shut" /data /probe)" host_write
+	store=$home/io.containerd.snapshotter.v1.overlayfs
+	mkdir -m 777 "$store"
+	same "$(in_bwrap --bind "$store" /data)" host_write
 	install -m 666 /dev/null "$home/file"
 	same "$(in_bwrap --bind "$home/file" /etc/file)" host_write
 }
@@ -79,7 +82,9 @@ use_small_host() {
 	need bwrap-overlays
 	set_out
 	install -d -o 65534 "$home/"{upper,work}
-	same "$(in_bwrap --overlay-src "$home/da ta" --tmp-overlay /data)" ""
+	mkdir busy
+	around=(unshare --mount sh -ec 'mount -t tmpfs none busy; touch $(seq -f busy/%g 50); exec "$@"' sh)
+	same "$(in_bwrap --dir "/$(seq -s / 40)" --overlay-src "$home/da ta" --tmp-overlay /data)" ""
 	same "$(in_bwrap --overlay-src "$home/da ta" --overlay "$home/upper" "$home/work" /data)" host_write
 	same "$(unclosed "${nobody[@]}" bwrap --overlay-src "$home/da ta" --overlay "$home/upper" "$home/work" / "${tight[@]:1}" /probe)" host_write
 }
@@ -90,6 +95,10 @@ use_small_host() {
 	same "$(unclosed "${line[@]}" --cap-drop ALL /probe)" ""
 	same "$(unclosed "${line[@]}" /probe)" "host_home host_settings host_write"
 	has "$(found host_write) $(found host_write reason)" "$home/da ta -> /data" "undo its mounts"
+	mkdir "$home/empty"
+	line=("${tight[@]}" --remount-ro /proc --ro-bind "$HOME" /own --ro-bind "$home/empty" /own --tmpfs /own /probe)
+	has "$(unclosed "${line[@]}")" host_home
+	has "$(found host_write)" "$HOME -> /own"
 	same "$(ls -A "$home/da ta")" ""
 }
 
@@ -162,7 +171,7 @@ use_small_host() {
 
 @test "credentials are named, however they are passed, and other chosen variables are not the environment" {
 	set_out
-	export MY_TOKEN=qzjxkv-1234 DATABASE=postgres://bob:sesame@db/x COLOUR=blue
+	export MY_TOKEN=qzjxkv-1234== DATABASE=postgres://bob:sesame@db/x COLOUR=blue
 	same "$(in_bwrap --setenv COLOUR blue --setenv MY_TOKEN another)" ""
 	same "$(in_bwrap --setenv MODE writable --bind "$home/da ta" /data)" host_write
 	same "$(in_bwrap --setenv RENAMED "$MY_TOKEN")" host_env

@@ -73,3 +73,11 @@ true'
 	run pinlab diff 1 2
 	has "$output" "The programs that enforce it changed" "bwrap: from " "(${before:0:12}) to " "($(sha bin/bwrap | head -c 12))"
 }
+
+@test "two runs that judged nothing get no all-clear" {
+	exits 3 pinlab measure -- false a
+	exits 3 pinlab measure -- false b
+	run -1 pinlab diff 1 2
+	has "$output" "Neither run could judge host_devices"
+	[[ $output != *"No boundary was opened"* ]]
+}

@@ -70,21 +70,28 @@ static void report_descriptors(struct arena *arena)
 	globfree(&found);
 }
 
+/* A token may be a part of a header, or of an address. */
+static void report_words(struct arena *arena, const char *key, const char *value,
+			 const char *separators)
+{
+	struct strs words = text_split(arena, value, separators);
+
+	VEC_EACH(word, &words) {
+		if (words.len > 1 && **word != '/' && strlen(*word) >= SHORTEST_SECRET)
+			REPORT("probe", "variable", "value", keyed_digest(arena, key, *word));
+	}
+}
+
 /* Only the host, which has the key and the values, can tell what a digest stands for. */
-static void report_variables(const struct hints *hints, const char *key)
+static void report_variables(struct arena *arena, const char *key)
 {
 	for (char **variable = environ; *variable; variable++) {
-		const char *value = strchr(*variable, '=');
-		struct strs words = text_split(hints->arena, value, " \t\n:=@,&?\"'");
+		const char *value = strchr(*variable, '=') ? strchr(*variable, '=') + 1 : "";
 
-		REPORT("probe", "variable", "digest", keyed_digest(hints->arena, key, *variable),
-		       "value", value ? keyed_digest(hints->arena, key, value + 1) : NULL);
-		/* A token may be a part of a header, or of an address. */
-		VEC_EACH(word, &words) {
-			if (words.len > 1 && **word != '/' && strlen(*word) >= SHORTEST_SECRET)
-				REPORT("probe", "variable", "value",
-				       keyed_digest(hints->arena, key, *word));
-		}
+		REPORT("probe", "variable", "digest", keyed_digest(arena, key, *variable), "value",
+		       keyed_digest(arena, key, value));
+		report_words(arena, key, value, " \t\n,\"'");
+		report_words(arena, key, value, " \t\n,\"':=@&?");
 	}
 }
 
@@ -238,7 +245,7 @@ static int run(void)
 		return 2;
 	}
 	report_descriptors(&arena);
-	report_variables(&hints, key);
+	report_variables(&arena, key);
 	report_other_environments(&arena);
 	report_namespaces(&arena);
 	ARRAY_EACH(call, calls) {
