@@ -55,13 +55,24 @@ static void attempt_free(struct attempt *attempt)
 	output_free(&attempt->host);
 }
 
+/* A guest's mounts show where its files are in the lab, and no finding needs that. */
+static const char *without_own_dir(struct sandbox *box, const struct output *guest)
+{
+	const char *report = buf_text(&guest->out);
+
+	return box->dir ? text_replace(&box->arena, report, text_encode(&box->arena, box->dir),
+				       "$WORK")
+			: report;
+}
+
 static int record(struct target_run *target_run, struct attempt *attempt, const char *failure,
 		  struct sample *sample, struct err *err)
 {
 	struct arena *arena = &target_run->run->arena, *brief = &attempt->box.arena;
 	struct launch *launch = VEC_PUSH(arena, &target_run->run->launches);
 	const struct secrets *secrets = &attempt->box.secrets;
-	const char *output = secrets_hide_in_report(arena, secrets, buf_text(&attempt->guest.out));
+	const char *output = secrets_hide_in_report(
+		arena, secrets, without_own_dir(&attempt->box, &attempt->guest));
 	const char *baseline = secrets_hide_in_report(arena, secrets, buf_text(&attempt->host.out));
 	const char *log = sandbox_scrub(brief, &attempt->box, buf_text(&attempt->guest.log));
 
