@@ -9,6 +9,7 @@
 #include "base/home.h"
 #include "images/guest/protocol.h"
 #include "orchestrator/bait/bait.h"
+#include "pins/set/line.h"
 
 enum {
 	/* A pipe must hold them, and a wrapper may quote them into one word. */
@@ -152,10 +153,7 @@ static void hint_likely_paths(struct bait *bait)
 {
 	struct arena *arena = &bait->box->arena;
 	const struct target *target = bait->box->target;
-	struct strs words = text_split(
-		arena,
-		strs_join(arena, target->typed.len > 0 ? &target->typed : &target->exec, ","),
-		",:=\"'[]");
+	struct strs words = text_split(arena, strs_join(arena, line_of(target), ","), ",:=\"'[]");
 
 	strs_add_all(arena, &words, WORDS(".", "/tmp", "/var/tmp", dir_temporary()));
 	VEC_EACH(word, &words)

@@ -8,6 +8,7 @@
 #include "orchestrator/run/measure.h"
 #include "orchestrator/verify/compare.h"
 #include "orchestrator/verify/rerun.h"
+#include "pins/set/arguments.h"
 
 static int print_comparison(struct call *call, int64_t a, int64_t b, struct err *err)
 {
@@ -93,7 +94,7 @@ static int check_whole(const struct plan *plan, int64_t run, struct err *err)
 {
 	VEC_EACH(planned, &plan->targets) {
 		VEC_EACH(word, &planned->target->exec) {
-			if (strstr(*word, "{withheld}") && plan_launches(plan))
+			if (strstr(*word, WITHHELD_HOLE) && plan_launches(plan))
 				return err_set(err, ERR_INPUT,
 					       "the command line of run %" PRId64
 					       " had a secret, which was not recorded; "

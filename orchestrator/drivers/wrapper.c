@@ -15,6 +15,7 @@
 #include "orchestrator/launch/sandbox.h"
 #include "orchestrator/launch/sift.h"
 #include "pins/set/arguments.h"
+#include "pins/set/line.h"
 
 #define PROBE_HOLE "{probe}"
 
@@ -135,7 +136,7 @@ static int typed_words(struct sandbox *box, struct strs *line, struct err *err)
 		if (!is_in_plain_sight(box, *secret))
 			secrets_add(&box->arena, &box->secrets, "", *secret);
 	}
-	strs_add_all(&box->arena, line, target->typed.len > 0 ? target->typed.at : target->exec.at);
+	strs_add_all(&box->arena, line, line_of(target)->at);
 	if (target->typed.len > 0)
 		return 0;
 	if (strstr(strs_join(&box->arena, line, " "), WITHHELD_HOLE))

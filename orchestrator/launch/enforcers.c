@@ -8,6 +8,7 @@
 #include "base/privilege.h"
 #include "orchestrator/launch/known_programs.h"
 #include "orchestrator/launch/named_programs.h"
+#include "pins/set/line.h"
 
 struct enforcer {
 	const char *name;
@@ -64,7 +65,7 @@ static void begin(struct sandbox *box)
 	if (box->enforcers)
 		return;
 	box->enforcers = ARENA_NEW(&box->arena, struct enforcers);
-	add_named(box, box->target->typed.len > 0 ? &box->target->typed : &box->target->exec);
+	add_named(box, line_of(box->target));
 }
 
 static bool only_launches(const char *name)
@@ -275,8 +276,7 @@ static void add_host_file(struct sandbox *box, const char *path, const struct di
 /* Whether the user runs that file anyway: it starts the line, or it is what its name runs. */
 static bool is_users_own(struct sandbox *box, const struct enforcer *one)
 {
-	const struct strs *line =
-		box->target->typed.len > 0 ? &box->target->typed : &box->target->exec;
+	const struct strs *line = line_of(box->target);
 
 	for (const char *const *word = WORDS(line->at[0], one->name); *word; word++) {
 		const char *path = named_program_find(&box->arena, *word);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "pins/set/set.h"
 
 enum {
 	LONGEST_NAME = 64
@@ -103,4 +104,9 @@ const char *line_name(struct arena *arena, const struct strs *words)
 	while (text_ends_with(name, "-"))
 		name[strlen(name) - 1] = '\0';
 	return name[0] ? name : "wrapper";
+}
+
+const struct strs *line_of(const struct target *target)
+{
+	return target->typed.len > 0 ? &target->typed : &target->exec;
 }

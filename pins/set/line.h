@@ -14,3 +14,7 @@ struct line {
 const char *line_program(const struct strs *words);
 /* That word made into a valid name for a target. */
 const char *line_name(struct arena *arena, const struct strs *words);
+
+struct target;
+/* The words that a target runs: as they were typed, or else as its set has them. */
+const struct strs *line_of(const struct target *target);
